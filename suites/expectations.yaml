@@ -109,40 +109,40 @@ fixtures:
       application: prod
       when: always
   hooks/post-sync-once:
-    - versions: [3.4.3]
+    - versions: [3.3.6, 3.4.3]
       rule: order
       application: prod
       when: sometimes
-    - versions: [3.3.6]
-      rule: expect
-      application: dev
-      report: https://github.com/argoproj/argo-cd/issues/21502
-      when: always
-    - versions: [3.4.3]
+    - versions: [3.3.6, 3.4.3]
       rule: expect
       application: dev
       report: https://github.com/argoproj/argo-cd/issues/21502
       when: sometimes
   hooks/running:
-    - versions: [3.4.3]
+    - versions: [3.3.6, 3.4.3]
       variant: post-sync
       rule: order
       application: prod
       when: sometimes
-    - versions: [3.4.3]
+    - versions: [3.3.6, 3.4.3]
       variant: post-sync
       rule: expect
       application: prod
       when: sometimes
-    - versions: [3.4.3]
+    - versions: [3.3.6, 3.4.3]
       variant: sync
       rule: order
       application: prod
       when: sometimes
-    - versions: [3.4.3]
+    - versions: [3.3.6, 3.4.3]
       variant: sync
       rule: expect
       application: prod
+      when: sometimes
+  limits/degraded-keeps-its-place:
+    - versions: [3.1.9]
+      rule: max-update
+      report: https://github.com/argoproj/argo-cd/issues/16881
       when: sometimes
   limits/held-hook:
     - versions: [2.12.3, 3.1.9]
