@@ -172,12 +172,22 @@ fn fixtures_at(path: &Path) -> Result<Vec<Fixture>, Error> {
     let mut fixtures = Vec::new();
     for file in files {
         let text = read(&file)?;
-        let origin = file.display().to_string();
-        if !lists_fixtures(&Document::parse(&origin, &text)?) {
-            fixtures.push(Fixture::parse(&fixture_name(&file), &origin, &text)?);
+        if !lists_fixtures(&Document::parse(&file.display().to_string(), &text)?) {
+            fixtures.push(own_fixture(&file, &text)?);
         }
     }
     if fixtures.is_empty() { Err(Error::NoFixtures(path.to_owned())) } else { Ok(fixtures) }
+}
+
+pub fn fixture_at(file: &Path) -> Result<Fixture, Error> {
+    own_fixture(file, &read(file)?)
+}
+
+fn own_fixture(file: &Path, text: &str) -> Result<Fixture, Error> {
+    let origin = file.display().to_string();
+    let mut fixture = Fixture::parse(&fixture_name(file), &origin, text)?;
+    fixture.path = Some(origin);
+    Ok(fixture)
 }
 
 /// Skips hidden entries, and links to directories, which could form a loop.

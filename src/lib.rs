@@ -10,6 +10,8 @@
 //! ```
 
 mod argocd;
+mod authoring;
+mod bundle;
 mod catalog;
 mod check;
 mod cli;
@@ -27,6 +29,7 @@ mod reference;
 mod report;
 mod run;
 mod suite;
+mod timeline;
 mod tools;
 mod trace;
 mod workload;

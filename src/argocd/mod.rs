@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use application::application;
+pub use digest::digest_of_text;
 pub use object::{object, resource_version};
 pub use set::{claims, has_error, project, set, takeover_note};
 pub use version::version;

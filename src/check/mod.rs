@@ -18,7 +18,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-pub use violation::Violation;
+pub use violation::{Violation, seconds};
 
 use crate::history::{Ending, Event, History, Verdict};
 use crate::trace::{Stillness, Trace};

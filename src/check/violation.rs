@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Basis, Rule};
+use crate::history::{Basis, History, Rule};
 use crate::trace::{Course, Level, Moment, Trace};
 
 /// One way in which a rollout broke a rule.
@@ -24,6 +24,12 @@ pub struct Violation {
 }
 
 impl Violation {
+    /// When its evidence was complete.
+    pub(crate) fn moment(&self, history: &History) -> Option<Moment> {
+        let line = *self.lines.iter().max()?;
+        Some(Moment { line, t: history.record(line)?.t })
+    }
+
     pub(super) fn identity(&self) -> (Rule, Option<String>, String) {
         (self.rule, self.application.clone(), self.should.clone())
     }

@@ -38,7 +38,7 @@ pub fn check(args: &Args) -> Result<Status, Error> {
         report.add(outcome);
     }
     if args.out.is_some() {
-        report.save()?;
+        report.publish()?;
     }
     print(&report);
     Ok(report.status(args.strict))

@@ -1,6 +1,9 @@
 //! The `rollcheck` command: arguments in, exit code out.
 
+mod author;
+mod bundle;
 mod check;
+mod compare;
 mod doctor;
 mod down;
 mod keeper;
@@ -16,7 +19,7 @@ mod up;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub(crate) use options::RunOptions;
 
@@ -48,6 +51,16 @@ enum Command {
     List,
     /// Merge runs into one report, with a table of fixtures by versions
     Report(report::Args),
+    /// Say what is fixed and what is newly broken between two versions or two reports
+    Compare(compare::Args),
+    /// Pack a result so that anyone can replay it, with a text for a bug report
+    Bundle(bundle::Args),
+    /// Write a fixture to start from
+    New(author::NewArgs),
+    /// Print a JSON Schema, for completion in an editor
+    Schema(author::SchemaArgs),
+    /// Print a script that completes rollcheck's commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Rewrite expectations from what runs have shown, and print the diff
     Learn(learn::Args),
     /// Print what each Argo CD version is known to get wrong, as Markdown
@@ -69,6 +82,16 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::check(&args),
         Command::List => list::list().map(|()| Status::AsExpected),
         Command::Report(args) => report::report(&args),
+        Command::Compare(args) => compare::compare(&args),
+        Command::Bundle(args) => bundle::bundle(&args).map(|()| Status::AsExpected),
+        Command::New(args) => author::new(&args).map(|()| Status::AsExpected),
+        Command::Schema(args) => author::schema(&args).map(|()| Status::AsExpected),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "rollcheck", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end());
+            Ok(Status::AsExpected)
+        }
         Command::Learn(args) => learn::learn(&args).map(|()| Status::AsExpected),
         Command::Known => list::known().map(|()| Status::AsExpected),
         Command::Up(target) => up::up(&target).map(|()| Status::AsExpected),

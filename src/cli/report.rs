@@ -23,11 +23,11 @@ pub struct Args {
 
 pub fn report(args: &Args) -> Result<Status, Error> {
     let runs = args.runs.iter().map(|path| Report::open(path)).collect::<Result<Vec<_>, _>>()?;
-    let merged = Report::merge(runs, &args.out)?;
+    let mut merged = Report::merge(runs, &args.out)?;
     if merged.results.is_empty() {
         return Err(Error::usage("these reports hold no results"));
     }
-    merged.save()?;
+    merged.publish()?;
     print(merged.table());
     print(merged.totals());
     Ok(merged.status(args.strict))

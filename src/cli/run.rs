@@ -18,6 +18,10 @@ pub struct Args {
     #[arg(value_name = "SUITE|FIXTURE|PATH")]
     selection: Vec<String>,
 
+    /// Play only the variant with this name
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+
     /// Play each fixture this many times
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     repeat: u32,
@@ -40,6 +44,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status, Error> {
     let mut jobs = Job::all(catalog::select(&args.selection)?, args.repeat, args.options.conduct());
+    if let Some(variant) = &args.variant {
+        jobs.retain(|job| job.variant.as_ref() == Some(variant));
+        if jobs.is_empty() {
+            return Err(Error::usage(format!(
+                "no selected fixture has a variant `{variant}`; `rollcheck list` shows them"
+            )));
+        }
+    }
     // On one cluster, those that must be alone would hold up all that came after them.
     jobs.sort_by_key(|job| job.needs().own_cluster);
     let mut report = Report::new(args.options.out.as_deref().unwrap_or("rollcheck-out".as_ref()));
@@ -68,7 +80,12 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         }
         Ok::<_, Error>(advice)
     })?;
+    let published = report.publish();
+    if published.is_ok() {
+        Progress::to_stderr().say(&format!("Wrote {}", report.page().display()));
+    }
     print(&report);
+    published?;
     advice.iter().for_each(|advice| print(format!("\n{advice}")));
     Ok(report.status(args.strict))
 }

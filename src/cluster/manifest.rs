@@ -56,9 +56,7 @@ impl Manifest {
     }
 
     pub async fn upstream(version: &Version, cache: &Cache) -> Result<Self, Error> {
-        let url =
-            format!("https://raw.githubusercontent.com/argoproj/argo-cd/v{version}/manifests/install.yaml");
-        Self::cached(&url, &cache.path(&format!("argocd-{version}.yaml"))).await
+        Self::cached(&upstream_url(version), &cache.path(&format!("argocd-{version}.yaml"))).await
     }
 
     /// A release's manifest never changes, so a copy that reads well is not fetched again.
@@ -112,6 +110,10 @@ impl Manifest {
             None => Ok(manifest),
         }
     }
+}
+
+pub fn upstream_url(version: &Version) -> String {
+    format!("https://raw.githubusercontent.com/argoproj/argo-cd/v{version}/manifests/install.yaml")
 }
 
 async fn read_file(path: &str) -> std::io::Result<Vec<u8>> {

@@ -12,7 +12,7 @@ mod kind;
 mod kubeconfig;
 #[cfg(target_os = "linux")]
 mod local;
-mod manifest;
+pub mod manifest;
 mod objects;
 mod request;
 mod trial;

@@ -37,6 +37,15 @@ pub struct Header {
     pub links: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub workaround: Option<String>,
+    /// The fixture's file as it was named, unless it is bundled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    /// Of the fixture's text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// The version that played it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rollcheck: Option<String>,
     /// The prefix of every name that belongs to the run.
     pub id: String,
     pub repo: String,
@@ -66,6 +75,11 @@ pub struct History {
 }
 
 impl History {
+    pub fn record(&self, line: usize) -> Option<&Record> {
+        let index = self.records.binary_search_by_key(&line, |(own, _)| *own).ok()?;
+        Some(&self.records[index].1)
+    }
+
     /// A last line that was cut short is dropped: the history then has no end, and cannot pass.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
         #[derive(Deserialize)]

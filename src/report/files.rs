@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use super::{FORMAT, Outcome, Report};
+use super::{FORMAT, Outcome, Report, html};
 use crate::history::{self, History};
 
 pub const HISTORY_FILE: &str = "history.jsonl";
@@ -44,6 +44,17 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
         .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
+/// Copies the logs that lie beside a history.
+pub fn copy_logs(history: &Path, to: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(history.with_file_name("."))? {
+        let entry = entry?;
+        if entry.path().extension().is_some_and(|own| own == "log") && entry.file_type()?.is_file() {
+            fs::copy(entry.path(), to.join(entry.file_name()))?;
+        }
+    }
+    Ok(())
+}
+
 fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let unreadable = |cause| Error::Read(path.to_owned(), cause);
     let file = File::open(path).map_err(unreadable)?;
@@ -71,7 +82,14 @@ impl Report {
         if format != FORMAT {
             return Err(Error::Format(path, format));
         }
-        let report = serde_json::from_slice(json).map_err(malformed)?;
+        let report: Self = serde_json::from_slice(json).map_err(malformed)?;
+        let escapes =
+            |history: &&PathBuf| !history.components().all(|part| matches!(part, Component::Normal(_)));
+        if let Some(history) =
+            report.results.iter().filter_map(|result| result.history.as_ref()).find(escapes)
+        {
+            return Err(Error::Escapes(history.clone()));
+        }
         Ok(Self { dir: path.parent().unwrap_or(&path).to_owned(), ..report })
     }
 
@@ -86,7 +104,7 @@ impl Report {
         let mut all = Self::open(&self.dir).unwrap_or_else(|_| Self::new(&self.dir));
         all.results.retain(|old| self.results.iter().all(|new| new.subject != old.subject));
         self.results.iter().for_each(|outcome| all.add(outcome.clone()));
-        all.save()
+        all.publish()
     }
 
     pub(crate) fn add(&mut self, outcome: Outcome) {
@@ -105,9 +123,25 @@ impl Report {
         let write = || {
             fs::create_dir_all(&self.dir)?;
             replace(&self.dir.join(REPORT_FILE), &(serde_json::to_string_pretty(self)? + "\n"))?;
-            replace(&self.dir.join("summary.md"), &self.markdown())
+            replace(&self.dir.join("summary.md"), &self.markdown())?;
+            replace(&self.dir.join("junit.xml"), &self.junit()?)?;
+            // It would show an earlier run's results.
+            let page = self.dir.join(html::FILE);
+            if page.exists() { fs::remove_file(page) } else { Ok(()) }
         };
         write().map_err(|cause| Error::Write(self.dir.clone(), cause))
+    }
+
+    /// Also writes the page, which reads every history and so waits for the end.
+    pub(crate) fn publish(&mut self) -> Result<(), Error> {
+        self.save()?;
+        replace(&self.page(), &self.html()).map_err(|cause| Error::Write(self.dir.clone(), cause))?;
+        self.is_published = true;
+        Ok(())
+    }
+
+    pub(crate) fn page(&self) -> PathBuf {
+        self.dir.join(html::FILE)
     }
 
     /// Copies a history into the report's directory, and returns its path from there.
@@ -123,7 +157,12 @@ impl Report {
                 match fs::read(self.dir.join(&path)) {
                     Ok(other) if other != bytes => {}
                     Ok(_) => return Ok(path),
-                    Err(_) => return fs::write(self.dir.join(&path), &bytes).map(|()| path),
+                    Err(_) => {
+                        if path.ends_with(HISTORY_FILE) {
+                            copy_logs(history, &self.dir.join(&directory))?;
+                        }
+                        return fs::write(self.dir.join(&path), &bytes).map(|()| path);
+                    }
                 }
             }
             Err(io::Error::other("no name is free"))

@@ -1,8 +1,12 @@
 //! `summary.md`: the matrix and whatever needs attention, for a CI job's summary.
 
-use super::Report;
-use super::matrix::cell;
+use super::matrix::{cell, tested};
+use super::{Outcome, Report};
 use crate::history::Verdict;
+
+/// GitHub shows no summary over 1 MiB.
+const LISTED: usize = 500;
+const GIST_CHARS: usize = 800;
 
 impl Report {
     pub(super) fn markdown(&self) -> String {
@@ -10,6 +14,14 @@ impl Report {
         let row = |cells: Vec<String>| row(&cells);
         let mut lines =
             vec!["# rollcheck".to_owned(), String::new(), format!("{}.", self.totals()), String::new()];
+        for upgrade in self.upgrades() {
+            lines.push(format!("{}.\n", escape(&upgrade.totals())));
+            let news = upgrade.news().map(|own| {
+                format!("- **{}**: {}, {}", own.change, escape(&own.title), escape(&own.summary()))
+            });
+            lines.extend(news);
+            lines.extend(upgrade.news().next().map(|_| String::new()));
+        }
         lines.push(row(["Fixture".to_owned()]
             .into_iter()
             .chain(matrix.columns.iter().map(|own| escape(own)))
@@ -23,15 +35,32 @@ impl Report {
             lines.push(row([escape(title)].into_iter().chain(cells).collect()));
         }
         lines.push("\nA violation is shown as the rules that broke.\n".to_owned());
-        for result in self.results.iter().filter(|result| {
-            !result.expected || !matches!(result.verdict, Verdict::Pass | Verdict::Violation)
-        }) {
-            let messages = result.violations.iter().take(1).map(|violation| &violation.message);
-            let words: Vec<&str> =
-                result.reason.iter().chain(&result.differences).chain(messages).map(String::as_str).collect();
+        let is_plain = |result: &&Outcome| result.expected && result.verdict == Verdict::Pass;
+        let mut others: Vec<_> = self.results.iter().filter(|result| !is_plain(result)).collect();
+        others.sort_by_key(|result| {
+            (result.expected, result.verdict == Verdict::Skipped, result.verdict == Verdict::Violation)
+        });
+        for result in others.iter().take(LISTED) {
             let subject = &result.subject;
             let place = format!("{} on {} {}", subject.title(), subject.argocd, subject.backend);
-            lines.push(format!("- {}: {}. {}", escape(&place), result.verdict, escape(&words.join(" "))));
+            let known = if result.expected && result.verdict == Verdict::Violation { "known " } else { "" };
+            lines.push(format!(
+                "- {}: {known}{}. {}",
+                escape(&place),
+                result.verdict,
+                escape(&format!("{:.GIST_CHARS$}", result.gist()))
+            ));
+        }
+        lines.extend((others.len() > LISTED).then(|| format!("- and {} more", others.len() - LISTED)));
+        lines.push(format!(
+            "\n{}\n{}",
+            row(tested(&[]).map(|(name, _)| name.to_owned()).into()),
+            row(vec!["---".to_owned(); 5])
+        ));
+        for index in 0..matrix.columns.len() {
+            lines.push(row(tested(&Vec::from_iter(matrix.column(index)))
+                .map(|(_, value)| escape(&value))
+                .into()));
         }
         lines.join("\n").trim_end().to_owned() + "\n"
     }
@@ -51,4 +80,16 @@ pub fn escape(text: &str) -> String {
         escaped.push(if letter.is_control() { ' ' } else { letter });
     }
     escaped
+}
+
+pub fn link(address: &str) -> String {
+    let web = url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    web.map_or_else(|| escape(address), |url| format!("<{url}>"))
+}
+
+/// The fence is longer than any that the text could close it with.
+pub fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(3.max(longest + 1));
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }

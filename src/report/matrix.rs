@@ -12,14 +12,34 @@ pub struct Matrix<'a> {
     pub rows: Vec<(String, Vec<Vec<&'a Outcome>>)>,
 }
 
+impl<'a> Matrix<'a> {
+    pub fn column(&self, index: usize) -> impl Iterator<Item = &'a Outcome> {
+        self.rows.iter().filter_map(move |(_, cells)| cells.get(index)).flatten().copied()
+    }
+}
+
+/// What these attempts ran on.
+pub fn tested(attempts: &[&Outcome]) -> [(&'static str, String); 5] {
+    let all = |read: fn(&Outcome) -> Option<String>| {
+        let values: BTreeSet<String> = attempts.iter().filter_map(|attempt| read(attempt)).collect();
+        Vec::from_iter(values).join(", ")
+    };
+    [
+        ("Argo CD", all(|own| Some(own.subject.argocd.to_string()))),
+        ("Kubernetes", all(|own| own.kubernetes.clone())),
+        ("Backend", all(|own| Some(own.subject.backend.clone()))),
+        ("CRDs", all(|own| own.crds.clone())),
+        ("Controller", all(|own| Some(own.subject.controller.clone()))),
+    ]
+}
+
 impl Report {
     pub(super) fn matrix(&self) -> Matrix<'_> {
         let column = |own: &Subject| (own.controller.clone(), own.backend.clone(), own.argocd.clone());
         let columns: BTreeSet<_> = self.results.iter().map(|result| column(&result.subject)).collect();
         let mut rows: BTreeMap<String, Vec<Vec<&Outcome>>> = BTreeMap::new();
         for result in &self.results {
-            let title = Subject { attempt: 1, ..result.subject.clone() }.title();
-            let row = rows.entry(title).or_insert_with(|| vec![Vec::new(); columns.len()]);
+            let row = rows.entry(result.subject.heading()).or_insert_with(|| vec![Vec::new(); columns.len()]);
             row[columns.range(..column(&result.subject)).count()].push(result);
         }
         let heading = |(controller, backend, version): (String, String, _)| match &*controller {
@@ -30,11 +50,15 @@ impl Report {
     }
 }
 
-/// Attempts that came out differently are each given as k of n.
 pub fn cell(attempts: &[&Outcome]) -> String {
+    shares(attempts, Outcome::brief)
+}
+
+/// Attempts that came out differently are each given as k of n.
+pub fn shares(attempts: &[&Outcome], brief: fn(&Outcome) -> String) -> String {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for attempt in attempts {
-        *counts.entry(attempt.brief()).or_default() += 1;
+        *counts.entry(brief(attempt)).or_default() += 1;
     }
     let share = |(brief, count)| match attempts.len() {
         1 => brief,
@@ -53,6 +77,23 @@ impl Outcome {
         let rules: BTreeSet<String> =
             self.violations.iter().map(|violation| violation.rule.to_string()).collect();
         rules.into_iter().collect::<Vec<_>>().join(", ")
+    }
+
+    /// With no regard to what was expected.
+    pub(super) fn finding(&self) -> String {
+        if self.verdict == Verdict::Violation {
+            format!("breaks {}", self.rules())
+        } else {
+            self.verdict.to_string()
+        }
+    }
+
+    /// Why it is no plain pass, in a sentence or two.
+    pub(super) fn gist(&self) -> String {
+        let first = self.violations.iter().take(1).map(|violation| &violation.message);
+        let words: Vec<&str> =
+            self.reason.iter().chain(&self.differences).chain(first).map(String::as_str).collect();
+        words.join(" ")
     }
 
     fn brief(&self) -> String {

@@ -1,9 +1,9 @@
 //! Puts the results of several runs, with their evidence, into one directory.
 
-use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use super::{Error, Outcome, Report};
+use super::{Error, Outcome, Report, copy_logs, open_history};
 
 impl Report {
     /// A result that is given twice counts once. Another result for the same thing becomes a further attempt.
@@ -24,6 +24,12 @@ impl Report {
                 }
                 if let Some(history) = outcome.history.take_if(|_| !is_in_place) {
                     outcome.history = copy_evidence(&run.dir, &history, out, &outcome)?;
+                }
+                // An older report does not say all that was tested, and its histories do.
+                let unsaid = outcome.history.as_ref().filter(|_| outcome.kubernetes.is_none());
+                if let Some(history) = unsaid.and_then(|path| open_history(&out.join(path)).ok()) {
+                    (outcome.kubernetes, outcome.crds) =
+                        (Some(history.header.kubernetes), Some(history.header.crds));
                 }
                 merged.add(outcome);
             }
@@ -48,25 +54,16 @@ fn copy_evidence(
     out: &Path,
     outcome: &Outcome,
 ) -> Result<Option<PathBuf>, Error> {
-    if !history.components().all(|part| matches!(part, Component::Normal(_))) {
-        return Err(Error::Escapes(history.to_owned()));
-    }
     let source = from.join(history);
-    let (Some(dir), Some(name), true) = (source.parent(), source.file_name(), source.is_file()) else {
+    let (Some(name), true) = (source.file_name(), source.symlink_metadata().is_ok_and(|own| own.is_file()))
+    else {
         return Ok(None);
     };
     let target = outcome.subject.directory();
     let copy = || {
         fs::create_dir_all(out.join(&target))?;
-        for entry in fs::read_dir(dir)? {
-            let entry = entry?;
-            let is_evidence =
-                entry.file_name() == name || entry.path().extension().is_some_and(|own| own == "log");
-            if is_evidence && entry.file_type()?.is_file() {
-                fs::copy(entry.path(), out.join(&target).join(entry.file_name()))?;
-            }
-        }
-        io::Result::Ok(())
+        fs::copy(&source, out.join(&target).join(name))?;
+        copy_logs(&source, &out.join(&target))
     };
     copy().map_err(|cause| Error::Write(out.to_owned(), cause))?;
     Ok(Some(target.join(name)))

@@ -1,17 +1,27 @@
 //! Results, and the forms in which people and programs read them.
 
+mod compare;
 mod files;
+mod html;
+mod junit;
 pub mod known;
-mod markdown;
+mod logs;
+pub mod markdown;
 mod matrix;
 mod merge;
 mod outcome;
+mod sketch;
 mod terminal;
 
 use serde::{Deserialize, Serialize};
 
-pub use files::{Error, HISTORY_FILE, open_history, replace};
+pub use compare::{Shift, Upgrade};
+pub use files::{Error, HISTORY_FILE, copy_logs, open_history, replace};
+pub use html::standalone as picture;
+pub use logs::Logs;
+pub use matrix::tested;
 pub use outcome::{Outcome, Subject};
+pub use sketch::Sketch;
 
 use crate::history::Verdict;
 
@@ -27,6 +37,9 @@ pub struct Report {
     /// The directory that the results' paths start from.
     #[serde(skip)]
     pub(crate) dir: std::path::PathBuf,
+    /// Whether the page in that directory is of just these results.
+    #[serde(skip)]
+    is_published: bool,
 }
 
 /// What a report comes to. The numbers are the command's exit codes.
@@ -39,7 +52,7 @@ pub(crate) enum Status {
 
 impl Report {
     pub(crate) fn new(dir: &std::path::Path) -> Self {
-        Self { format: FORMAT, results: Vec::new(), dir: dir.to_owned() }
+        Self { format: FORMAT, results: Vec::new(), dir: dir.to_owned(), is_published: false }
     }
 
     /// Whether every result is a skip, or the `pass` or `violation` that its Argo CD version is known to get.

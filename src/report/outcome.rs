@@ -1,13 +1,15 @@
 //! The result of one attempt: its verdict, and how that compares with what is known.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use super::Sketch;
 use crate::check::{self, Violation};
 use crate::controller::ARGOCD;
-use crate::history::{Header, History, Verdict};
+use crate::history::{Header, History, Rule, Verdict};
 use crate::suite::{Expectations, Observation};
 
 /// What was tried, and on what.
@@ -33,10 +35,15 @@ impl Subject {
         }
     }
 
-    pub fn title(&self) -> String {
+    /// What all attempts have in common.
+    pub fn heading(&self) -> String {
         let variant = self.variant.as_ref().map(|variant| format!(" ({variant})")).unwrap_or_default();
+        format!("{}{variant}", self.fixture)
+    }
+
+    pub fn title(&self) -> String {
         let attempt = if self.attempt > 1 { format!(" #{}", self.attempt) } else { String::new() };
-        format!("{}{variant}{attempt}", self.fixture)
+        self.heading() + &attempt
     }
 
     /// Where its evidence goes, under the output directory and never outside it.
@@ -45,9 +52,12 @@ impl Subject {
             if self.controller == ARGOCD { String::new() } else { format!("-{}", self.controller) };
         let target = format!("{}-{}{controller}", self.argocd, self.backend);
         let attempt = (self.attempt > 1).then(|| format!("attempt-{}", self.attempt));
-        let parts =
-            [target.as_str()].into_iter().chain(self.fixture.split('/')).chain(self.variant.as_deref());
-        parts.chain(attempt.as_deref()).map(file_name).collect()
+        let last: PathBuf = self.variant.iter().chain(&attempt).map(|part| file_name(part)).collect();
+        [file_name(&target).into(), self.fixture_path(), last].iter().flatten().collect()
+    }
+
+    pub fn fixture_path(&self) -> PathBuf {
+        self.fixture.split('/').map(file_name).collect()
     }
 }
 
@@ -82,6 +92,16 @@ pub struct Outcome {
     pub(crate) workaround: Option<String>,
     /// The version whose expectations stood in for one that was never run.
     pub(crate) held_to: Option<Version>,
+    /// The rules that this version is known to break in some runs only.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) races: BTreeSet<Rule>,
+    #[serde(default)]
+    pub(crate) kubernetes: Option<String>,
+    #[serde(default)]
+    pub(crate) crds: Option<String>,
+    /// A violation's timeline, for the terminal.
+    #[serde(skip)]
+    pub(crate) sketch: Option<Box<Sketch>>,
     /// Applications that the rollout got to only after a barrier's nudge.
     pub(crate) nudged: Vec<String>,
     /// The run's id, which is in the name of all that it made.
@@ -117,6 +137,10 @@ impl Outcome {
         let millis = history.records.last().map_or(0, |(_, record)| record.t);
         let mut outcome = Self {
             workaround: header.workaround.clone().filter(|_| judgement.verdict == Verdict::Violation),
+            sketch: (judgement.verdict == Verdict::Violation)
+                .then(|| Box::new(Sketch::of(history, &judgement.violations))),
+            kubernetes: Some(header.kubernetes.clone()),
+            crds: Some(header.crds.clone()),
             violations: judgement.violations,
             reason: judgement.reason,
             nudged: judgement.nudged,
@@ -138,6 +162,7 @@ impl Outcome {
             outcome.differences = comparison.differences;
             outcome.reports = comparison.reports;
             outcome.held_to = comparison.held_to;
+            outcome.races = comparison.races;
         }
         outcome
     }
@@ -161,6 +186,10 @@ impl Outcome {
             reports: Vec::new(),
             workaround: None,
             held_to: None,
+            races: BTreeSet::new(),
+            kubernetes: None,
+            crds: None,
+            sketch: None,
             nudged: Vec::new(),
             id: None,
             kept: None,

@@ -6,12 +6,32 @@ use std::fmt::{self, Display, Formatter};
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 
 use super::matrix::cell;
-use super::{Outcome, Report};
+use super::{Outcome, Report, Shift, Upgrade};
 use crate::check::Violation;
 use crate::history::Verdict;
 
 /// A stalled step of 500 applications is one finding; `report.json` has them all.
 const VIOLATIONS_SHOWN: usize = 5;
+const LABEL_COLUMNS: usize = 14;
+const SKETCH_COLUMNS: usize = 110;
+
+/// That of the terminal, or `COLUMNS`. A log has none, and its lines are not wrapped.
+fn width() -> Option<usize> {
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || console::Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
+    given.or_else(measured).map(|columns| columns.max(2 * LABEL_COLUMNS))
+}
+
+/// Paths and links stay whole, so that they can be copied.
+fn wrapped(text: &str, first: &str, indent: usize) -> String {
+    let indent = " ".repeat(indent);
+    let options = textwrap::Options::new(width().unwrap_or(usize::MAX))
+        .initial_indent(first)
+        .subsequent_indent(&indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(&plain(text), options)
+}
 
 impl Outcome {
     /// One line, for the moment that it is known.
@@ -32,21 +52,28 @@ impl Outcome {
             _ => String::new(),
         };
         let (title, version) = (plain(&self.subject.title()), self.subject.argocd.to_string());
-        format!(
-            "{:<12} {title:<48} {version:<7} {:>5.1} s{remark}",
-            colour.apply_to(self.verdict),
-            self.seconds
-        )
+        // Room for the other columns, and for a short remark.
+        let room = width().map_or(48, |width| width.saturating_sub(48).min(48));
+        let rest = format!("{title:<room$} {version:<7} {:>5.1} s{remark}", self.seconds);
+        wrapped(&rest, &format!("{:<12} ", colour.apply_to(self.verdict)), 13)
     }
 
     fn explain(&self, report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
         let heading =
             format!("{} on Argo CD {}: {}", plain(&self.subject.title()), self.subject.argocd, self.verdict);
-        writeln!(f, "\n{}", style(heading).bold())?;
+        writeln!(f, "\n{}", style(wrapped(&heading, "", 0)).bold())?;
         self.reason.iter().try_for_each(|reason| row(f, "why", reason))?;
         self.violations.iter().take(VIOLATIONS_SHOWN).try_for_each(|violation| explain(violation, f))?;
         if self.violations.len() > VIOLATIONS_SHOWN {
             row(f, "and", &format!("{} more", self.violations.len() - VIOLATIONS_SHOWN))?;
+        }
+        if let Some(sketch) = &self.sketch {
+            let lines = sketch.lines(width().unwrap_or(SKETCH_COLUMNS).min(SKETCH_COLUMNS) - 4);
+            writeln!(
+                f,
+                "\n    {}\n",
+                lines.iter().map(|line| plain(line).replace('\n', " ")).collect::<Vec<_>>().join("\n    ")
+            )?;
         }
         self.differences.iter().try_for_each(|difference| row(f, "unexpected", difference))?;
         self.reports.iter().try_for_each(|link| row(f, "known from", link))?;
@@ -55,6 +82,9 @@ impl Outcome {
             .iter()
             .try_for_each(|id| row(f, "kept", &format!("the namespace {id}, and the applications {id}-*")))?;
         if let Some(history) = self.history.as_ref().map(|history| report.dir.join(history)) {
+            if let Some(address) = report.address_of(self).filter(|_| report.is_published) {
+                row(f, "timeline", &format!("{}{address}", report.page().display()))?;
+            }
             row(f, "history", &history.display().to_string())?;
             let logs = history.parent().filter(|dir| dir.join("application-controller.log").exists());
             logs.iter().try_for_each(|dir| row(f, "logs", &dir.join("*.log").display().to_string()))?;
@@ -75,7 +105,7 @@ fn explain(violation: &Violation, f: &mut Formatter<'_>) -> fmt::Result {
 }
 
 fn row(f: &mut Formatter<'_>, label: &str, text: &str) -> fmt::Result {
-    writeln!(f, "  {label:<12}{}", plain(text).replace('\n', "\n              "))
+    writeln!(f, "{}", wrapped(text, &format!("  {label:<12}"), LABEL_COLUMNS))
 }
 
 /// Names and messages come from users' files, and must not steer the terminal.
@@ -117,6 +147,26 @@ impl Display for Report {
             )?;
         }
 
+        f.write_str(&self.totals())
+    }
+}
+
+impl Display for Upgrade {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for group in self.changes.chunk_by(|one, other| one.change == other.change) {
+            let Some(shift) = group.first().map(|first| first.change) else { continue };
+            writeln!(f, "{}", style(format!("{shift} ({})", group.len())).bold())?;
+            let (passing, others): (Vec<_>, Vec<_>) =
+                group.iter().partition(|own| shift == Shift::Same && !own.still_broken && !own.race);
+            for change in others {
+                writeln!(f, "{}", wrapped(&format!("{}: {}", change.title, change.summary()), "  ", 4))?;
+            }
+            if !passing.is_empty() {
+                let titles: Vec<&str> = passing.iter().map(|own| own.title.as_str()).collect();
+                writeln!(f, "{}", wrapped(&format!("pass on both: {}", titles.join(", ")), "  ", 4))?;
+            }
+            writeln!(f)?;
+        }
         f.write_str(&self.totals())
     }
 }

@@ -19,7 +19,7 @@ use super::settings::{self, Settings};
 use super::{Error, Job, Options};
 use crate::cluster::{Backend, Cluster, new_id};
 use crate::controller::Live;
-use crate::fixture::{Bindings, MAX_APPLICATIONS, Scenario};
+use crate::fixture::{Bindings, MAX_APPLICATIONS, Scenario, groundwork};
 use crate::git::Git;
 use crate::history::{Ending, Event, FORMAT, Header, Verdict};
 use crate::progress::Activity;
@@ -129,6 +129,9 @@ impl Attempt<'_> {
             basis: fixture.basis,
             links: fixture.links.clone(),
             workaround: fixture.workaround.clone(),
+            origin: fixture.path.clone(),
+            digest: Some(crate::argocd::digest_of_text(&fixture.source)),
+            rollcheck: Some(env!("CARGO_PKG_VERSION").to_owned()),
             id: bindings.id,
             repo: bindings.repo,
             namespace: bindings.argocd,
@@ -153,7 +156,7 @@ impl Attempt<'_> {
         stop: CancellationToken,
     ) -> Result<Ending, Error> {
         let cluster = self.cluster.as_ref();
-        for manifest in objects.groundwork(&scenario.manifests) {
+        for manifest in groundwork(&scenario.manifests, &header.id, &header.namespace) {
             objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
         }
         let (fates, decisions) = watch::channel(Vec::new());

@@ -51,27 +51,6 @@ impl Objects {
         }
     }
 
-    /// What every scenario starts with: its namespace, and a project unless it brings its own.
-    pub fn groundwork(&self, manifests: &[Value]) -> Vec<Value> {
-        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.id}});
-        let project = json!({
-            "apiVersion": "argoproj.io/v1alpha1",
-            "kind": "AppProject",
-            "metadata": {"name": self.id},
-            "spec": {
-                "sourceRepos": ["*"],
-                "destinations": [
-                    {"server": "*", "namespace": format!("*{}*", self.id)},
-                    {"server": "*", "namespace": self.argocd_namespace},
-                ],
-                "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
-            },
-        });
-        let is_project =
-            |manifest: &Value| manifest["kind"] == "AppProject" && manifest["metadata"]["name"] == *self.id;
-        std::iter::once(namespace).chain((!manifests.iter().any(is_project)).then_some(project)).collect()
-    }
-
     pub fn applied(&self) -> Vec<Target> {
         self.applied.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

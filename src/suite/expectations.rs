@@ -58,6 +58,8 @@ pub struct Comparison {
     pub differences: Vec<String>,
     /// The public reports of the known violations that showed.
     pub reports: Vec<String>,
+    /// The rules that the version breaks in some runs only.
+    pub races: BTreeSet<Rule>,
 }
 
 impl Expectations {
@@ -95,6 +97,8 @@ impl Expectations {
             let what = describe(violation.0, violation.1.as_deref());
             differences.insert(format!("The violation of {what} is new: {version} is not known to have it."));
         }
+        let races =
+            known.iter().filter(|known| known.when == When::Sometimes).map(|known| known.rule).collect();
         let mut reports = IndexSet::new();
         for known in known {
             if broken.iter().any(|violation| known.matches(violation)) {
@@ -110,6 +114,7 @@ impl Expectations {
             held_to: (*version != release).then(|| version.clone()),
             differences: differences.into_iter().collect(),
             reports: reports.into_iter().collect(),
+            races,
         }
     }
 

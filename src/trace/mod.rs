@@ -44,6 +44,12 @@ pub struct Change {
     pub rollouts_before: Rollouts,
 }
 
+impl Change {
+    pub fn is_edit(&self) -> bool {
+        self.edited.is_some()
+    }
+}
+
 /// Each RollingSync set's plan, by the set's name.
 pub type Rollouts = BTreeMap<String, Rollout>;
 

@@ -3,10 +3,12 @@
 mod load;
 mod node;
 mod problem;
+mod write;
 
 pub use load::{Budget, Document, MAX_FILE_BYTES, documents};
 pub use node::{Content, Field, Node};
 pub use problem::{Error, Problem, did_you_mean};
+pub use write::for_kubernetes;
 
 #[cfg(test)]
 mod tests;

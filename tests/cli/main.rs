@@ -1,6 +1,10 @@
 //! The command, as its users meet it.
 
+mod authoring;
+mod browser;
+mod bundle;
 mod check;
+mod compare;
 mod faults;
 mod input;
 mod kept;
@@ -8,7 +12,9 @@ mod kind;
 mod learn;
 mod lifecycle;
 mod matrix;
+mod reports;
 mod secrets;
+mod webdriver;
 
 use std::path::{Path, PathBuf};
 
@@ -22,8 +28,14 @@ fn command(dir: &Path) -> std::process::Command {
 /// The same, started by a program that then becomes it.
 fn through(starter: &[&str], dir: &Path) -> std::process::Command {
     let words = [starter, &[env!("CARGO_BIN_EXE_rollcheck")]].concat();
-    let mut command = std::process::Command::new(words[0]);
+    let mut command = unconfigured(words[0], dir);
     command.args(&words[1..]);
+    command
+}
+
+fn unconfigured(program: impl AsRef<std::ffi::OsStr>, dir: &Path) -> std::process::Command {
+    let mut command = std::process::Command::new(program);
+    command.env_remove("COLUMNS");
     for (name, _) in
         std::env::vars().filter(|(name, _)| name.starts_with("ROLLCHECK_") && name != "ROLLCHECK_CACHE")
     {
@@ -80,6 +92,16 @@ impl Drop for Private {
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/format-1").join(name)
+}
+
+/// Makes the output of a run from a sample history, with one text in it replaced.
+fn leg(dir: &Path, out: &str, history: &str, (from, to): (&str, &str)) {
+    std::fs::write(
+        dir.join("edited.jsonl"),
+        std::fs::read_to_string(sample(history)).unwrap().replace(from, to),
+    )
+    .unwrap();
+    rollcheck(dir).args(["check", "edited.jsonl", "--out", out]).output().unwrap();
 }
 
 fn read_json(path: impl AsRef<Path>) -> Value {

@@ -8,14 +8,7 @@ use predicates::str::contains;
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::{read_json, rollcheck, sample};
-
-/// Makes the output of a run from a sample history, with one text in it replaced.
-fn leg(dir: &Path, out: &str, history: &str, (from, to): (&str, &str)) {
-    fs::write(dir.join("edited.jsonl"), fs::read_to_string(sample(history)).unwrap().replace(from, to))
-        .unwrap();
-    rollcheck(dir).args(["check", "edited.jsonl", "--out", out]).output().unwrap();
-}
+use crate::{leg, read_json, rollcheck, sample};
 
 fn script(name: &str) -> assert_cmd::Command {
     let mut script =

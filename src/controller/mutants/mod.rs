@@ -45,7 +45,7 @@ fn no_mutant_survives() {
             .for_each(|outcome| report.add(outcome));
         session.stop().await;
     });
-    report.save().unwrap();
+    report.publish().unwrap();
 
     let under =
         |name: &'static str| report.results.iter().filter(move |result| result.subject.controller == name);

@@ -1,0 +1,150 @@
+//! A result packed for someone else: all it takes to read it, to replay it, and to report it.
+
+mod issue;
+mod plain;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+use serde_json::json;
+
+use crate::catalog;
+use crate::cluster::{Backend, manifest};
+use crate::controller::ARGOCD;
+use crate::error::Error;
+use crate::fixture::{Bindings, Fixture, Scenario};
+use crate::history::{Header, History};
+use crate::report::{self, HISTORY_FILE, Outcome, Report, Subject};
+use crate::suite::Expectations;
+
+/// Stands in the plain manifests for a repository of the reader's own.
+const REPOSITORY: &str = "https://git.example.invalid/repro.git";
+const REPLAY: &str = "replay";
+
+pub struct Bundle {
+    history: History,
+    source: PathBuf,
+    fixture: Fixture,
+    scenario: Scenario,
+    outcome: Outcome,
+}
+
+impl Bundle {
+    /// `fixture` says where the fixture is now, if not where it was played from.
+    pub fn gather(source: &Path, fixture: Option<&Path>, expectations: &Expectations) -> Result<Self, Error> {
+        let history = report::open_history(source)?;
+        let header = &history.header;
+        let fixture = find_fixture(header, fixture)?;
+        let bindings = Bindings {
+            id: header.id.clone(),
+            repo: REPOSITORY.to_owned(),
+            argocd: header.namespace.clone(),
+            image: "docker.io/library/busybox".to_owned(),
+            started: header.started,
+        };
+        let scenario =
+            fixture.scenario(header.variant.as_deref(), &bindings).map_err(catalog::Error::from)?;
+        let outcome = Outcome::judged(&history, Path::new(HISTORY_FILE), expectations);
+        Ok(Self { source: source.to_owned(), history, fixture, scenario, outcome })
+    }
+
+    /// A fixture is packed as it was written.
+    pub fn holds_secrets(&self) -> bool {
+        !self.scenario.secrets().is_empty()
+    }
+
+    pub fn write(&self, out: &Path) -> Result<(), Error> {
+        if fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::usage(format!(
+                "{} is not empty; name a new directory with --out",
+                out.display()
+            )));
+        }
+        let files = self.files();
+        let write = || {
+            for (path, text) in &files {
+                let path = out.join(path);
+                fs::create_dir_all(path.parent().unwrap_or(out))?;
+                fs::write(path, text)?;
+            }
+            fs::set_permissions(out.join(REPLAY), fs::Permissions::from_mode(0o755))?;
+            fs::copy(&self.source, out.join(HISTORY_FILE))?;
+            report::copy_logs(&self.source, out)
+        };
+        write().map_err(|cause| report::Error::Write(out.to_owned(), cause))?;
+        let mut report = Report::new(out);
+        report.add(self.outcome.clone());
+        Ok(report.publish()?)
+    }
+
+    fn files(&self) -> BTreeMap<PathBuf, String> {
+        let header = &self.history.header;
+        let versions = json!({
+            "format": 1,
+            "argocd": header.argocd,
+            "kubernetes": header.kubernetes,
+            "backend": header.backend,
+            "crds": header.crds,
+            "controller": header.controller,
+            "rollcheck": header.rollcheck,
+        });
+        let replay = format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" && exec {} \"$@\"\n", self.command());
+        let steps = plain::steps(&self.scenario, header);
+        let own = [
+            (self.fixture_path(), self.fixture.source.clone()),
+            ("versions.json".into(), format!("{versions:#}\n")),
+            (REPLAY.into(), replay),
+            ("timeline.svg".into(), report::picture(&self.history, &self.outcome.violations)),
+            ("issue.md".into(), issue::text(self, &steps)),
+        ];
+        own.into_iter().chain(steps.into_iter().flat_map(|step| step.files)).collect()
+    }
+
+    /// Under `fixtures`, a file keeps its name, and so its expectations.
+    fn fixture_path(&self) -> PathBuf {
+        Path::new("fixtures")
+            .join(Subject::of(&self.history.header).fixture_path())
+            .with_added_extension("yaml")
+    }
+
+    /// Someone else's cluster and build cannot be packed, so the release of that version stands in.
+    pub fn command(&self) -> String {
+        let header = &self.history.header;
+        let release = Version { build: semver::BuildMetadata::EMPTY, ..header.argocd.clone() };
+        let needs_kind = self.fixture.needs(header.variant.as_deref()).real_pods;
+        let is_on_kind = needs_kind || header.backend == Backend::Kind.to_string();
+        let has_schemas = !is_on_kind && header.crds == "upstream";
+        let options = [
+            ("--variant", header.variant.clone()),
+            ("--argocd", Some(release.to_string())),
+            ("--backend", is_on_kind.then(|| Backend::Kind.to_string())),
+            ("--install-manifest", has_schemas.then(|| manifest::upstream_url(&release))),
+            ("--controller", (header.controller != ARGOCD).then(|| header.controller.clone())),
+        ];
+        let given = options.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?]));
+        let words = ["rollcheck".into(), "run".into(), self.fixture_path().display().to_string()];
+        let words: Vec<String> = words.into_iter().chain(given.flatten()).collect();
+        shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
+    }
+}
+
+/// A run keeps no copy, since a fixture may hold Secrets.
+fn find_fixture(header: &Header, moved: Option<&Path>) -> Result<Fixture, Error> {
+    let advice = "give the file as it was played with --fixture";
+    let found = match moved.or(header.origin.as_deref().map(Path::new)) {
+        Some(path) if path.is_file() => Some(catalog::fixture_at(path)?),
+        Some(path) => return Err(Error::usage(format!("there is no file {}; {advice}", path.display()))),
+        None => catalog::fixtures()?.into_iter().find(|fixture| fixture.name == header.fixture),
+    };
+    let name = &header.fixture;
+    let fixture =
+        found.ok_or_else(|| Error::usage(format!("`{name}` is not a bundled fixture; {advice}")))?;
+    if header.digest.as_ref().is_some_and(|digest| *digest != crate::argocd::digest_of_text(&fixture.source))
+    {
+        return Err(Error::usage(format!("`{name}` has changed since this run; run it again, or {advice}")));
+    }
+    Ok(fixture)
+}

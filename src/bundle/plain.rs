@@ -1,0 +1,100 @@
+//! A scenario as files for kubectl and git, and steps in words, for a reader who has no rollcheck.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::argocd;
+use crate::fixture::{Action, FIRST_COMMIT, Files, Scenario, groundwork};
+use crate::history::{Fate, Header};
+
+pub struct Step {
+    pub words: String,
+    pub files: Vec<(PathBuf, String)>,
+}
+
+pub fn steps(scenario: &Scenario, header: &Header) -> Vec<Step> {
+    let mut list = List { header, steps: Vec::new() };
+    if !scenario.settings.is_empty() {
+        list.file(
+            "Merge into the ConfigMap argocd-cm:",
+            "settings",
+            yaml(&json!({"data": scenario.settings})),
+        );
+    }
+    list.apply("groundwork", &groundwork(&scenario.manifests, &header.id, &header.namespace));
+    list.commit(FIRST_COMMIT, &scenario.files, "");
+    for step in &scenario.steps {
+        match &step.action {
+            Action::Start => list.apply("start", &scenario.manifests),
+            Action::Apply(manifests) => list.apply("apply", manifests),
+            Action::Patch { object, merge } => {
+                list.file(&format!("Merge into {object}:"), "patch", yaml(merge))
+            }
+            Action::Commit(commit) => {
+                let removed = commit.remove.iter().map(|path| format!(", remove {path}"));
+                let told =
+                    if commit.refresh { ", and refresh in step order" } else { ", and do not refresh" };
+                list.commit(&commit.name, &commit.files, &(removed.collect::<String>() + told));
+            }
+            Action::Decide { workloads, fate } => list.say(match (fate, workloads.join(", ")) {
+                (Fate::Hold, names) => format!("Keep the new pods of {names} from becoming ready"),
+                (Fate::Release, names) => format!("Let the pods of {names} become ready"),
+                (Fate::Fail, names) => format!("Make the pods of {names} fail"),
+            }),
+            Action::Settle => list.say("Refresh until nothing moves".to_owned()),
+            Action::Argocd { .. } => list.say(format!("Run {}", step.summary)),
+            _ => list.say(step.summary[..1].to_uppercase() + &step.summary[1..]),
+        }
+    }
+    list.steps
+}
+
+struct List<'a> {
+    header: &'a Header,
+    steps: Vec<Step>,
+}
+
+impl List<'_> {
+    fn path(&self, name: &str) -> PathBuf {
+        Path::new("manifests").join(format!("{:02}-{name}", self.steps.len() + 1))
+    }
+
+    fn say(&mut self, words: String) {
+        self.steps.push(Step { words, files: Vec::new() });
+    }
+
+    fn file(&mut self, words: &str, name: &str, text: String) {
+        let path = self.path(name).with_added_extension("yaml");
+        self.steps.push(Step { words: format!("{words} {}", path.display()), files: vec![(path, text)] });
+    }
+
+    fn apply(&mut self, name: &str, manifests: &[Value]) {
+        let placed = manifests.iter().cloned().map(|mut manifest| {
+            let is_argocd = manifest["apiVersion"].as_str().is_some_and(|api| api.starts_with(argocd::GROUP));
+            let namespace = if is_argocd { &self.header.namespace } else { &self.header.id };
+            if manifest["kind"] != "Namespace"
+                && let Some(metadata) = manifest["metadata"].as_object_mut()
+            {
+                metadata.entry("namespace").or_insert_with(|| json!(namespace));
+            }
+            yaml(&manifest)
+        });
+        self.file("Apply", name, placed.collect::<Vec<_>>().join("---\n"));
+    }
+
+    fn commit(&mut self, name: &str, files: &Files, then: &str) {
+        let dir = self.path(&format!("commit-{name}"));
+        let what = if files.is_empty() {
+            "no new file".to_owned()
+        } else {
+            format!("the files in {}", dir.display())
+        };
+        let files = files.iter().map(|(path, text)| (dir.join(path), text.clone())).collect();
+        self.steps.push(Step { words: format!("Commit {name} to main, with {what}{then}"), files });
+    }
+}
+
+fn yaml(value: &Value) -> String {
+    crate::yaml::for_kubernetes(value)
+}

@@ -1,0 +1,48 @@
+//! `rollcheck bundle`.
+
+use std::path::PathBuf;
+
+use super::print;
+use crate::bundle::Bundle;
+use crate::catalog;
+use crate::error::Error;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The result's history.jsonl, or the directory that holds it
+    history: PathBuf,
+
+    /// A new or empty directory
+    #[arg(long, value_name = "DIR", default_value = "rollcheck-bundle")]
+    out: PathBuf,
+
+    /// Where your fixture is, if it has moved since the run
+    #[arg(long, value_name = "FILE")]
+    fixture: Option<PathBuf>,
+
+    /// Your own file of known violations, in place of the bundled one
+    #[arg(long, value_name = "FILE", env = "ROLLCHECK_EXPECTATIONS")]
+    expectations: Option<PathBuf>,
+}
+
+pub fn bundle(args: &Args) -> Result<(), Error> {
+    let history = if args.history.is_dir() {
+        args.history.join(crate::report::HISTORY_FILE)
+    } else {
+        args.history.clone()
+    };
+    let expectations = catalog::expectations(args.expectations.as_deref())?;
+    let bundle = Bundle::gather(&history, args.fixture.as_deref(), &expectations)?;
+    bundle.write(&args.out)?;
+    let out = args.out.display();
+    print(format!(
+        "The text for a bug report is in {out}/issue.md.\n{out}/replay runs: {}",
+        bundle.command()
+    ));
+    if bundle.holds_secrets() {
+        print(
+            "The fixture has Secrets, and `fixtures` and `manifests` hold their values. Look before you share it.",
+        );
+    }
+    Ok(())
+}

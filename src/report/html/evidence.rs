@@ -1,0 +1,61 @@
+//! Each violation with the events that it cites, and what the controllers logged then.
+
+use std::path::Path;
+
+use maud::{Markup, html};
+
+use super::{file_link, web_link};
+use crate::check::{Violation, seconds};
+use crate::history::History;
+use crate::report::logs::Logs;
+use crate::timeline::describe;
+
+/// A stalled step of 500 applications is one finding.
+pub const SHOWN: usize = 10;
+/// An application with hundreds of resources makes a long event.
+const EVENT_CHARS: usize = 8_000;
+
+/// `path` is the history's, from `dir`.
+pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, path: &Path) -> Markup {
+    if violations.is_empty() {
+        return html! {};
+    }
+    let logs = Logs::read(dir.join(path).parent().unwrap_or(dir), &history.header);
+    html! {
+        @for (number, violation) in (1..).zip(violations).take(SHOWN) {
+            @let own = format!("{id}-v{number}");
+            @let cited: Vec<_> = violation.lines.iter().filter_map(|line| Some((line, history.record(*line)?))).collect();
+            article .violation id=(own) tabindex="-1" {
+                h2 { "Violation " (number) ": " (violation.rule) }
+                dl {
+                    dt { "Happened" } dd { (violation.message) }
+                    dt { "Should" } dd { (violation.should) }
+                    dt { "Basis" }
+                    dd { (violation.basis) ": " (web_link(violation.source.as_deref().unwrap_or("stated by the fixture"))) }
+                    dt { "Evidence" }
+                    dd .cites {
+                        @for (line, _) in &cited { a href={ "#" (own) "-line" (line) } { "line " (line) } " " }
+                        a href={ "#" (own) "-logs" } { "logs" }
+                    }
+                }
+                @for (line, record) in &cited {
+                    .event id={ (own) "-line" (line) } tabindex="-1" {
+                        p { strong { "Line " (line) ", at " (seconds(record.t)) ": " } (describe(&history.header, &record.event)) }
+                        details {
+                            summary { "The event as recorded" }
+                            pre { (format!("{:.EVENT_CHARS$}", serde_json::to_string_pretty(record).unwrap_or_default())) }
+                        }
+                    }
+                }
+                .event id={ (own) "-logs" } tabindex="-1" {
+                    @let excerpts = cited.last().map(|(_, record)| logs.around(violation, record.t)).unwrap_or_default();
+                    @if excerpts.is_empty() { p { "No saved log has a line of this run from around then." } }
+                    @for excerpt in excerpts {
+                        p { strong { "Around then, in " (file_link(&path.with_file_name(&excerpt.file))) } }
+                        pre .log tabindex="0" { @for (number, text) in excerpt.lines { (format!("{number:>6}  {text}\n")) } }
+                    }
+                }
+            }
+        }
+    }
+}
