@@ -28,8 +28,8 @@ pub enum Error {
     #[error("cannot read {path}: {1}", path = .0.display())]
     Unreadable(PathBuf, io::Error),
     /// A file over the size limit.
-    #[error("{} is larger than {} MiB; split it", .0.display(), MAX_FILE_BYTES >> 20)]
-    TooLarge(PathBuf),
+    #[error("{} is larger than {} MiB; split it", .0.display(), .1 >> 20)]
+    TooLarge(PathBuf, usize),
     /// A file in another encoding.
     #[error("{} is not UTF-8 text (is it UTF-16 or Latin-1?); save it as UTF-8", .0.display())]
     NotUtf8(PathBuf),
@@ -168,7 +168,7 @@ fn own_suite(path: &Path, document: &Document) -> Result<Vec<Fixture>, Error> {
 
 /// The fixture in a file, or those under a directory.
 fn fixtures_at(path: &Path) -> Result<Vec<Fixture>, Error> {
-    let files = if path.is_dir() { yaml_files(path)? } else { vec![path.to_owned()] };
+    let files = if path.is_dir() { files_under(path, &["yaml", "yml"])? } else { vec![path.to_owned()] };
     let mut fixtures = Vec::new();
     for file in files {
         let text = read(&file)?;
@@ -191,7 +191,7 @@ fn own_fixture(file: &Path, text: &str) -> Result<Fixture, Error> {
 }
 
 /// Skips hidden entries, and links to directories, which could form a loop.
-fn yaml_files(directory: &Path) -> Result<Vec<PathBuf>, Error> {
+pub fn files_under(directory: &Path, endings: &[&str]) -> Result<Vec<PathBuf>, Error> {
     let unreadable = |error| Error::Unreadable(directory.to_owned(), error);
     let mut files = Vec::new();
     for entry in fs::read_dir(directory).map_err(unreadable)? {
@@ -200,8 +200,9 @@ fn yaml_files(directory: &Path) -> Result<Vec<PathBuf>, Error> {
         if entry.file_name().as_encoded_bytes().starts_with(b".") {
             continue;
         } else if entry.file_type().map_err(unreadable)?.is_dir() {
-            files.extend(yaml_files(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
+            files.extend(files_under(&path, endings)?);
+        } else if path.extension().is_some_and(|extension| endings.iter().any(|ending| extension == *ending))
+        {
             files.push(path);
         }
     }
@@ -219,12 +220,16 @@ fn fixture_name(path: &Path) -> String {
 }
 
 fn read(path: &Path) -> Result<String, Error> {
+    read_text(fs::File::open(path), path, MAX_FILE_BYTES)
+}
+
+pub fn read_text(opened: io::Result<impl Read>, path: &Path, limit: usize) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    fs::File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+    opened
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::Unreadable(path.to_owned(), error))?;
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(Error::TooLarge(path.to_owned()));
+    if bytes.len() > limit {
+        return Err(Error::TooLarge(path.to_owned(), limit));
     }
     String::from_utf8(bytes).map_err(|_| Error::NotUtf8(path.to_owned()))
 }

@@ -67,6 +67,20 @@ impl Git {
         Ok(())
     }
 
+    /// Commits a directory as it is, but for what its `.gitignore` files leave out.
+    pub async fn snapshot(&mut self, dir: &Path) -> Result<(), Error> {
+        let dir = dir.to_string_lossy();
+        let add = ["-C", &dir, "--work-tree=.", "add", "--all"];
+        // Argo CD would fetch the submodules that this file names.
+        self.run(&[&add[..], &[".", ":(exclude).gitmodules"]].concat(), b"").await?;
+        // Charts that were fetched beforehand let Helm render offline. That there are none is no fault.
+        let _ = self.run(&[&add[..], &["--force", ":(glob)**/charts/*.tgz"]].concat(), b"").await;
+        let tree = self.run(&["write-tree"], b"").await?;
+        let author = ["-c", "user.name=rollcheck", "-c", "user.email=rollcheck@example.invalid"];
+        let sha = self.run(&[&author[..], &["commit-tree", "-m", "checkout", &tree]].concat(), b"").await?;
+        self.publish(sha).await
+    }
+
     async fn run(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
         Ok(String::from_utf8_lossy(&self.output(args, input).await?).trim().to_owned())
     }

@@ -232,6 +232,12 @@ fixtures:
       application: prod
       report: https://github.com/argoproj/argo-cd/issues/20230
       when: always
+  rollout/empty-application:
+    - versions: [2.12.3]
+      rule: progress
+      application: backend
+      report: https://github.com/argoproj/argo-cd/issues/15371
+      when: always
   rollout/idle-while-waiting:
     - versions: [2.12.3, 3.1.9, 3.4.3]
       variant: automated

@@ -23,8 +23,8 @@ pub fn application(raw: &Value) -> Application {
             .map(str::to_owned)
             .collect(),
         namespace: string(&destination["namespace"]),
-        sources: sources(one_or_many(spec, "source", "sources")),
-        spec: digest(one_or_many(spec, "source", "sources")),
+        sources: sources(sources_of(spec)),
+        spec: digest(sources_of(spec)),
         automated: automated.is_object() && automated["enabled"] != false,
         sync_options: lenient(&spec["syncPolicy"]["syncOptions"]),
         deleting: metadata["deletionTimestamp"].is_string(),
@@ -43,6 +43,10 @@ pub fn application(raw: &Value) -> Application {
         operation: raw["operation"].is_object().then(|| request(&raw["operation"])),
         state: status["operationState"].is_object().then(|| state(&status["operationState"])),
     }
+}
+
+pub fn sources_of(spec: &Value) -> &[Value] {
+    one_or_many(spec, "source", "sources")
 }
 
 /// Argo CD reads the plural field if it is there, and else the singular.

@@ -10,7 +10,7 @@ use kube::api::{ApiResource, GroupVersionKind};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use application::application;
+pub use application::{application, sources_of};
 pub use digest::digest_of_text;
 pub use object::{object, resource_version};
 pub use set::{claims, has_error, project, set, takeover_note};

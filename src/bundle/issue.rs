@@ -3,35 +3,62 @@
 use super::plain::Step;
 use super::{Bundle, REPOSITORY};
 use crate::report::markdown::{escape, fenced, link};
-use crate::report::{Logs, Sketch};
+use crate::report::{Logs, Outcome, Sketch};
 
 const VIOLATIONS: usize = 5;
 const COLUMNS: usize = 100;
 /// GitHub takes 65,536 characters; what does not fit is in the bundle.
 const QUOTED_BYTES: usize = 12_000;
 
+const TERMS: &str = "The timeline shows what a correct rollout would make of each application. *Done* means healthy with the \
+    newest change. What *the set calls* an application, its *claim*, is its entry in `status.applicationStatus`. In a \
+    *barrier round*, every Application and then the ApplicationSet is refreshed.";
+const REPLAYING: &str = "This was recorded by rollcheck, a conformance harness that runs real Kubernetes and Argo CD. With it \
+    installed, run this in the attached bundle; add `--repeat 10` if the fault is a race:";
+
+/// The symptom, up to where the message turns to its evidence.
+fn title(outcome: &Outcome) -> String {
+    let symptom = outcome.violations.first().and_then(|own| own.message.split([',', ';', '\n']).next());
+    format!(
+        "{:.120} ({})",
+        symptom.map_or_else(|| outcome.verdict.to_string(), str::to_owned),
+        outcome.subject.heading()
+    )
+}
+
 pub fn text(bundle: &Bundle, steps: &[Step]) -> String {
     let Bundle { history, outcome, source, .. } = bundle;
     let (header, violations) = (&history.header, outcome.violations.iter().take(VIOLATIONS));
     let mut parts = vec![
-        format!("# {} on Argo CD {}: {}", escape(&outcome.subject.heading()), header.argocd, outcome.verdict),
+        format!("# Argo CD {}: {}", header.argocd, escape(&title(outcome))),
         "**Describe the bug**".to_owned(),
         escape(&header.about),
     ];
     parts.extend(outcome.reason.iter().map(|reason| format!("This run did not decide: {}", escape(reason))));
     parts.extend(violations.clone().map(|own| format!("- {}.", escape(&own.message))));
     parts.push(fenced("text", &Sketch::of(history, &outcome.violations).lines(COLUMNS).join("\n")));
-    parts.extend(outcome.reports.iter().map(|address| format!("Reported before: {}", link(address))));
+    parts.push(TERMS.to_owned());
+    parts.extend(
+        bundle.attempts.iter().map(|(column, shares)| format!("- On {}: {}", escape(column), escape(shares))),
+    );
+    let links: indexmap::IndexSet<_> = outcome.reports.iter().chain(&header.links).collect();
+    parts.extend(links.into_iter().map(|address| format!("See {}", link(address))));
 
     parts.push("**To Reproduce**".to_owned());
-    parts
-        .push("In the attached bundle, with rollcheck installed. It starts a cluster of its own:".to_owned());
+    parts.push(REPLAYING.to_owned());
     parts.push(fenced("sh", &bundle.command()));
     parts.push(format!(
-        "Or by hand, with a repository of your own in place of `{REPOSITORY}`. Pods that name the scheduler \
+        "Or by hand, with progressive syncs enabled, and a repository of your own in place of `{REPOSITORY}`. To pause a \
+         controller, scale it to 0. Pods that name the scheduler \
          `rollcheck` stay pending until their status is written, so give them the default scheduler and an image."
     ));
-    let numbered = (1..).zip(steps).map(|(number, step)| format!("{number}. {}", escape(&step.words)));
+    let numbered = (1..).zip(steps).map(|(number, step)| {
+        format!(
+            "{number}. {}{}",
+            escape(&step.words),
+            if step.is_unreached { ". **This never happens; the run ended here.**" } else { "" }
+        )
+    });
     parts.push(numbered.collect::<Vec<_>>().join("\n"));
     let start = steps
         .iter()
@@ -53,8 +80,8 @@ pub fn text(bundle: &Bundle, steps: &[Step]) -> String {
     let versions = crate::report::tested(&[outcome]).map(|(name, value)| format!("{name}: {value}"));
     parts.push(fenced("text", &versions.join("\n")));
 
-    let logs = Logs::read(source.parent().unwrap_or(source), header);
-    let first = outcome.violations.first().and_then(|own| Some(logs.around(own, own.moment(history)?.t)));
+    let logs = Logs::read(source.parent().unwrap_or(source), history);
+    let first = outcome.violations.first().map(|own| logs.around(own));
     parts.extend(first.iter().filter(|excerpts| !excerpts.is_empty()).map(|_| "**Logs**".to_owned()));
     for excerpt in first.into_iter().flatten() {
         let lines: Vec<_> = excerpt.lines.into_iter().map(|(_, text)| text).collect();

@@ -30,6 +30,8 @@ pub struct Bundle {
     fixture: Fixture,
     scenario: Scenario,
     outcome: Outcome,
+    /// How the fixture came out on each version of the run that this result is from.
+    attempts: Vec<(String, String)>,
 }
 
 impl Bundle {
@@ -48,7 +50,11 @@ impl Bundle {
         let scenario =
             fixture.scenario(header.variant.as_deref(), &bindings).map_err(catalog::Error::from)?;
         let outcome = Outcome::judged(&history, Path::new(HISTORY_FILE), expectations);
-        Ok(Self { source: source.to_owned(), history, fixture, scenario, outcome })
+        let is_its_run = |run: &Report| run.results.iter().any(|other| other.id == outcome.id);
+        let above = std::path::absolute(source).unwrap_or_default();
+        let run = above.ancestors().skip(1).filter_map(|dir| Report::open(dir).ok()).find(is_its_run);
+        let attempts = run.map(|run| run.row_of(&outcome.subject.heading())).unwrap_or_default();
+        Ok(Self { source: source.to_owned(), attempts, history, fixture, scenario, outcome })
     }
 
     /// A fixture is packed as it was written.
@@ -91,8 +97,11 @@ impl Bundle {
             "controller": header.controller,
             "rollcheck": header.rollcheck,
         });
-        let replay = format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" && exec {} \"$@\"\n", self.command());
-        let steps = plain::steps(&self.scenario, header);
+        let command = self.command().replacen("run ", "run \"$(dirname \"$0\")\"/", 1);
+        let replay = format!(
+            "#!/bin/sh\n# Needs rollcheck on PATH; issue.md also has the steps by hand.\nexec {command} \"$@\"\n"
+        );
+        let steps = plain::steps(&self.scenario, &self.history);
         let own = [
             (self.fixture_path(), self.fixture.source.clone()),
             ("versions.json".into(), format!("{versions:#}\n")),

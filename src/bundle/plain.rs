@@ -6,14 +6,21 @@ use serde_json::{Value, json};
 
 use crate::argocd;
 use crate::fixture::{Action, FIRST_COMMIT, Files, Scenario, groundwork};
-use crate::history::{Fate, Header};
+use crate::history::{Ending, Event, Fate, Header, History};
 
+#[derive(Default)]
 pub struct Step {
     pub words: String,
     pub files: Vec<(PathBuf, String)>,
+    /// A `wait` at which the run came to a standstill.
+    pub is_unreached: bool,
 }
 
-pub fn steps(scenario: &Scenario, header: &Header) -> Vec<Step> {
+pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
+    let (header, events) = (&history.header, history.records.iter().map(|(_, record)| &record.event));
+    let is_cut_short =
+        events.clone().any(|event| matches!(event, Event::End { ending: Ending::Unreached { .. } }));
+    let begun = events.filter(|event| matches!(event, Event::Step { .. })).count();
     let mut list = List { header, steps: Vec::new() };
     if !scenario.settings.is_empty() {
         list.file(
@@ -24,7 +31,7 @@ pub fn steps(scenario: &Scenario, header: &Header) -> Vec<Step> {
     }
     list.apply("groundwork", &groundwork(&scenario.manifests, &header.id, &header.namespace));
     list.commit(FIRST_COMMIT, &scenario.files, "");
-    for step in &scenario.steps {
+    for (number, step) in (1..).zip(&scenario.steps) {
         match &step.action {
             Action::Start => list.apply("start", &scenario.manifests),
             Action::Apply(manifests) => list.apply("apply", manifests),
@@ -46,6 +53,9 @@ pub fn steps(scenario: &Scenario, header: &Header) -> Vec<Step> {
             Action::Argocd { .. } => list.say(format!("Run {}", step.summary)),
             _ => list.say(step.summary[..1].to_uppercase() + &step.summary[1..]),
         }
+        if let Some(last) = list.steps.last_mut() {
+            last.is_unreached = is_cut_short && number == begun;
+        }
     }
     list.steps
 }
@@ -61,12 +71,16 @@ impl List<'_> {
     }
 
     fn say(&mut self, words: String) {
-        self.steps.push(Step { words, files: Vec::new() });
+        self.steps.push(Step { words, ..Step::default() });
     }
 
     fn file(&mut self, words: &str, name: &str, text: String) {
         let path = self.path(name).with_added_extension("yaml");
-        self.steps.push(Step { words: format!("{words} {}", path.display()), files: vec![(path, text)] });
+        self.steps.push(Step {
+            words: format!("{words} {}", path.display()),
+            files: vec![(path, text)],
+            ..Step::default()
+        });
     }
 
     fn apply(&mut self, name: &str, manifests: &[Value]) {
@@ -91,7 +105,11 @@ impl List<'_> {
             format!("the files in {}", dir.display())
         };
         let files = files.iter().map(|(path, text)| (dir.join(path), text.clone())).collect();
-        self.steps.push(Step { words: format!("Commit {name} to main, with {what}{then}"), files });
+        self.steps.push(Step {
+            words: format!("Commit {name} to main, with {what}{then}"),
+            files,
+            ..Step::default()
+        });
     }
 }
 

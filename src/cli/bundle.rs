@@ -26,11 +26,7 @@ pub struct Args {
 }
 
 pub fn bundle(args: &Args) -> Result<(), Error> {
-    let history = if args.history.is_dir() {
-        args.history.join(crate::report::HISTORY_FILE)
-    } else {
-        args.history.clone()
-    };
+    let history = crate::report::history_at(&args.history);
     let expectations = catalog::expectations(args.expectations.as_deref())?;
     let bundle = Bundle::gather(&history, args.fixture.as_deref(), &expectations)?;
     bundle.write(&args.out)?;

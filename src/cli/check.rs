@@ -30,6 +30,7 @@ pub fn check(args: &Args) -> Result<Status, Error> {
     let expectations = catalog::expectations(args.expectations.as_deref())?;
     let mut report = Report::new(args.out.as_deref().unwrap_or(Path::new("")));
     for path in &args.histories {
+        let path = &report::history_at(path);
         let mut outcome = Outcome::judged(&report::open_history(path)?, path, &expectations);
         if args.out.is_some() {
             outcome.history = Some(report.adopt(path, &outcome)?);

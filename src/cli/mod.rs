@@ -10,6 +10,8 @@ mod keeper;
 mod learn;
 mod list;
 mod options;
+mod plan;
+mod rehearse;
 mod report;
 mod run;
 mod signals;
@@ -45,6 +47,10 @@ struct Cli {
 enum Command {
     /// Start a cluster, play fixtures and judge them
     Run(Box<run::Args>),
+    /// Show the rollout of your own ApplicationSets, and what is wrong with them
+    Plan(Box<plan::Args>),
+    /// Play your own ApplicationSets through standard scenarios on real Argo CD
+    Rehearse(Box<rehearse::Args>),
     /// Judge recorded runs again, with no cluster
     Check(check::Args),
     /// Show the bundled fixtures and suites
@@ -77,8 +83,25 @@ enum Command {
 
 /// The binary's `main`.
 pub fn main() -> ExitCode {
+    // Before clap, which would take Helm's arguments for its own.
+    #[cfg(target_os = "linux")]
+    if let [_, word, program, args @ ..] = &std::env::args_os().collect::<Vec<_>>()[..]
+        && word == "offline"
+    {
+        let _ = writeln!(
+            std::io::stderr(),
+            "cannot run {} offline: {}",
+            program.display(),
+            crate::cluster::seal::run_offline(program, args)
+        );
+        return ExitCode::from(Status::Undecided as u8);
+    }
+    #[cfg(target_os = "linux")]
+    crate::cluster::seal::IS_THE_COMMAND.store(true, std::sync::atomic::Ordering::Relaxed);
     let status = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
+        Command::Plan(args) => plan::plan(&args),
+        Command::Rehearse(args) => rehearse::rehearse(&args),
         Command::Check(args) => check::check(&args),
         Command::List => list::list().map(|()| Status::AsExpected),
         Command::Report(args) => report::report(&args),

@@ -10,6 +10,7 @@ use crate::catalog;
 use crate::controller::{Conduct, REFERENCE};
 use crate::error::Error;
 use crate::run::Options;
+use crate::suite::Expectations;
 
 #[derive(Debug, Clone, clap::Parser)]
 pub struct RunOptions {
@@ -55,9 +56,13 @@ impl RunOptions {
         (self.controller == Controller::Reference).then_some(REFERENCE)
     }
 
+    pub fn expectations(&self) -> Result<Expectations, Error> {
+        Ok(catalog::expectations(self.expectations.as_deref())?)
+    }
+
     /// One set of options for each Argo CD version.
     pub fn resolve(&self, out: &Path) -> Result<Vec<Options>, Error> {
-        let expectations = Arc::new(catalog::expectations(self.expectations.as_deref())?);
+        let expectations = Arc::new(self.expectations()?);
         // A fixture spends most of its time waiting for Argo CD's timers.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let options = |request| Options {

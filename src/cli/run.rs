@@ -1,5 +1,7 @@
 //! `rollcheck run`.
 
+use std::path::Path;
+
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use tokio_util::sync::CancellationToken;
@@ -8,6 +10,7 @@ use super::{RunOptions, print, signals, up};
 use crate::catalog;
 use crate::cluster::kept;
 use crate::error::Error;
+use crate::fixture::Fixture;
 use crate::progress::Progress;
 use crate::report::{Report, Status};
 use crate::run::{Job, Options, Session, Shard};
@@ -22,6 +25,13 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     variant: Option<String>,
 
+    #[command(flatten)]
+    playing: Playing,
+}
+
+/// What `run` and `rehearse` share.
+#[derive(Debug, clap::Args)]
+pub struct Playing {
     /// Play each fixture this many times
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     repeat: u32,
@@ -39,11 +49,11 @@ pub struct Args {
     strict: bool,
 
     #[command(flatten)]
-    options: RunOptions,
+    pub options: RunOptions,
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    let mut jobs = Job::all(catalog::select(&args.selection)?, args.repeat, args.options.conduct());
+    let mut jobs = args.playing.jobs(catalog::select(&args.selection)?);
     if let Some(variant) = &args.variant {
         jobs.retain(|job| job.variant.as_ref() == Some(variant));
         if jobs.is_empty() {
@@ -52,42 +62,62 @@ pub fn run(args: &Args) -> Result<Status, Error> {
             )));
         }
     }
-    // On one cluster, those that must be alone would hold up all that came after them.
-    jobs.sort_by_key(|job| job.needs().own_cluster);
-    let mut report = Report::new(args.options.out.as_deref().unwrap_or("rollcheck-out".as_ref()));
-    let versions = args.options.resolve(&report.dir)?;
-    let shares = args.shard.share(&jobs, versions.len());
-    if shares.iter().all(Vec::is_empty) {
-        let size = jobs.len() * versions.len();
-        return Err(Error::usage(format!(
-            "this shard is empty; split these {size} attempts into at most {size} shards"
-        )));
-    }
-    report.check_writable()?;
+    let versions = args.playing.options.resolve(args.playing.out())?;
+    args.playing.play(jobs, versions, |text| print(text)).map(|(status, _)| status)
+}
 
-    let advice = crate::runtime()?.block_on(async {
-        let progress = Progress::to_stderr();
-        let interrupt = signals::interrupt(&progress)?;
-        let mut advice = Vec::new();
-        for (options, jobs) in versions.into_iter().zip(shares).filter(|(_, jobs)| !jobs.is_empty()) {
-            let mut run =
-                Run { jobs: &jobs, report: &mut report, progress: &progress, interrupt: &interrupt };
-            if args.keep {
-                advice.extend(run.play_and_keep(Options { keep: true, ..options }).await?);
-            } else {
-                run.play(options).await?;
-            }
-        }
-        Ok::<_, Error>(advice)
-    })?;
-    let published = report.publish();
-    if published.is_ok() {
-        Progress::to_stderr().say(&format!("Wrote {}", report.page().display()));
+impl Playing {
+    pub fn out(&self) -> &Path {
+        self.options.out.as_deref().unwrap_or("rollcheck-out".as_ref())
     }
-    print(&report);
-    published?;
-    advice.iter().for_each(|advice| print(format!("\n{advice}")));
-    Ok(report.status(args.strict))
+
+    pub fn jobs(&self, fixtures: Vec<Fixture>) -> Vec<Job> {
+        Job::all(fixtures, self.repeat, self.options.conduct())
+    }
+
+    /// `say` takes the results as text.
+    pub fn play(
+        &self,
+        mut jobs: Vec<Job>,
+        versions: Vec<Options>,
+        say: fn(&str),
+    ) -> Result<(Status, Report), Error> {
+        // On one cluster, those that must be alone would hold up all that came after them.
+        jobs.sort_by_key(|job| job.needs().own_cluster);
+        let mut report = Report::new(self.out());
+        let shares = self.shard.share(&jobs, versions.len());
+        if shares.iter().all(Vec::is_empty) {
+            let size = jobs.len() * versions.len();
+            return Err(Error::usage(format!(
+                "this shard is empty; split these {size} attempts into at most {size} shards"
+            )));
+        }
+        report.check_writable()?;
+
+        let advice = crate::runtime()?.block_on(async {
+            let progress = Progress::to_stderr();
+            let interrupt = signals::interrupt(&progress)?;
+            let mut advice = Vec::new();
+            for (options, jobs) in versions.into_iter().zip(shares).filter(|(_, jobs)| !jobs.is_empty()) {
+                let mut run =
+                    Run { jobs: &jobs, report: &mut report, progress: &progress, interrupt: &interrupt, say };
+                if self.keep {
+                    advice.extend(run.play_and_keep(Options { keep: true, ..options }).await?);
+                } else {
+                    run.play(options).await?;
+                }
+            }
+            Ok::<_, Error>(advice)
+        })?;
+        let published = report.publish();
+        if published.is_ok() {
+            Progress::to_stderr().say(&format!("Wrote {}", report.page().display()));
+        }
+        say(&report.to_string());
+        published?;
+        advice.iter().for_each(|advice| say(&format!("\n{advice}")));
+        Ok((report.status(self.strict), report))
+    }
 }
 
 /// The work on one Argo CD version.
@@ -96,6 +126,7 @@ struct Run<'a> {
     report: &'a mut Report,
     progress: &'a Progress,
     interrupt: &'a CancellationToken,
+    say: fn(&str),
 }
 
 impl Run<'_> {
@@ -108,7 +139,7 @@ impl Run<'_> {
         let mut running: FuturesUnordered<_> = self.jobs.iter().map(|job| session.run(job)).collect();
         let (mut saved, mut has_kept) = (Ok(()), false);
         while let Some(outcome) = running.next().await {
-            self.progress.bars().suspend(|| print(outcome.line()));
+            self.progress.bars().suspend(|| (self.say)(&outcome.line()));
             has_kept |= outcome.kept.is_some();
             self.report.add(outcome);
             saved = self.report.save();

@@ -8,7 +8,7 @@ use crate::cluster::{Backend, Request};
 use crate::error::Error;
 
 /// Stands for each `--argocd` in turn.
-const VERSION: &str = "{version}";
+pub const VERSION: &str = "{version}";
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Cluster")]

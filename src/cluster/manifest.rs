@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::AsyncReadExt;
 
-use super::Error;
+use super::{Error, Request};
 use crate::net::{self, causes};
 use crate::tools::Cache;
 
@@ -56,7 +56,21 @@ impl Manifest {
     }
 
     pub async fn upstream(version: &Version, cache: &Cache) -> Result<Self, Error> {
-        Self::cached(&upstream_url(version), &cache.path(&format!("argocd-{version}.yaml"))).await
+        Self::cached(&upstream_url(version), &cache.path(&file_name(version))).await
+    }
+
+    /// The one that was given, or else the cache's. Nothing is fetched unasked.
+    pub async fn at_hand(request: &Request) -> Result<Option<Self>, Error> {
+        if let Some(location) = &request.install_manifest {
+            return Self::read(location).await.map(Some);
+        }
+        let copy = Cache::from_env()?.path(&file_name(&request.argocd));
+        Ok(Self::read(&copy.to_string_lossy()).await.ok())
+    }
+
+    pub fn into_crds(mut self) -> Vec<Value> {
+        self.objects.retain(is_own_crd);
+        self.objects
     }
 
     /// A release's manifest never changes, so a copy that reads well is not fetched again.
@@ -82,10 +96,7 @@ impl Manifest {
 
     /// The definitions of Argo CD's own kinds.
     pub fn crds(&self) -> impl Iterator<Item = &Value> {
-        self.objects.iter().filter(|object| {
-            object["kind"] == "CustomResourceDefinition"
-                && REQUIRED_CRDS.iter().any(|name| object["metadata"]["name"] == *name)
-        })
+        self.objects.iter().filter(|object| is_own_crd(object))
     }
 
     fn parse(location: &str, bytes: &[u8]) -> Result<Self, Problem> {
@@ -110,6 +121,15 @@ impl Manifest {
             None => Ok(manifest),
         }
     }
+}
+
+fn is_own_crd(object: &Value) -> bool {
+    object["kind"] == "CustomResourceDefinition"
+        && REQUIRED_CRDS.iter().any(|name| object["metadata"]["name"] == *name)
+}
+
+fn file_name(version: &Version) -> String {
+    format!("argocd-{version}.yaml")
 }
 
 pub fn upstream_url(version: &Version) -> String {

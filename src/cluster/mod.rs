@@ -25,7 +25,9 @@ pub use error::Error;
 pub use existing::locate;
 pub use interface::{CliOutput, Cluster, Facts, Fault, LogMarks, Repository};
 pub use kind::remove_leftovers;
-pub use objects::{RUN_LABEL, new_id};
+#[cfg(target_os = "linux")]
+pub use local::seal;
+pub use objects::{Place, RUN_LABEL, new_id};
 pub use request::{Backend, Request};
 
 use crate::progress::Progress;

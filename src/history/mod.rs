@@ -7,6 +7,7 @@ mod views;
 
 pub use event::{Control, Ending, Event, Purpose, Record, Verb};
 pub use format::{Error, FORMAT, Header, History, MAX_BYTES};
+pub(crate) use terms::display_as_serialized;
 pub use terms::{Basis, Controller, Fate, Rule, Verdict, Want, covers, text};
 pub use views::{
     Application, Expression, Key, Marks, Object, OperationState, Outcome, Project, Request, Resource,

@@ -92,6 +92,7 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
+pub(crate) use display_as_serialized;
 display_as_serialized!(Fate, Basis, Rule, Verdict);
 
 /// What a fixture wants a reading to be.

@@ -8,5 +8,5 @@ mod window;
 mod tests;
 
 pub use gate::{Standing, next};
-pub use steps::{Plan, Step};
-pub use window::{Access, Initiator, access};
+pub use steps::{Plan, Step, step_selects};
+pub use window::{Access, Initiator, Outlook, access, outlook, selects as window_selects};

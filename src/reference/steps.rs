@@ -22,10 +22,7 @@ impl Plan {
     pub fn new<'a>(specs: &[StepSpec], applications: impl IntoIterator<Item = &'a Application>) -> Self {
         let mut plan = Self { steps: vec![Step::default(); specs.len()], unmatched: Vec::new() };
         for application in applications {
-            let selects = |spec: &StepSpec| {
-                spec.match_expressions.iter().all(|expression| holds(expression, &application.labels))
-            };
-            match specs.iter().position(selects) {
+            match specs.iter().position(|spec| step_selects(spec, application)) {
                 Some(first) => plan.steps[first].applications.push(application.name.clone()),
                 None => plan.unmatched.push(application.name.clone()),
             }
@@ -35,6 +32,10 @@ impl Plan {
         }
         plan
     }
+}
+
+pub fn step_selects(spec: &StepSpec, application: &Application) -> bool {
+    spec.match_expressions.iter().all(|expression| holds(expression, &application.labels))
 }
 
 fn holds(expression: &Expression, labels: &BTreeMap<String, String>) -> bool {

@@ -70,7 +70,7 @@ fn exactly(windows: &[&Window], initiator: Initiator, at: Timestamp) -> Option<A
     })
 }
 
-fn selects(window: &Window, application: &Application) -> bool {
+pub fn selects(window: &Window, application: &Application) -> bool {
     let selectors = [
         (&window.applications, std::slice::from_ref(&application.name)),
         (&window.namespaces, std::slice::from_ref(&application.namespace)),
@@ -92,9 +92,53 @@ fn selects(window: &Window, application: &Application) -> bool {
 
 /// `None` for a window that cannot be read.
 fn is_active(window: &Window, at: Timestamp) -> Option<bool> {
+    Some(next_start(window, at.checked_sub(duration(window)?).ok()?)? <= at)
+}
+
+fn duration(window: &Window) -> Option<SignedDuration> {
+    SignedDuration::from_str(&window.duration).ok()
+}
+
+fn next_start(window: &Window, after: Timestamp) -> Option<Timestamp> {
     let zone = if window.time_zone.is_empty() { "UTC" } else { &window.time_zone };
-    let duration = SignedDuration::from_str(&window.duration).ok()?;
-    let earliest = at.checked_sub(duration).ok()?.in_tz(zone).ok()?;
-    let opens = Cron::from_str(&window.schedule).ok()?.find_next_occurrence(&earliest, false).ok()?;
-    Some(opens.timestamp() <= at)
+    Some(
+        Cron::from_str(&window.schedule)
+            .ok()?
+            .find_next_occurrence(&after.in_tz(zone).ok()?, false)
+            .ok()?
+            .timestamp(),
+    )
+}
+
+/// Whether a rollout may sync now, and when that next changes each way, if it does within [`EDGES_AHEAD`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Outlook {
+    pub is_open: bool,
+    pub opens: Option<Timestamp>,
+    pub shuts: Option<Timestamp>,
+}
+
+/// A week and more of a window that starts every minute.
+const EDGES_AHEAD: usize = 12_000;
+
+/// `None` if a window cannot be read.
+pub fn outlook(windows: &[&Window], now: Timestamp) -> Option<Outlook> {
+    let is_open = |at| exactly(windows, Initiator::Automated, at).map(|access| access == Access::Open);
+    let next_edge = |after: &Timestamp| {
+        let end = |window: &Window| {
+            next_start(window, after.checked_sub(duration(window)?).ok()?)?
+                .checked_add(duration(window)?)
+                .ok()
+        };
+        windows.iter().flat_map(|window| [next_start(window, *after), end(window)]).flatten().min()
+    };
+    let now = Timestamp::from_second(now.as_second()).ok()?;
+    let open = is_open(now)?;
+    let mut edges = std::iter::successors(next_edge(&now), next_edge).take(EDGES_AHEAD);
+    let [first, second] = [!open, open].map(|wanted| edges.find(|edge| is_open(*edge) == Some(wanted)));
+    Some(Outlook {
+        is_open: open,
+        opens: if open { second } else { first },
+        shuts: if open { first } else { second },
+    })
 }

@@ -44,6 +44,8 @@ pub struct Upgrade {
     format: u32,
     pub from: Version,
     pub to: Version,
+    /// What drove the rollouts on each side.
+    controllers: [String; 2],
     pub changes: Vec<Change>,
 }
 
@@ -56,7 +58,7 @@ impl Report {
     }
 
     /// From each version to the next.
-    pub(super) fn upgrades(&self) -> Vec<Upgrade> {
+    pub(crate) fn upgrades(&self) -> Vec<Upgrade> {
         let versions = Vec::from_iter(self.versions());
         versions.array_windows().map(|[from, to]| Upgrade::new((self, from), (self, to))).collect()
     }
@@ -93,7 +95,16 @@ impl Upgrade {
         };
         let mut changes: Vec<_> = subjects.into_iter().filter_map(change).collect();
         changes.sort_by_key(|own| own.change);
-        Self { format: 1, from: from.clone(), to: to.clone(), changes }
+        let controller = |side: &BTreeMap<_, Vec<&Outcome>>| {
+            side.values().flatten().next().map_or(ARGOCD, |own| &own.subject.controller).to_owned()
+        };
+        Self {
+            format: 1,
+            from: from.clone(),
+            to: to.clone(),
+            controllers: [&old, &new].map(controller),
+            changes,
+        }
     }
 
     pub fn those(&self, shift: Shift) -> impl Iterator<Item = &Change> {
@@ -119,7 +130,11 @@ impl Upgrade {
         let counts = counts.map(|shift| (shift, self.those(shift).count()));
         let said = counts.filter(|(shift, count)| *count > 0 || always.contains(shift));
         let said: Vec<_> = said.map(|(shift, count)| format!("{count} {shift}")).collect();
-        format!("From {} to {}: {}", self.from, self.to, said.join(", "))
+        let [from, to] = self
+            .controllers
+            .each_ref()
+            .map(|own| if own == ARGOCD { String::new() } else { format!(" under the {own} controller") });
+        format!("From {}{from} to {}{to}: {}", self.from, self.to, said.join(", "))
     }
 }
 

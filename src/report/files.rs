@@ -32,6 +32,11 @@ pub enum Error {
     Replace(PathBuf, io::Error),
 }
 
+/// A result's directory stands for the history in it.
+pub fn history_at(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(HISTORY_FILE) } else { path.to_owned() }
+}
+
 pub fn open_history(path: &Path) -> Result<History, Error> {
     History::parse(&read(path, history::MAX_BYTES)?).map_err(|cause| Error::History(path.to_owned(), cause))
 }
@@ -48,7 +53,9 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
 pub fn copy_logs(history: &Path, to: &Path) -> io::Result<()> {
     for entry in fs::read_dir(history.with_file_name("."))? {
         let entry = entry?;
-        if entry.path().extension().is_some_and(|own| own == "log") && entry.file_type()?.is_file() {
+        if entry.path().extension().is_some_and(|own| own == "log")
+            && entry.metadata().is_ok_and(|own| own.is_file() && own.len() > 0)
+        {
             fs::copy(entry.path(), to.join(entry.file_name()))?;
         }
     }

@@ -1,5 +1,6 @@
 //! The lines that Argo CD's controllers logged around a violation.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use crate::check::Violation;
-use crate::history::{Controller, Header};
+use crate::history::{Controller, Event, History};
 
 const LINES: usize = 25;
 const LINE_CHARS: usize = 600;
@@ -22,7 +23,7 @@ pub struct Excerpt {
 
 /// What each controller logged of one run, whose neighbours share the file.
 pub struct Logs<'a> {
-    header: &'a Header,
+    history: &'a History,
     files: Vec<(String, Vec<Line>)>,
 }
 
@@ -30,40 +31,65 @@ struct Line {
     number: usize,
     second: i64,
     text: String,
+    shape: String,
 }
 
 impl<'a> Logs<'a> {
     /// A log that is not there is left out.
-    pub fn read(dir: &Path, header: &'a Header) -> Self {
+    pub fn read(dir: &Path, history: &'a History) -> Self {
+        let header = &history.header;
         let read = |controller: Controller| {
             let name = format!("{controller}.log");
             let texts = BufReader::new(File::open(dir.join(&name)).ok()?).split(b'\n').map_while(Result::ok);
             let lines = (1..).zip(texts).filter_map(|(number, bytes)| {
                 let text = Some(String::from_utf8_lossy(&bytes)).filter(|text| text.contains(&header.id))?;
-                Some(Line { number, second: second_of(&text)?, text: text.into_owned() })
+                Some(Line { number, second: second_of(&text)?, shape: shape(&text), text: text.into_owned() })
             });
             Some((name, lines.collect()))
         };
-        Self { header, files: Controller::BOTH.into_iter().rev().filter_map(read).collect() }
+        Self { history, files: Controller::BOTH.into_iter().rev().filter_map(read).collect() }
     }
 
-    /// Of the lines near `millis`, those that name the application at fault come first, and then the nearest.
-    pub fn around(&self, violation: &Violation, millis: u64) -> Vec<Excerpt> {
-        let second = self.header.started.as_millisecond().saturating_add_unsigned(millis) / 1000;
-        let name = violation.application.as_ref().map(|short| format!("{}-{short}", self.header.id));
+    /// The lines from the first event that a violation cites to the last. A controller says most things on every pass,
+    /// and a change of state once, so the rarest are kept, of those that name a cited application if there are enough.
+    pub fn around(&self, violation: &Violation) -> Vec<Excerpt> {
+        let (header, cited) =
+            (&self.history.header, violation.lines.iter().filter_map(|line| self.history.record(*line)));
+        let seconds = cited
+            .clone()
+            .map(|record| header.started.as_millisecond().saturating_add_unsigned(record.t) / 1000);
+        let (Some(first), Some(last)) = (seconds.clone().min(), seconds.max()) else { return Vec::new() };
+        let seen = cited.filter_map(|record| {
+            if let Event::Application(view) = &record.event { Some(view.name.clone()) } else { None }
+        });
+        let names: Vec<String> =
+            seen.chain(violation.application.iter().map(|short| format!("{}-{short}", header.id))).collect();
         let excerpt = |(file, lines): &(String, Vec<Line>)| {
-            let mut near: Vec<&Line> =
-                lines.iter().filter(|line| (line.second - second).abs() <= AROUND_SECONDS).collect();
-            near.sort_by_key(|line| {
-                (name.as_ref().is_some_and(|name| !line.text.contains(name)), (line.second - second).abs())
+            let mut distinct = HashMap::<&str, (usize, &Line)>::new();
+            for line in lines
+                .iter()
+                .filter(|line| (first - AROUND_SECONDS..=last + AROUND_SECONDS).contains(&line.second))
+            {
+                distinct.entry(&line.shape).or_insert((0, line)).0 += 1;
+            }
+            let mut near: Vec<_> = distinct.into_values().collect();
+            near.sort_by_key(|(count, line)| {
+                (!names.iter().any(|name| line.text.contains(name)), *count, line.number)
             });
             near.truncate(LINES);
-            near.sort_by_key(|line| line.number);
-            let lines = near.iter().map(|line| (line.number, line.text.chars().take(LINE_CHARS).collect()));
+            near.sort_by_key(|(_, line)| line.number);
+            let lines =
+                near.iter().map(|(_, line)| (line.number, line.text.chars().take(LINE_CHARS).collect()));
             (!near.is_empty()).then(|| Excerpt { file: file.clone(), lines: lines.collect() })
         };
         self.files.iter().filter_map(excerpt).collect()
     }
+}
+
+/// A line without its time and its timings. Digits within a name stay.
+fn shape(text: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+    words.filter(|word| !word.starts_with(char::is_numeric)).collect::<Vec<_>>().join(" ")
 }
 
 /// Argo CD 2 logs text, and 3 logs JSON.
@@ -78,6 +104,21 @@ fn second_of(line: &str) -> Option<i64> {
 #[cfg(test)]
 mod tests {
     use super::second_of;
+
+    #[test]
+    fn a_change_of_state_is_not_crowded_out_by_what_is_logged_on_every_pass() {
+        let history = include_bytes!("../../tests/samples/format-1/history-stalled.jsonl");
+        let (history, dir) = (super::History::parse(history).unwrap(), tempfile::tempdir().unwrap());
+        let violation = crate::check::judge(&history).violations.remove(0);
+        let (id, t) = (&history.header.id, history.record(violation.lines[0]).unwrap().t);
+        let time = history.header.started + std::time::Duration::from_millis(t);
+        let line = |words: String| format!("time=\"{time}\" msg=\"{words}\"\n");
+        let mut log: Vec<_> = (0..90).map(|pass| line(format!("step 2: [{id}-prod] in {pass} ms"))).collect();
+        log.insert(60, line(format!("{id}-dev moved to Pending")) + &line("rc-others-dev moved".into()));
+        std::fs::write(dir.path().join("applicationset-controller.log"), log.concat()).unwrap();
+        let excerpts = super::Logs::read(dir.path(), &history).around(&violation);
+        assert_eq!(Vec::from_iter(excerpts[0].lines.iter().map(|(number, _)| *number)), [1, 61]);
+    }
 
     #[test]
     fn both_forms_of_log_line_give_their_time() {

@@ -34,6 +34,14 @@ pub fn tested(attempts: &[&Outcome]) -> [(&'static str, String); 5] {
 }
 
 impl Report {
+    /// Each column that has attempts at a fixture, and how they came out.
+    pub(crate) fn row_of(&self, heading: &str) -> Vec<(String, String)> {
+        let Matrix { columns, rows } = self.matrix();
+        let cells = rows.into_iter().filter(|(title, _)| title == heading).flat_map(|(_, cells)| cells);
+        let played = columns.into_iter().zip(cells).filter(|(_, attempts)| !attempts.is_empty());
+        played.map(|(column, attempts)| (column, shares(&attempts, Outcome::finding))).collect()
+    }
+
     pub(super) fn matrix(&self) -> Matrix<'_> {
         let column = |own: &Subject| (own.controller.clone(), own.backend.clone(), own.argocd.clone());
         let columns: BTreeSet<_> = self.results.iter().map(|result| column(&result.subject)).collect();

@@ -10,18 +10,20 @@ pub mod markdown;
 mod matrix;
 mod merge;
 mod outcome;
+mod plan;
 mod sketch;
 mod terminal;
 
 use serde::{Deserialize, Serialize};
 
 pub use compare::{Shift, Upgrade};
-pub use files::{Error, HISTORY_FILE, copy_logs, open_history, replace};
+pub use files::{Error, HISTORY_FILE, copy_logs, history_at, open_history, replace};
 pub use html::standalone as picture;
 pub use logs::Logs;
 pub use matrix::tested;
 pub use outcome::{Outcome, Subject};
 pub use sketch::Sketch;
+pub use terminal::wrapped;
 
 use crate::history::Verdict;
 

@@ -23,7 +23,7 @@ fn width() -> Option<usize> {
 }
 
 /// Paths and links stay whole, so that they can be copied.
-fn wrapped(text: &str, first: &str, indent: usize) -> String {
+pub fn wrapped(text: &str, first: &str, indent: usize) -> String {
     let indent = " ".repeat(indent);
     let options = textwrap::Options::new(width().unwrap_or(usize::MAX))
         .initial_indent(first)

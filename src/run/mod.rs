@@ -53,7 +53,7 @@ pub enum Error {
 }
 
 impl Error {
-    fn refused(act: impl std::fmt::Display) -> impl FnOnce(kube::Error) -> Self {
+    pub fn refused(act: impl std::fmt::Display) -> impl FnOnce(kube::Error) -> Self {
         move |cause| Self::Refused { act: act.to_string(), cause: Box::new(cause) }
     }
 }

@@ -12,7 +12,10 @@ use crate::trace::{Course, Trace};
 impl Player<'_> {
     pub async fn first_unmet(&self, condition: &Condition) -> Result<Option<String>, Error> {
         for ((probe, want), got) in condition.iter().zip(self.read(condition).await?) {
-            if !want.is_met_by(&got) {
+            // The reference makes no claims, so a scenario that steers by one goes straight on.
+            let is_moot =
+                self.live.is_some() && matches!(probe, Probe::Application { aspect: Aspect::Claim, .. });
+            if !want.is_met_by(&got) && !is_moot {
                 return Ok(Some(format!("{} is {}, and should {want}", self.describe(probe), text(&got))));
             }
         }

@@ -87,9 +87,7 @@ impl Expectations {
     ) -> Comparison {
         let release = Version::new(argocd.major, argocd.minor, argocd.patch);
         let version = self.held_to(&release);
-        let known: Vec<_> = (self.fixtures.get(fixture).into_iter().flatten())
-            .filter(|known| known.covers(variant, version))
-            .collect();
+        let known: Vec<_> = self.known(fixture, variant, argocd).collect();
 
         let mut differences = IndexSet::new();
         for violation in broken.iter().filter(|violation| !known.iter().any(|known| known.matches(violation)))
@@ -116,6 +114,17 @@ impl Expectations {
             reports: reports.into_iter().collect(),
             races,
         }
+    }
+
+    /// What a version, or the one that it is held to, is known to break.
+    pub fn known(
+        &self,
+        fixture: &str,
+        variant: Option<&str>,
+        argocd: &Version,
+    ) -> impl Iterator<Item = &KnownViolation> {
+        let version = self.held_to(&Version::new(argocd.major, argocd.minor, argocd.patch)).clone();
+        self.fixtures.get(fixture).into_iter().flatten().filter(move |known| known.covers(variant, &version))
     }
 
     /// The release itself if it was run, else the nearest older one, else the oldest.

@@ -4,7 +4,7 @@ mod expectations;
 mod rewrite;
 mod selection;
 
-pub use expectations::{Expectations, When};
+pub use expectations::{Expectations, KnownViolation, When};
 pub use rewrite::Observation;
 pub use selection::Suite;
 

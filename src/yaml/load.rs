@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use super::write::OLD_BOOLEANS;
 use super::{Content, Error, Node, Problem};
 
 pub const MAX_FILE_BYTES: usize = 1 << 20;
@@ -19,6 +20,8 @@ const MAX_TEXT_BYTES: usize = 16 << 20;
 pub struct Budget {
     values: Cell<usize>,
     bytes: Cell<usize>,
+    /// A listing from kubectl is one document, and far larger than anything that people write.
+    is_foreign: bool,
 }
 
 impl Budget {
@@ -30,19 +33,22 @@ impl Budget {
     fn count(&self, bytes: usize) -> Result<(), String> {
         self.values.update(|values| values + 1);
         self.bytes.update(|total| total + bytes);
-        if self.values.get() <= MAX_VALUES && self.bytes.get() <= MAX_TEXT_BYTES {
+        let [values, bytes] =
+            [MAX_VALUES, MAX_TEXT_BYTES].map(|limit| if self.is_foreign { 5 * limit } else { limit });
+        if self.values.get() <= values && self.bytes.get() <= bytes {
             return Ok(());
         }
-        let mebibytes = MAX_TEXT_BYTES >> 20;
-        Err(format!("the file expands to over {MAX_VALUES} values or {mebibytes} MiB of text; repeat less"))
+        let mebibytes = bytes >> 20;
+        Err(format!("the file expands to over {values} values or {mebibytes} MiB of text; repeat less"))
     }
 }
 
-/// One of rollcheck's own files.
+/// One of rollcheck's own files, or one document of somebody else's.
 #[derive(Debug, Clone)]
 pub struct Document {
     origin: String,
     text: String,
+    is_foreign: bool,
     /// Without the `x-` keys, which only hold anchors.
     pub root: Node,
 }
@@ -54,18 +60,28 @@ impl Document {
         if text.len() > MAX_FILE_BYTES {
             return Err(error(1, format!("the file is larger than {} MiB; split it", MAX_FILE_BYTES >> 20)));
         }
+        Self::load(origin, text, false)?.ok_or_else(|| error(1, "the file is empty".to_owned()))
+    }
+
+    pub(super) fn foreign(origin: &str, text: String) -> Result<Option<Self>, Error> {
+        Self::load(origin, &text, true)
+    }
+
+    fn load(origin: &str, text: &str, is_foreign: bool) -> Result<Option<Self>, Error> {
+        let error = |line, cause| Error { origin: origin.to_owned(), line, cause };
         if let Some(line) = overbracketed_line(text) {
             return Err(error(line, format!("brackets nest more than {MAX_OPEN_BRACKETS} deep; close some")));
         }
-        let roots = read(text, None).map_err(|fault| error(line_of(&fault), explain(&fault, text)))?;
+        let roots =
+            read(text, None, is_foreign).map_err(|fault| error(line_of(&fault), explain(&fault, text)))?;
         let mut roots = roots.into_iter();
-        let mut root = roots.next().ok_or_else(|| error(1, "the file is empty".to_owned()))?;
+        let Some(mut root) = roots.next() else { return Ok(None) };
         if let Content::Map(entries) = &mut root.content {
             entries.retain(|key, _| !key.starts_with("x-"));
         }
-        let document = Self { origin: origin.to_owned(), text: text.to_owned(), root };
+        let document = Self { origin: origin.to_owned(), text: text.to_owned(), is_foreign, root };
         match roots.next() {
-            None => Ok(document),
+            None => Ok(Some(document)),
             Some(second) => {
                 Err(document.locate(second.problem("a second YAML document starts here; a file holds one")))
             }
@@ -93,7 +109,8 @@ impl Document {
 
     /// The parser tells positions only in errors, so this reads the text again and fails at the node.
     pub fn locate(&self, problem: Problem) -> Error {
-        let start = read(&self.text, Some(problem.place)).err().map_or(1, |fault| line_of(&fault));
+        let start =
+            read(&self.text, Some(problem.place), self.is_foreign).err().map_or(1, |fault| line_of(&fault));
         let offset = problem.excerpt.and_then(|excerpt| {
             self.text.lines().skip(start.saturating_sub(1)).position(|line| line.contains(&excerpt))
         });
@@ -103,7 +120,7 @@ impl Document {
 
 /// The documents of somebody else's YAML, if it is YAML.
 pub fn documents(text: &str) -> Option<Vec<Node>> {
-    if overbracketed_line(text).is_some() { None } else { read(text, None).ok() }
+    if overbracketed_line(text).is_some() { None } else { read(text, None, false).ok() }
 }
 
 /// The parser scans the whole text before any depth is checked, and slows with every open bracket.
@@ -122,9 +139,9 @@ fn overbracketed_line(text: &str) -> Option<usize> {
     index.map(|index| index + 1)
 }
 
-fn read(text: &str, stop_at: Option<usize>) -> Result<Vec<Node>, serde_yaml::Error> {
-    let budget = Budget::default();
-    let reader = Reader { budget: &budget, stop_at, depth: 0 };
+fn read(text: &str, stop_at: Option<usize>, is_foreign: bool) -> Result<Vec<Node>, serde_yaml::Error> {
+    let budget = Budget { is_foreign, ..Budget::default() };
+    let reader = Reader { text, budget: &budget, stop_at, depth: 0 };
     serde_yaml::Deserializer::from_str(text)
         .map(|document| reader.deserialize(document))
         .filter(|root| !root.as_ref().is_ok_and(Node::is_null))
@@ -140,6 +157,8 @@ fn explain(fault: &serde_yaml::Error, text: &str) -> String {
     let line = text.lines().nth(line_of(fault).saturating_sub(1)).unwrap_or_default();
     let hint = if cause.contains("flow") && line.contains("${") {
         "; inside [...] or {...}, put a value with a placeholder in quotes, as in \"${id}-dev\""
+    } else if line.trim_start().starts_with("{{") {
+        "; a template action cannot stand among YAML's keys: use `templatePatch`, or if this is a chart, give the output of `helm template`"
     } else if line.starts_with('\t') {
         "; indent with spaces, not tabs"
     } else if line.starts_with("```") {
@@ -158,6 +177,7 @@ fn explain(fault: &serde_yaml::Error, text: &str) -> String {
 
 #[derive(Clone, Copy)]
 struct Reader<'a> {
+    text: &'a str,
     budget: &'a Budget,
     stop_at: Option<usize>,
     depth: usize,
@@ -230,6 +250,21 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
         self.scalar(value.into())
+    }
+
+    /// The parser tells a quoted word from a plain one only by where in the text it points.
+    fn visit_borrowed_str<E: de::Error>(self, value: &'de str) -> Result<Node, E> {
+        let start = value.as_bytes().first().and_then(|first| self.text.as_bytes().element_offset(first));
+        let is_plain = || {
+            start.is_some_and(|start| {
+                !self.text[..start].ends_with(['"', '\''])
+                    && !self.text[..start].trim_end().ends_with("!!str")
+            })
+        };
+        match OLD_BOOLEANS.iter().find(|(word, _)| self.budget.is_foreign && *word == value && is_plain()) {
+            Some((_, truth)) => self.scalar((*truth).into()),
+            None => self.visit_str(value),
+        }
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, _: A) -> Result<Node, A::Error> {

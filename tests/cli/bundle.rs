@@ -44,11 +44,15 @@ fn a_bundle_moved_to_an_empty_directory_replays_to_the_same_verdict() {
         "{issue}"
     );
 
+    for words in ["**This never happens", "- On 3.4.3 local: breaks progress", "issues/19771"] {
+        assert!(issue.contains(words), "{words} is not in {issue}");
+    }
+
     let bin = Path::new(env!("CARGO_BIN_EXE_rollcheck")).parent().unwrap();
     let mut replay = crate::unconfigured(moved.join("replay"), elsewhere.path());
     replay.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
     assert_cmd::Command::from(replay).assert().code(1);
-    let again = read_json(moved.join("rollcheck-out/report.json"))["results"].take();
+    let again = read_json(elsewhere.path().join("rollcheck-out/report.json"))["results"].take();
     assert_eq!(again.as_array().unwrap().len(), 1);
     for key in ["/verdict", "/variant", "/violations/0/rule", "/violations/0/application"] {
         assert_eq!(again[0].pointer(key), first.pointer(key));

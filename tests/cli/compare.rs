@@ -93,6 +93,22 @@ fn two_reports_gate_on_what_is_newly_broken_or_undecided() {
 }
 
 #[test]
+fn a_pass_under_the_reference_is_not_passed_off_as_argo_cd_s() {
+    let dir = tempdir().unwrap();
+    report(dir.path(), "old", &[("rollout/in-order", "3.4.3", "stall")]);
+    crate::leg(
+        dir.path(),
+        "new",
+        "history-in-order.jsonl",
+        (r#""controller":"argocd""#, r#""controller":"reference""#),
+    );
+    rollcheck(dir.path())
+        .args(["compare", "old", "new"])
+        .assert()
+        .stdout(contains("to 3.4.3 under the reference controller:"));
+}
+
+#[test]
 fn a_race_that_the_older_version_is_known_to_have_is_no_news() {
     let dir = tempdir().unwrap();
     let known = "{format: 1, versions: [3.4.3], fixtures: {rollout/in-order: [{versions: [3.4.3], rule: progress, when: sometimes}]}}";

@@ -7,7 +7,7 @@ use std::time::Duration;
 use semver::Version;
 
 use super::supervisor::Supervisor;
-use super::{credentials, port};
+use super::{credentials, port, seal};
 use crate::argocd::BEYOND_ANY_RUN;
 use crate::cluster::Error;
 use crate::history::Controller;
@@ -117,7 +117,7 @@ pub async fn version(supervisor: &Supervisor, binary: &Path) -> Result<Version, 
 
 fn program(supervisor: &Supervisor, binary: &Path, name: &str) -> Command {
     let mut command = supervisor.command(binary);
-    command.env("ARGOCD_BINARY_NAME", name);
+    seal::seal(command.env("ARGOCD_BINARY_NAME", name));
     command
 }
 

@@ -8,6 +8,7 @@ mod objects;
 mod port;
 mod process;
 mod readiness;
+pub mod seal;
 mod session;
 mod startup;
 mod supervisor;

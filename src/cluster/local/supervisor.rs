@@ -41,10 +41,13 @@ impl Supervisor {
         let action = format!("make a private directory in {}", std::env::temp_dir().display());
         let warden = Warden::new().map_err(Error::io(&action))?;
         let dir = warden.dir().to_owned();
-        for name in ["home", "tmp", "logs", "pids", "empty", "repositories"] {
+        for name in ["home", "tmp", "logs", "pids", "empty", "repositories", "sealed"] {
             std::fs::create_dir(dir.join(name)).map_err(Error::io(&action))?;
         }
-        let mut search_path = tools.as_os_str().to_owned();
+        super::seal::write_shims(&dir.join("sealed"), tools).map_err(Error::io(&action))?;
+        let mut search_path = dir.join("sealed").into_os_string();
+        search_path.push(":");
+        search_path.push(tools);
         search_path.push(":");
         search_path.push(std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()));
         Ok(Self {

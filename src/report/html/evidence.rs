@@ -20,7 +20,7 @@ pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, pat
     if violations.is_empty() {
         return html! {};
     }
-    let logs = Logs::read(dir.join(path).parent().unwrap_or(dir), &history.header);
+    let logs = Logs::read(dir.join(path).parent().unwrap_or(dir), history);
     html! {
         @for (number, violation) in (1..).zip(violations).take(SHOWN) {
             @let own = format!("{id}-v{number}");
@@ -48,10 +48,10 @@ pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, pat
                     }
                 }
                 .event id={ (own) "-logs" } tabindex="-1" {
-                    @let excerpts = cited.last().map(|(_, record)| logs.around(violation, record.t)).unwrap_or_default();
+                    @let excerpts = logs.around(violation);
                     @if excerpts.is_empty() { p { "No saved log has a line of this run from around then." } }
                     @for excerpt in excerpts {
-                        p { strong { "Around then, in " (file_link(&path.with_file_name(&excerpt.file))) } }
+                        p { strong { "Around then, each different line once, in " (file_link(&path.with_file_name(&excerpt.file))) } }
                         pre .log tabindex="0" { @for (number, text) in excerpt.lines { (format!("{number:>6}  {text}\n")) } }
                     }
                 }

@@ -25,7 +25,10 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
             h1 { (result.subject.title()) }
             p .lead { span class={ "badge " (tone(result)) } { (sign(result)) " " (cell(&[result])) } }
             p .faint { @for (name, value) in facts { (name) " " (value) " · " } (result.seconds) " s" }
-            @if let Some((_, Ok(history))) = &history { p { (history.header.about) } }
+            @if let Some((_, Ok(history))) = &history {
+                p { (history.header.about) }
+                @for link in history.header.links.iter().filter(|link| !result.reports.contains(link)) { p .faint { "See " (web_link(link)) } }
+            }
             @for sentence in result.reason.iter().chain(&result.differences) { p .notice { (sentence) } }
             @if !result.violations.is_empty() {
                 ol .faults { @for (index, violation) in result.violations.iter().enumerate().take(evidence::SHOWN) {

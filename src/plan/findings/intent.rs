@@ -1,0 +1,114 @@
+//! Holds the steps to what the user has said that they are for.
+
+use std::collections::BTreeSet;
+
+use crate::plan::intent::{Selector, Statement};
+use crate::plan::{Code, Finding, Member, SetPlan, Wish, listed};
+
+pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
+    let finding = |(why, fix): (String, &str)| {
+        statement.place.clone().error(
+            Code::Intent,
+            format!("`{}` does not hold: {why}", statement.sentence),
+            fix,
+        )
+    };
+    let selectors = match &statement.wish {
+        Wish::Before(first, second) => vec![first, second],
+        Wish::Manual(who) => vec![who],
+        Wish::AtMost { of, .. } => Vec::from_iter(of),
+    };
+    let is_absent = |selector: &&&Selector| sets.iter().all(|set| selector.select(set).is_empty());
+    if let Some(absent) = selectors.iter().find(is_absent) {
+        return vec![finding((
+            format!("`{}` selects no application", absent.0),
+            "name a label's value, KEY=VALUE, or an application",
+        ))];
+    }
+    let concerned: Vec<_> =
+        sets.iter().filter(|set| selectors.iter().all(|own| !own.select(set).is_empty())).collect();
+    if concerned.is_empty() {
+        return vec![finding((
+            "no one set has them, and nothing orders two sets".to_owned(),
+            "generate them from one set",
+        ))];
+    }
+    let breach = |set: &SetPlan| match &statement.wish {
+        Wish::Before(first, second) => out_of_order(set, &first.select(set), &second.select(set)),
+        Wish::Manual(who) => unattended(set, &who.select(set)),
+        Wish::AtMost { count, of, unit } => crowded(
+            set,
+            &of.as_ref().map_or_else(|| set.members().collect(), |of| of.select(set)),
+            *count,
+            unit,
+        ),
+    };
+    concerned.into_iter().filter_map(breach).map(finding).collect()
+}
+
+type Breach = Option<(String, &'static str)>;
+
+fn position(set: &SetPlan, member: &Member) -> String {
+    let step = set
+        .step_of(&member.view.name)
+        .map_or_else(|| "no step".to_owned(), |step| format!("step {}", step + 1));
+    format!("{} is in {step}", member.view.name)
+}
+
+fn out_of_order(set: &SetPlan, first: &[&Member], second: &[&Member]) -> Breach {
+    if set.steps.is_empty() {
+        return Some((
+            format!("{} has no RollingSync", set.name()),
+            "add a RollingSync with a step for each",
+        ));
+    }
+    // No step waits for an application that is in none, and none of those is held back from a person's sync.
+    let last = first.iter().max_by_key(|own| set.step_of(&own.view.name).unwrap_or(usize::MAX))?;
+    let earliest = second.iter().min_by_key(|own| set.step_of(&own.view.name))?;
+    let holds =
+        set.step_of(&last.view.name).is_some_and(|step| Some(step) < set.step_of(&earliest.view.name));
+    (!holds).then(|| {
+        (
+            format!("{}, and {}", position(set, last), position(set, earliest)),
+            "change the steps or the labels",
+        )
+    })
+}
+
+fn syncs_by_itself(set: &SetPlan, member: &Member) -> bool {
+    if set.steps.is_empty() {
+        member.view.automated
+    } else {
+        set.step_of(&member.view.name).is_some_and(|step| !set.is_manual(step))
+    }
+}
+
+fn unattended(set: &SetPlan, members: &[&Member]) -> Breach {
+    let loose: Vec<_> =
+        members.iter().filter(|own| syncs_by_itself(set, own)).map(|own| position(set, own)).collect();
+    let fix = if set.steps.is_empty() {
+        "take `automated` out"
+    } else {
+        "give that step `maxUpdate: 0`, with no quotes"
+    };
+    (!loose.is_empty()).then(|| (format!("{}, and syncs with nobody asking", listed(loose)), fix))
+}
+
+/// Counts distinct values where the unit is a label's key or `clusters`, and else applications.
+fn crowded(set: &SetPlan, members: &[&Member], most: usize, unit: &str) -> Breach {
+    let singular = unit.strip_suffix('s').unwrap_or(unit);
+    let identity = |member: &Member| {
+        let cluster = member.view.clusters.first().filter(|_| singular == "cluster");
+        member.view.labels.get(singular).or(cluster).unwrap_or(&member.view.name).clone()
+    };
+    let at_once = |step: Option<usize>| {
+        let own =
+            members.iter().filter(|own| set.step_of(&own.view.name) == step && syncs_by_itself(set, own));
+        let count = own.map(|member| identity(member)).collect::<BTreeSet<_>>().len();
+        step.map_or(count, |step| count.min(set.steps[step].limit))
+    };
+    let step = (0..set.steps.len()).map(Some).chain([None]).find(|step| at_once(*step) > most)?;
+    let which =
+        step.map_or_else(|| set.name().to_owned(), |step| format!("step {} of {}", step + 1, set.name()));
+    Some((format!("{which} updates {} {unit} at once", at_once(step)), "lower that step's `maxUpdate`"))
+}

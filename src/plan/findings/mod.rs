@@ -1,0 +1,43 @@
+//! What can be told once a set is rendered. Each family of findings has a file.
+
+mod exposure;
+mod intent;
+mod rendering;
+mod selection;
+mod strategy;
+mod windows;
+
+use super::{Finding, Plan, Standards};
+
+pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for set in &plan.sets {
+        findings.extend(rendering::syntax(set));
+        findings.extend(strategy::mistakes(set));
+        if set.rendered.is_some() {
+            findings.extend(rendering::results(set, standards.has_clusters));
+        }
+        // What follows from a template that did not render would only bury the cause.
+        if set.members().count() > 0 && rendering::is_resolved(set) {
+            findings.extend(selection::mistakes(set));
+            findings.extend(strategy::automated(set));
+            findings.extend(exposure::known_faults(set, standards));
+        }
+    }
+    findings.extend(rendering::duplicates(&plan.sets));
+    findings.extend(plan.projects.iter().flat_map(|project| windows::mistakes(project, plan.at)));
+    if plan.sets.iter().all(|set| set.rendered.is_some()) {
+        findings.extend(standards.intent.0.iter().flat_map(|statement| intent::unmet(statement, &plan.sets)));
+    }
+    findings
+}
+
+impl super::SetPlan {
+    /// Whether Argo CD would make every one of its applications.
+    pub fn is_playable(&self) -> bool {
+        let count = self.rendered.as_ref().map_or(0, Vec::len);
+        count > 0
+            && count == self.members().count()
+            && self.members().all(|member| rendering::invalid(member).is_none())
+    }
+}

@@ -1,0 +1,165 @@
+//! Templates that do not give the applications that they were meant to.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use crate::history::text;
+use crate::plan::{Code, Finding, Member, SetPlan, listed};
+
+const TEMPLATE: &str = "/spec/template";
+/// Helm values may rightly hold braces of their own; these fields may not.
+const STEERING: [&str; 6] = [
+    "/metadata/name",
+    "/metadata/labels",
+    "/spec/project",
+    "/spec/destination",
+    "/spec/source/path",
+    "/spec/source/repoURL",
+];
+const GO_WORDS: [&str; 12] =
+    ["if", "else", "end", "range", "with", "index", "printf", "default", "dig", "nil", "true", "false"];
+
+/// Each `{{…}}` in the steering fields, with the field.
+fn tags(template: &Value) -> Vec<(&'static str, String)> {
+    let in_field = |field: &'static str| {
+        let written = template.pointer(field).map(text).unwrap_or_default();
+        let inner =
+            written.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim().to_owned()));
+        inner.map(|tag| (field, tag)).collect::<Vec<_>>()
+    };
+    STEERING.into_iter().flat_map(in_field).collect()
+}
+
+fn is_go(tag: &str) -> bool {
+    tag.starts_with(['.', '$', '-', '(', '"', '`', '\\'])
+        || tag.contains([' ', '|'])
+        || GO_WORDS.contains(&tag)
+}
+
+pub fn syntax(set: &SetPlan) -> Vec<Finding> {
+    let (spec, name) = (&set.manifest.json["spec"], set.name());
+    let is_enabled = spec["goTemplate"] == true;
+    // With Go templates, a bare word is a function's name, and only rendering shows whether there is one.
+    let is_wrong = |tag: &str| is_go(tag) != is_enabled && (!is_enabled || set.rendered.is_none());
+    let wrong = tags(&spec["template"]).into_iter().find(|(_, tag)| is_wrong(tag)).map(|(field, tag)| {
+        let (message, fix) = match is_enabled {
+            true => (format!("{name} has `goTemplate: true`, and `{{{{{tag}}}}}` is the other syntax"), format!("write `{{{{.{tag}}}}}`")),
+            false => (
+                format!("`{{{{{tag}}}}}` is Go template syntax, which {name} does not enable, so it stays as it is written"),
+                "add `goTemplate: true` under `spec`".to_owned(),
+            ),
+        };
+        set.manifest.place(&format!("{TEMPLATE}{field}")).error(Code::TemplateSyntax, message, fix)
+    });
+    let is_go_patch = spec["templatePatch"].as_str().is_some_and(|patch| patch.contains("{{")) && !is_enabled;
+    let patch = is_go_patch.then(|| {
+        let message = "`templatePatch` works only with Go templates";
+        set.manifest.place("/spec/templatePatch").error(
+            Code::TemplateSyntax,
+            message,
+            "add `goTemplate: true` under `spec`",
+        )
+    });
+    wrong.into_iter().chain(patch).collect()
+}
+
+fn unresolved(member: &Member) -> Option<(&'static str, String)> {
+    let fields = STEERING.into_iter().filter_map(|field| Some((field, text(member.json.pointer(field)?))));
+    fields.into_iter().find(|(_, written)| written.contains("{{") || written.contains("<no value>"))
+}
+
+pub fn is_resolved(set: &SetPlan) -> bool {
+    set.members().all(|member| {
+        !member.view.name.contains("{{") && !member.view.labels.values().any(|value| value.contains("{{"))
+    })
+}
+
+/// What the API server would refuse in its name or labels.
+pub fn invalid(member: &Member) -> Option<(&'static str, String)> {
+    let fits = |text: &str, most: usize, others: &str| {
+        let is_edge = |letter: char| letter.is_ascii_alphanumeric();
+        text.len() <= most
+            && text.trim_matches(|letter| !is_edge(letter)) == text
+            && text.chars().all(|letter| is_edge(letter) || others.contains(letter))
+    };
+    let name = &member.view.name;
+    if name.is_empty() || !fits(name, 253, "-.") || *name != name.to_lowercase() {
+        return Some(("/metadata/name", format!("`{name}` cannot name an application")));
+    }
+    let (key, value) = member.view.labels.iter().find(|(_, value)| !fits(value, 63, "-._"))?;
+    Some(("/metadata/labels", format!("`{value}` cannot be the label {key} of {name}")))
+}
+
+pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
+    let (name, generators) = (set.name(), set.manifest.place("/spec/generators"));
+    let asks_clusters = !has_clusters && uses_clusters(&set.manifest.json["spec"]);
+    let fix = "give your cluster Secrets, or a list of names and labels, with --clusters FILE";
+    let mut findings = Vec::from_iter(match (set.members().count(), asks_clusters) {
+        (0, true) => Some(generators.error(
+            Code::NeedsClusters,
+            format!("{name} generates no applications without clusters"),
+            fix,
+        )),
+        (0, false) => Some(generators.error(
+            Code::NoApplications,
+            format!("{name} generates no applications"),
+            "check its generators' selectors and paths against --clusters and --checkout",
+        )),
+        (_, true) => Some(generators.warning(
+            Code::NeedsClusters,
+            format!("{name} was planned with no cluster but Argo CD's own"),
+            fix,
+        )),
+        (_, false) => None,
+    });
+    if !syntax(set).is_empty() {
+        return findings;
+    }
+    let place = |field: &str| set.manifest.place(&format!("{TEMPLATE}{field}"));
+    if let Some((member, (field, written))) =
+        set.members().find_map(|member| Some((member, unresolved(member)?)))
+    {
+        let message = format!("a parameter has no value, so {} gets `{written}`", member.view.name);
+        findings.push(place(field).error(
+            Code::UnresolvedParameter,
+            message,
+            "check its spelling against what the generators give",
+        ));
+    } else if let Some((field, message)) = set.members().find_map(invalid) {
+        let fix = "a name takes lower-case letters, digits, `-` and `.`, and a label at most 63 of these, capitals and `_`";
+        findings.push(place(field).error(Code::InvalidName, message, fix));
+    }
+    findings
+}
+
+fn uses_clusters(holder: &Value) -> bool {
+    let mut generators = holder["generators"].as_array().into_iter().flatten();
+    generators.any(|own| {
+        own["clusters"].is_object() || uses_clusters(&own["matrix"]) || uses_clusters(&own["merge"])
+    })
+}
+
+pub fn duplicates(sets: &[SetPlan]) -> Vec<Finding> {
+    let mut owners = IndexMap::<_, Vec<&SetPlan>>::new();
+    for set in sets {
+        for member in set.rendered.iter().flatten() {
+            owners
+                .entry((text(&set.manifest.json["metadata"]["namespace"]), &member.view.name))
+                .or_default()
+                .push(set);
+        }
+    }
+    let shared = owners.into_iter().filter(|(_, sets)| sets.len() > 1).filter_map(|((_, name), sets)| {
+        let (names, last) =
+            (indexmap::IndexSet::<&str>::from_iter(sets.iter().map(|set| set.name())), sets.last()?);
+        let times = if sets.len() == 2 { "twice".to_owned() } else { format!("{} times", sets.len()) };
+        let message = format!("`{name}` is generated {times}, by {}, and only one can exist", listed(names));
+        let fix = "put what tells them apart, such as the cluster's name, into the name";
+        let finding =
+            last.manifest.place("/spec/template/metadata/name").error(Code::DuplicateName, message, fix);
+        // Two sets may be meant for two Argo CDs, as overlays are.
+        let is_in_one = sets.array_windows().any(|[one, other]| std::ptr::eq(*one, *other));
+        Some(if is_in_one { finding } else { finding.at(crate::plan::Severity::Warning) })
+    });
+    shared.collect()
+}

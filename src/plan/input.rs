@@ -1,0 +1,121 @@
+//! Picks what bears on a rollout out of manifests as people keep them.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Cluster;
+use super::finding::Place;
+use super::repositories::without_logins;
+use crate::yaml::{Content, Document, Error, Node, Part};
+
+const KINDS: [&str; 3] = ["ApplicationSet", "AppProject", "Secret"];
+const CRD: &str = "CustomResourceDefinition";
+
+#[derive(Debug, Clone)]
+pub struct Manifest {
+    document: Arc<Document>,
+    node: Node,
+    /// With no login in any URL.
+    pub json: Value,
+}
+
+#[derive(Debug, Default)]
+pub struct Input {
+    pub sets: Vec<Manifest>,
+    pub projects: Vec<Manifest>,
+    pub clusters: Vec<Cluster>,
+    /// The texts of CRDs, which only a rehearsal reads.
+    pub crds: Vec<String>,
+}
+
+impl Manifest {
+    pub fn name(&self) -> &str {
+        self.json["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    /// The line of a JSON pointer's value, or of the nearest thing around it that is written.
+    pub fn place(&self, pointer: &str) -> Place {
+        let mut node = &self.node;
+        for part in pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~")) {
+            let child = match &node.content {
+                Content::Map(entries) => entries.get(&part),
+                Content::List(items) => part.parse().ok().and_then(|index: usize| items.get(index)),
+                Content::Scalar(_) => None,
+            };
+            let Some(child) = child else { break };
+            node = child;
+        }
+        let Error { origin, line, .. } = self.document.locate(node.problem(""));
+        Place { file: origin, line }
+    }
+}
+
+impl Input {
+    /// Whether a file that nobody named is worth reading: a directory also holds charts and values.
+    pub fn may_concern(text: &str) -> bool {
+        let declares = |line: &str| {
+            line.contains("kind")
+                && ["ApplicationSet", "AppProject", CRD].iter().any(|kind| line.contains(kind))
+        };
+        text.lines().any(declares) || text.contains(super::clusters::TYPE_LABEL)
+    }
+
+    pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
+        for part in Part::all(text) {
+            // What is plainly something else need not be small, nor even valid.
+            match part.kind() {
+                Some(CRD) => self.crds.push(part.text.to_owned()),
+                Some("Secret") if !part.text.contains(super::clusters::TYPE_LABEL) => {}
+                Some(kind)
+                    if !kind.ends_with("List") && !KINDS.iter().any(|own| own.eq_ignore_ascii_case(kind)) => {
+                }
+                _ => {
+                    if let Some(document) = part.parse(origin)?.map(Arc::new) {
+                        self.take(&document, &document.root)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, document: &Arc<Document>, node: &Node) -> Result<(), Error> {
+        let kind = node.get("kind").and_then(Node::as_str).unwrap_or_default();
+        let items = if kind.ends_with("List") { node.get("items") } else { Some(node) };
+        if let Some(Content::List(items)) = items.map(|items| &items.content) {
+            return items.iter().try_for_each(|item| self.take(document, item));
+        }
+        let refuse = |node: &Node, cause: String| Err(document.locate(node.problem(cause)));
+        let list = match kind {
+            "ApplicationSet" => &mut self.sets,
+            "AppProject" => &mut self.projects,
+            "Secret" => {
+                let cluster = Cluster::from_secret(node).map_err(|problem| document.locate(problem))?;
+                self.clusters.extend(cluster);
+                return Ok(());
+            }
+            CRD => {
+                self.crds.push(node.to_json().to_string());
+                return Ok(());
+            }
+            _ if let Some(meant) = KINDS.iter().find(|own| own.eq_ignore_ascii_case(kind)) => {
+                return refuse(
+                    node.get("kind").unwrap_or(node),
+                    format!("Kubernetes has no kind `{kind}`; write `{meant}`"),
+                );
+            }
+            _ => return Ok(()),
+        };
+        if node.find("metadata.name").and_then(Node::as_str).is_none() {
+            return refuse(node, format!("this {kind} lacks `metadata.name`; add it"));
+        }
+        let mut json = node.to_json();
+        without_logins(&mut json);
+        // A file may be named twice, or also lie in a directory that is named.
+        if !list.iter().any(|other| other.json == json) {
+            list.push(Manifest { document: Arc::clone(document), node: node.clone(), json });
+        }
+        Ok(())
+    }
+}

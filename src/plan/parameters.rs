@@ -1,0 +1,47 @@
+//! What generators that ask an outside service would have produced, as the user supplies it.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::yaml::{Document, Error, Node};
+
+const FORMAT: i32 = 1;
+
+/// Each with what it asks, and a parameter set to show as an example.
+pub const OUTSIDE: [(&str, &str, &str); 4] = [
+    ("scmProvider", "an SCM provider", "{organization: org, repository: web, branch: main, url: URL}"),
+    ("pullRequest", "an SCM provider", "{number: \"1\", branch: fix, branch_slug: fix, head_sha: abc}"),
+    ("clusterDecisionResource", "a resource on the hub cluster", "{name: dev, server: URL}"),
+    ("plugin", "a plugin's service", "{NAME: VALUE}"),
+];
+
+/// By `GENERATOR` or `SET/GENERATOR`.
+#[derive(Debug, Default)]
+pub struct Parameters(BTreeMap<String, Vec<Value>>);
+
+impl Parameters {
+    pub fn parse(origin: &str, text: &str) -> Result<Self, Error> {
+        Document::parse(origin, text)?.read(FORMAT, |root| {
+            let mut all = BTreeMap::new();
+            for (key, sets) in root.entries()?.iter().filter(|(key, _)| *key != "format") {
+                let (generator, known) =
+                    (key.rsplit('/').next().unwrap_or_default(), OUTSIDE.map(|(name, ..)| name));
+                if !known.contains(&generator) {
+                    return Err(sets.unknown("generator", generator, &known));
+                }
+                let read = |set: &Node| {
+                    let mut json = set.entries().map(|_| set.to_json())?;
+                    super::repositories::without_logins(&mut json);
+                    Ok(json)
+                };
+                all.insert(key.clone(), sets.items().iter().map(read).collect::<Result<_, _>>()?);
+            }
+            Ok(Self(all))
+        })
+    }
+
+    pub fn of(&self, set: &str, generator: &str) -> Option<&[Value]> {
+        self.0.get(&format!("{set}/{generator}")).or_else(|| self.0.get(generator)).map(Vec::as_slice)
+    }
+}

@@ -1,0 +1,54 @@
+//! A user's directory as a repository that the local Argo CD can read.
+
+use std::path::{Path, PathBuf};
+
+use crate::git::Git;
+use crate::plan::{Repositories, identity};
+use crate::run::Error;
+
+#[derive(Debug, Clone)]
+pub struct Checkout {
+    pub url: String,
+    pub dir: PathBuf,
+}
+
+impl std::str::FromStr for Checkout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (url, dir) =
+            text.split_once('=').filter(|(url, _)| !identity(url).is_empty()).ok_or("write URL=DIR")?;
+        // No shell expands `~` after this `=`.
+        let home = dir.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+        let dir = home.unwrap_or_else(|| dir.into());
+        let found = dir.canonicalize().ok().filter(|dir| dir.is_dir());
+        let mut url = url.into();
+        crate::plan::without_logins(&mut url);
+        Ok(Self {
+            url: crate::history::text(&url),
+            dir: found.ok_or(format!("{} is no directory", dir.display()))?,
+        })
+    }
+}
+
+/// `base` is the URL of `home`.
+pub async fn copy_all(checkouts: &[Checkout], home: &Path, base: String) -> Result<Repositories, Error> {
+    let mut repositories = Repositories { base, ..Repositories::default() };
+    for checkout in checkouts {
+        let identity = identity(&checkout.url);
+        let copy = home.join(format!("{identity}.git"));
+        let unwritable = |cause| Error::Directory(copy.clone(), cause);
+        if repositories.identities.insert(identity) {
+            std::fs::create_dir_all(&copy).map_err(unwritable)?;
+            Git::init(&copy).await?.snapshot(&checkout.dir).await?;
+        }
+        // A generator's templated URL is appended to `base` as it comes.
+        let spelt = checkout.url.trim_end_matches('/').trim_end_matches(".git");
+        let alias = home.join(format!("{}.git", spelt.trim_start_matches('/')));
+        if !spelt.contains("..") && !alias.exists() {
+            std::fs::create_dir_all(alias.parent().unwrap_or(home)).map_err(unwritable)?;
+            std::os::unix::fs::symlink(&copy, &alias).map_err(unwritable)?;
+        }
+    }
+    Ok(repositories)
+}

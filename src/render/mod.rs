@@ -1,0 +1,151 @@
+//! Has real Argo CD render a user's sets and sources, on a local cluster that can reach nothing of theirs.
+
+mod checkout;
+pub mod files;
+mod sources;
+
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use semver::Version;
+use serde_json::Value;
+
+pub use checkout::Checkout;
+
+use crate::cluster::{self, CliOutput, Cluster, Place, Request, kept, new_id};
+use crate::plan::{Code, Finding, Manifest, Repositories, Rewriter};
+use crate::progress::Progress;
+use crate::run::Error;
+
+/// Older ones have no `argocd appset generate`.
+const OLDEST_RENDERER: Version = Version::new(2, 13, 0);
+/// Each is a process of Argo CD's CLI.
+const AT_ONCE: usize = 4;
+const WRITES_AT_ONCE: usize = 16;
+const MAX_APPLICATIONS: usize = 10_000;
+
+pub struct Renderer {
+    cluster: Arc<dyn Cluster>,
+    place: Place,
+    id: String,
+    /// For checkouts and for the CLI's input.
+    dir: tempfile::TempDir,
+    /// Cluster Secrets are seen by every generator, so a kept cluster is taken whole.
+    turn: Option<kept::Reservation>,
+}
+
+impl Renderer {
+    pub async fn start(wanted: &Request, progress: &Progress) -> Result<Self, Error> {
+        let is_able = wanted.argocd >= OLDEST_RENDERER;
+        let request = Request {
+            argocd: if is_able { wanted.argocd.clone() } else { Request::default().argocd },
+            argocd_binary: wanted.argocd_binary.clone(),
+            ..Request::default()
+        };
+        let (turn, cluster) = match kept::find(&request) {
+            Some(entry) => (Some(kept::reserve(&entry, true).await?), kept::attach(&entry).await?),
+            None => (None, cluster::start(&request, progress).await?),
+        };
+        let (id, home) = (new_id(), &cluster.facts().repositories.dir);
+        let dir = tempfile::Builder::new().prefix(&id).rand_bytes(0).tempdir_in(home);
+        let dir = dir.map_err(|cause| Error::Directory(home.clone(), cause))?;
+        Ok(Self { place: Place::own(&cluster.client()), cluster, id, dir, turn })
+    }
+
+    pub fn version(&self) -> Version {
+        self.cluster.facts().argocd.clone()
+    }
+
+    pub async fn copy(&self, checkouts: &[Checkout]) -> Result<Repositories, Error> {
+        let base = self.cluster.facts().repositories.join(&self.id).url;
+        checkout::copy_all(checkouts, self.dir.path(), base).await
+    }
+
+    pub async fn register(&self, rewriter: &Rewriter<'_>) -> Result<(), Error> {
+        let secrets = stream::iter(rewriter.stand_ins(&self.id)).map(Ok);
+        let created = secrets.try_for_each_concurrent(WRITES_AT_ONCE, |secret| self.create(secret));
+        Ok(created.await?)
+    }
+
+    async fn create(&self, mut object: Value) -> Result<(), cluster::Error> {
+        object["metadata"]["labels"][cluster::RUN_LABEL] = self.id.clone().into();
+        self.place.create(object).await
+    }
+
+    /// For each set, its applications or why there are none.
+    pub async fn generate(
+        &self,
+        sets: &[Manifest],
+        rewriter: &Rewriter<'_>,
+    ) -> Result<Vec<Result<Vec<Value>, Vec<Finding>>>, Error> {
+        let each = sets.iter().enumerate().map(async |(index, set)| {
+            let safe = match rewriter.set(set, &self.place.namespace) {
+                Ok(safe) => safe,
+                Err(lacks) => return Ok(Err(lacks)),
+            };
+            let path = self.dir.path().join(format!(".set-{index}.json"));
+            std::fs::write(&path, safe.to_string()).map_err(|cause| Error::Directory(path.clone(), cause))?;
+            let output =
+                self.argocd(&["appset", "generate", "--output=json", &path.to_string_lossy()]).await?;
+            let failed = |cause: String| {
+                let message =
+                    format!("Argo CD cannot render {}: {}", set.name(), rewriter.as_the_user_s(&cause));
+                let fix = match cause.contains("repository not found") {
+                    true => "give that repository with --checkout URL=DIR, spelt as the template spells it",
+                    false => "mend the generator or the template that this names",
+                };
+                vec![set.place("/spec/generators").error(Code::RenderFailed, message, fix)]
+            };
+            Ok(applications(&output).map_err(failed).map(|mut applications| {
+                applications.iter_mut().for_each(|application| rewriter.restore(application));
+                applications
+            }))
+        });
+        stream::iter(each).buffered(AT_ONCE).try_collect().await
+    }
+
+    async fn argocd(&self, args: &[&str]) -> Result<CliOutput, Error> {
+        let output = self.cluster.argocd(&args.iter().map(ToString::to_string).collect::<Vec<_>>()).await?;
+        // A cluster that has lost a part says nothing of the user's files.
+        match self.cluster.fault().await.filter(|_| output.exit != 0) {
+            Some(fault) => Err(Error::NoCluster(format!("{} {}", fault.component, fault.detail))),
+            None => Ok(output),
+        }
+    }
+
+    /// A kept cluster that cannot be cleared is given up.
+    pub async fn stop(self) {
+        if self.turn.is_none() {
+            return self.cluster.stop().await;
+        }
+        let own = kube::api::ListParams::default().labels(&format!("{}={}", cluster::RUN_LABEL, self.id));
+        for (api_version, kind) in [("argoproj.io/v1alpha1", "Application"), ("v1", "Secret")] {
+            if self.place.api(api_version, kind).delete_collection(&Default::default(), &own).await.is_err() {
+                return self.cluster.discard().await;
+            }
+        }
+    }
+}
+
+fn applications(output: &CliOutput) -> Result<Vec<Value>, String> {
+    let first = serde_json::Deserializer::from_str(&output.text).into_iter::<Value>().next();
+    match first.and_then(Result::ok).filter(|_| output.exit == 0) {
+        Some(Value::Array(all)) if all.len() > MAX_APPLICATIONS => {
+            Err(format!("it makes {} applications, and rollcheck plans {MAX_APPLICATIONS}", all.len()))
+        }
+        Some(Value::Array(all)) => Ok(all),
+        Some(Value::Null) => Ok(Vec::new()),
+        Some(one) => Ok(vec![one]),
+        None => Err(complaint(output)),
+    }
+}
+
+/// The CLI's last words, without the wrapping of its log and of gRPC, and without the template that it quotes.
+fn complaint(output: &CliOutput) -> String {
+    let last = output.text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let logged =
+        serde_json::from_str::<Value>(last).ok().and_then(|line| Some(line["msg"].as_str()?.to_owned()));
+    let message = logged.unwrap_or_else(|| last.to_owned());
+    let cause = message.rsplit("desc = ").next().unwrap_or_default().lines().next().unwrap_or_default();
+    format!("{:.600}", cause.trim_start_matches("unable to generate Applications of ApplicationSet: "))
+}

@@ -1,0 +1,192 @@
+//! A plan as text and as JSON.
+
+use std::fmt::{self, Display, Formatter};
+
+use console::style;
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::terminal::wrapped;
+use crate::argocd;
+use crate::history::{Window, text};
+use crate::plan::{Plan, SetPlan, Severity};
+use crate::reference::{Outlook, outlook};
+
+impl Plan {
+    pub fn to_json(&self) -> Value {
+        let when = |windows: &[Window]| {
+            let outlook = outlook(&Vec::from_iter(windows), self.at);
+            json!({"open": outlook.map(|own| own.is_open), "next_open": outlook.and_then(|own| own.opens), "next_shut": outlook.and_then(|own| own.shuts)})
+        };
+        let with = |mut object: Value, key: &str, value: Value| {
+            object[key] = value;
+            object
+        };
+        let set = |set: &SetPlan| {
+            let steps = set.steps.iter().enumerate();
+            let steps = steps.map(|(index, step)| json!({"applications": step.applications, "max_update": step.limit, "manual": set.is_manual(index)}));
+            let windows = held(set).into_iter().map(|(names, windows)| {
+                with(with(when(windows), "applications", json!(names)), "windows", json!(windows))
+            });
+            json!({
+                "name": set.name(),
+                "steps": Vec::from_iter(steps),
+                "unmatched": set.unmatched,
+                "applications": Vec::from_iter(set.members().map(|member| &member.view.name)),
+                "windows": Vec::from_iter(windows),
+            })
+        };
+        let projects = self.projects.iter().map(|project| {
+            let windows = argocd::project(&project.json).windows.into_iter();
+            let windows =
+                windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
+            json!({"name": project.name(), "windows": Vec::from_iter(windows)})
+        });
+        json!({
+            "format": 1,
+            "rendered_by": self.renderer,
+            "sets": Vec::from_iter(self.sets.iter().map(set)),
+            "projects": Vec::from_iter(projects),
+            "findings": self.findings,
+        })
+    }
+
+    fn write_set(&self, set: &SetPlan, f: &mut Formatter<'_>) -> fmt::Result {
+        let names: Vec<&str> = set.members().map(|member| member.view.name.as_str()).collect();
+        let size = if set.rendered.is_some() {
+            counted(names.len(), "application")
+        } else {
+            "not rendered".to_owned()
+        };
+        heading(f, &format!("ApplicationSet {}: {size}", set.name()))?;
+        if set.steps.is_empty() && !names.is_empty() {
+            row(f, "at once", &names.join(", "))?;
+        }
+        for (index, step) in set.steps.iter().enumerate().filter(|_| !names.is_empty()) {
+            let pace = match set.max_update(index) {
+                _ if step.applications.is_empty() => "empty".to_owned(),
+                _ if set.is_manual(index) => "manual gate: waits for a sync by hand".to_owned(),
+                Value::Null => "all at once".to_owned(),
+                Value::Number(_) => format!("{} at a time", step.limit),
+                written => format!("{} at a time, from maxUpdate {}", step.limit, text(written)),
+            };
+            row(
+                f,
+                &format!("step {}", index + 1),
+                format!("{} ({pace})", step.applications.join(", ")).trim(),
+            )?;
+        }
+        if !set.unmatched.is_empty() {
+            row(f, "no step", &set.unmatched.join(", "))?;
+        }
+        for (names, windows) in held(set) {
+            let schedules: Vec<_> = windows.iter().map(schedule).collect();
+            row(
+                f,
+                "windows",
+                &format!("{}: {}. {}", names.join(", "), schedules.join("; "), self.prospect(windows)),
+            )?;
+        }
+        writeln!(f)
+    }
+
+    fn prospect(&self, windows: &[Window]) -> String {
+        let at = |moment: Timestamp| moment.strftime("%a %Y-%m-%d %H:%M UTC").to_string();
+        match outlook(&Vec::from_iter(windows), self.at) {
+            None => "Argo CD cannot read it.".to_owned(),
+            Some(Outlook { is_open: true, shuts: None, .. }) => {
+                "A rollout may go on, with no end in sight.".to_owned()
+            }
+            Some(Outlook { is_open: false, opens: None, .. }) => {
+                "A rollout is held, with no end in sight.".to_owned()
+            }
+            Some(Outlook { is_open: false, opens: Some(opens), shuts }) => {
+                let again = shuts.map(|shuts| format!(", and again from {}", at(shuts))).unwrap_or_default();
+                format!("A rollout is held now, until the next opening on {}{again}.", at(opens))
+            }
+            Some(Outlook { shuts: Some(shuts), opens, .. }) => {
+                let until = opens
+                    .map(|opens| format!(" until the next opening on {}", at(opens)))
+                    .unwrap_or_default();
+                format!("A rollout may go on now, and is held from {}{until}.", at(shuts))
+            }
+        }
+    }
+}
+
+impl Display for Plan {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.sets.iter().try_for_each(|set| self.write_set(set, f))?;
+        for project in &self.projects {
+            let windows = argocd::project(&project.json).windows;
+            heading(f, &format!("AppProject {}: {}", project.name(), counted(windows.len(), "sync window")))?;
+            for window in &windows {
+                let by_hand = if window.manual_sync { "; a sync by hand is let through" } else { "" };
+                let alone = if windows.len() > 1 { "By this window alone: " } else { "" };
+                row(
+                    f,
+                    "window",
+                    &format!(
+                        "{}{by_hand}. {alone}{}",
+                        schedule(window),
+                        self.prospect(std::slice::from_ref(window))
+                    ),
+                )?;
+            }
+            writeln!(f)?;
+        }
+        for finding in &self.findings {
+            let label = match finding.severity {
+                Severity::Error => style(finding.severity).red().bold(),
+                Severity::Warning => style(finding.severity).yellow(),
+                Severity::Info => style(finding.severity).dim(),
+            };
+            let place = format!("[{}] {}:{}", finding.code, finding.place.file, finding.place.line);
+            writeln!(f, "{label} {}", wrapped(&place, "", 2))?;
+            writeln!(f, "{}\n{}", wrapped(&finding.message, "  ", 2), wrapped(&finding.fix, "  fix: ", 7))?;
+        }
+        let count = |severity: Severity| {
+            counted(
+                self.findings.iter().filter(|own| own.severity == severity).count(),
+                &severity.to_string(),
+            )
+        };
+        let renderer = self
+            .renderer
+            .as_ref()
+            .map(|version| format!("; rendered by Argo CD {version}"))
+            .unwrap_or_default();
+        write!(f, "\n{}, {}{renderer}", count(Severity::Error), count(Severity::Warning))
+    }
+}
+
+/// Applications that have the same windows, together.
+fn held(set: &SetPlan) -> Vec<(Vec<&str>, &[Window])> {
+    let mut groups = IndexMap::<String, (Vec<&str>, &[Window])>::new();
+    for member in set.members().filter(|member| !member.windows.is_empty()) {
+        groups
+            .entry(json!(member.windows).to_string())
+            .or_insert((Vec::new(), &member.windows))
+            .0
+            .push(&member.view.name);
+    }
+    groups.into_values().collect()
+}
+
+fn schedule(window: &Window) -> String {
+    let zone = if window.time_zone.is_empty() { "UTC" } else { &window.time_zone };
+    format!("{} for {} from `{}` {zone}", window.kind, window.duration, window.schedule)
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn heading(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
+    writeln!(f, "{}", style(wrapped(text, "", 0)).bold())
+}
+
+fn row(f: &mut Formatter<'_>, label: &str, text: &str) -> fmt::Result {
+    writeln!(f, "{}", wrapped(text, &format!("  {label:<9}"), 11))
+}
