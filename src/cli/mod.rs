@@ -31,7 +31,7 @@ use crate::report::Status;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  All as expected
-  1  A verdict differs from the expected one; with --strict, any violation
+  1  A verdict differs from the expected one; with --strict, any violation; for plan, an error finding
   2  Bad input or usage, or nothing selected
   3  A result is inconclusive or an error, and none differs";
 

@@ -93,9 +93,8 @@ impl Walk<'_> {
         let schema =
             own.filter(|_| schema[KEEPS_UNKNOWN] == true && at.contains("/generators/")).unwrap_or(schema);
         match (schema["type"].as_str(), &mut *value) {
-            (_, Value::Null) => {
-                return !at.rsplit('/').next().is_some_and(|last| last.parse::<usize>().is_ok());
-            }
+            // A null field is dropped unremarked, but no list can hold one.
+            (_, Value::Null) => return !at.ends_with(char::is_numeric),
             (None, _) | (Some("string"), Value::String(_)) | (Some("boolean"), Value::Bool(_)) => {}
             (Some("integer" | "number"), Value::Number(_)) => {}
             (Some("array"), Value::Array(items)) => {

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use self::cast::Cast;
+use crate::history::Rule;
 use crate::plan::{Intent, SetPlan};
 use crate::suite::{Expectations, KnownViolation, When};
 
@@ -60,14 +61,20 @@ impl Rehearsal {
     pub fn extend(&self, expectations: &mut Expectations) {
         for (name, like) in &self.likenesses {
             let known = like.iter().filter_map(|like| expectations.fixtures.get(*like)).flatten();
-            let of_any_set = known.filter(|known| known.rule != crate::history::Rule::Expect);
+            let of_any_set = known.filter(|known| known.rule != Rule::Expect);
             let loosened = of_any_set.map(|known| KnownViolation {
                 variant: None,
                 application: None,
                 when: When::Sometimes,
                 ..known.clone()
             });
-            let loosened: Vec<_> = loosened.collect();
+            // What counts as done too early frees its place, just as it opens the next step.
+            let with_its_twin = |known: KnownViolation| {
+                let twin = (known.rule == Rule::Order)
+                    .then(|| KnownViolation { rule: Rule::MaxUpdate, ..known.clone() });
+                std::iter::once(known).chain(twin)
+            };
+            let loosened: Vec<_> = loosened.flat_map(with_its_twin).collect();
             expectations.fixtures.entry(name.clone()).or_insert(loosened);
         }
     }

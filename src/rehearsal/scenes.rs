@@ -138,6 +138,7 @@ fn deletion(cast: &Cast) -> Scene {
         "Deleting the set removes its applications, in the order that it asks for.",
         script,
     );
+    scene.like = &["deletion/reverse"];
     scene.header.push(("subject", json!("deletion")));
     if cast.set.strategy()["deletionOrder"] == "Reverse" {
         scene.header.push(("needs", json!({"argocd": "3.2"})));

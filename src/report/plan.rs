@@ -102,7 +102,8 @@ impl Plan {
                 "A rollout is held, with no end in sight.".to_owned()
             }
             Some(Outlook { is_open: false, opens: Some(opens), shuts }) => {
-                let again = shuts.map(|shuts| format!(", and again from {}", at(shuts))).unwrap_or_default();
+                let again =
+                    shuts.map(|shuts| format!("; it is held again from {}", at(shuts))).unwrap_or_default();
                 format!("A rollout is held now, until the next opening on {}{again}.", at(opens))
             }
             Some(Outlook { shuts: Some(shuts), opens, .. }) => {

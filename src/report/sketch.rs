@@ -37,7 +37,15 @@ impl Sketch {
     pub fn lines(&self, width: usize) -> Vec<String> {
         let lanes = self.timeline.groups.iter().flat_map(|group| {
             let step = group.step.map_or_else(|| "-".to_owned(), |step| step.to_string());
-            group.lanes.iter().map(move |lane| (format!("{step} {}", lane.name), lane))
+            group.lanes.iter().map(move |lane| {
+                (
+                    format!(
+                        "{step} {}",
+                        tail(&lane.name, NAME_COLUMNS.min(width / 3).saturating_sub(step.len() + 1))
+                    ),
+                    lane,
+                )
+            })
         });
         let lanes: Vec<_> = lanes.collect();
         let longest = lanes.iter().map(|(name, _)| measure_text_width(name)).max().unwrap_or(0);
@@ -109,6 +117,14 @@ struct Axis {
 impl Axis {
     fn column(&self, at: Moment) -> usize {
         ((self.scale.place(at) * self.columns as f64) as usize).min(self.columns - 1)
+    }
+}
+
+/// Long names tend to differ at their ends.
+fn tail(name: &str, most: usize) -> String {
+    match name.chars().count().checked_sub(most) {
+        None | Some(0) => name.to_owned(),
+        Some(excess) => std::iter::once('~').chain(name.chars().skip(excess + 1)).collect(),
     }
 }
 

@@ -12,6 +12,7 @@ mod kind;
 mod learn;
 mod lifecycle;
 mod matrix;
+mod plan;
 mod reports;
 mod secrets;
 mod webdriver;
@@ -102,6 +103,13 @@ fn leg(dir: &Path, out: &str, history: &str, (from, to): (&str, &str)) {
     )
     .unwrap();
     rollcheck(dir).args(["check", "edited.jsonl", "--out", out]).output().unwrap();
+}
+
+fn all_text(path: &Path) -> String {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| all_text(&entry.unwrap().path())).collect(),
+        Err(_) => std::fs::read_to_string(path).unwrap(),
+    }
 }
 
 fn read_json(path: impl AsRef<Path>) -> Value {

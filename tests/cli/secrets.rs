@@ -1,9 +1,8 @@
 //! What a run saves can be attached to a public report.
 
 use std::fs;
-use std::path::Path;
 
-use crate::Private;
+use crate::{Private, all_text};
 
 /// Argo CD quotes the rejected ConfigMap's key, as it quotes a rejected Secret in some versions.
 const LEAKY: &str = r#"
@@ -30,13 +29,6 @@ steps:
   - argocd: {args: [app, sync, "${id}-web"]}
   - expect: {web: {messages: {contains: open sesame}}, Secret/key: {exists: true}}
 "#;
-
-fn all_text(path: &Path) -> String {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.map(|entry| all_text(&entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(path).unwrap(),
-    }
-}
 
 #[test]
 fn no_secret_value_and_no_credential_is_saved_or_printed() {

@@ -32,7 +32,7 @@ const fn by_automation(exposure: Exposure) -> Exposure {
     }
 }
 
-pub const EXPOSURES: [Exposure; 16] = [
+pub const EXPOSURES: [Exposure; 17] = [
     exposure(
         "revision/overtakes",
         |set| depth(set) > 1,
@@ -118,8 +118,14 @@ pub const EXPOSURES: [Exposure; 16] = [
         UPGRADE,
     )),
     exposure(
+        "deletion/reverse",
+        is_reversed,
+        "deleting the set can delete an earlier step before a later one has gone",
+        "delete the later steps' applications first",
+    ),
+    exposure(
         "deletion/reverse-elements-removed",
-        |set| depth(set) > 1 && set.strategy()["deletionOrder"] == "Reverse",
+        is_reversed,
         "applications that a generator drops are deleted in no order",
         "remove them one step at a time",
     ),
@@ -153,6 +159,10 @@ pub fn known_faults(set: &SetPlan, standards: &Standards) -> Vec<Finding> {
 /// How many steps have applications.
 fn depth(set: &SetPlan) -> usize {
     set.steps.iter().filter(|step| !step.applications.is_empty()).count()
+}
+
+fn is_reversed(set: &SetPlan) -> bool {
+    depth(set) > 1 && set.strategy()["deletionOrder"] == "Reverse"
 }
 
 fn any(set: &SetPlan, holds: fn(&Member) -> bool) -> bool {

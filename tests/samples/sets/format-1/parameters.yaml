@@ -1,0 +1,6 @@
+format: 1
+plugin:
+  - {env: dev}
+web/plugin:
+  - {env: dev}
+  - {env: prod}
