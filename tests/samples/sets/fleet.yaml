@@ -21,11 +21,10 @@ spec:
                     selector:
                       matchExpressions:
                         - {key: env, operator: Exists}
-                    values: {ring: early}
                 - list:
                     elements:
                       - server: https://prod.example.com
-                        values: {ring: late}
+                        ring: late
   strategy:
     type: RollingSync
     rollingSync:
@@ -43,4 +42,4 @@ spec:
   templatePatch: |
     metadata:
       labels:
-        ring: {{ .values.ring }}
+        ring: {{ dig "ring" "early" . }}
