@@ -98,6 +98,8 @@ impl Renderer {
             };
             Ok(applications(&output).map_err(failed).map(|mut applications| {
                 applications.iter_mut().for_each(|application| rewriter.restore(application));
+                // A merge gives them in another order each time.
+                applications.sort_by_cached_key(|application| application["metadata"]["name"].to_string());
                 applications
             }))
         });
