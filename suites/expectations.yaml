@@ -79,11 +79,11 @@ fixtures:
       report: https://github.com/argoproj/argo-cd/issues/19535
       when: sometimes
   health/source-error:
-    - versions: [2.12.3]
+    - versions: [2.12.3, 3.1.9]
       rule: order
       application: prod
       when: sometimes
-    - versions: [2.12.3]
+    - versions: [2.12.3, 3.1.9]
       rule: expect
       application: prod
       when: sometimes

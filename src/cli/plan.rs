@@ -11,7 +11,9 @@ use crate::catalog;
 use crate::cluster::Request;
 use crate::cluster::manifest::Manifest;
 use crate::error::Error;
-use crate::plan::{Cluster, Input, Intent, Parameters, Plan, Rewriter, Schemas, SetPlan, Standards};
+use crate::plan::{
+    Cluster, Input, Intent, Parameters, Plan, Rewriter, Schemas, SetPlan, Standards, reads_addresses,
+};
 use crate::progress::Progress;
 use crate::rehearsal::Rendered;
 use crate::render::{Checkout, Renderer, files};
@@ -181,7 +183,9 @@ impl Sources {
         with_manifests: bool,
     ) -> Result<Vec<Option<Vec<Rendered>>>, Error> {
         let repositories = renderer.copy(&self.checkout).await?;
-        let rewriter = Rewriter { clusters: &input.clusters, repositories: &repositories, parameters };
+        let keeps_addresses = input.sets.iter().any(reads_addresses);
+        let rewriter =
+            Rewriter { clusters: &input.clusters, repositories: &repositories, parameters, keeps_addresses };
         renderer.register(&rewriter).await?;
         plan.renderer = Some(renderer.version());
         let mut manifests = Vec::new();

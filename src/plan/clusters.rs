@@ -7,11 +7,13 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::Input;
+use super::names::is_label;
 use super::repositories::without_logins;
 use crate::yaml::{Content, Error, Node, Part, Problem};
 
 pub const TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
 pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+const NO_WAY_THERE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
 const FORMAT: i32 = 1;
 const MAX_CLUSTERS: usize = 2_000;
 
@@ -64,7 +66,7 @@ impl Cluster {
             let [name, server, labels, annotations] =
                 item.fields(["name", "server", "labels", "annotations"])?;
             Ok(Self {
-                labels: texts(labels.optional())?,
+                labels: read_labels(labels.optional())?,
                 annotations: texts(annotations.optional())?,
                 ..Self::named(name.required()?.text()?, server.read(Node::text)?)
             })
@@ -81,10 +83,12 @@ impl Cluster {
         Self { name, server, project: None, labels: BTreeMap::new(), annotations: BTreeMap::new() }
     }
 
-    /// `None` for a Secret of another sort.
+    /// `None` for a Secret of another sort, or one that is encrypted.
     pub(super) fn from_secret(secret: &Node) -> Result<Option<Self>, Problem> {
         let labels = secret.find("metadata.labels");
-        if labels.and_then(|labels| labels.get(TYPE_LABEL)).and_then(Node::as_str) != Some("cluster") {
+        if labels.and_then(|labels| labels.get(TYPE_LABEL)).and_then(Node::as_str) != Some("cluster")
+            || secret.get("sops").is_some()
+        {
             return Ok(None);
         }
         let field = |name: &str| match (
@@ -108,7 +112,7 @@ impl Cluster {
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
         Ok(Some(Self {
             project: field("project")?,
-            labels: texts(labels)?,
+            labels: read_labels(labels)?,
             annotations,
             ..Self::named(field("name")?.unwrap_or_default(), Some(server))
         }))
@@ -122,8 +126,18 @@ impl Cluster {
             "apiVersion": "v1",
             "kind": "Secret",
             "metadata": {"name": secret, "labels": labels, "annotations": self.annotations},
-            "stringData": {"name": self.name, "server": server, "project": self.project.as_deref().unwrap_or_default(), "config": "{}"},
+            "stringData": {"name": self.name, "server": server, "project": self.project.as_deref().unwrap_or_default(), "config": NO_WAY_THERE},
         })
+    }
+}
+
+fn read_labels(map: Option<&Node>) -> Result<BTreeMap<String, String>, Problem> {
+    let labels = texts(map)?;
+    match labels.iter().find(|(key, value)| !is_label(key, value)).zip(map) {
+        Some(((key, value), map)) => Err(
+            map.problem(format!("`{key}: {value}` cannot be a label; use letters, digits, `-`, `_` and `.`"))
+        ),
+        None => Ok(labels),
     }
 }
 

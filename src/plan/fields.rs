@@ -92,6 +92,7 @@ impl Walk<'_> {
         // The CRD leaves nested generators unchecked, and Argo CD then ignores what it does not know.
         let schema =
             own.filter(|_| schema[KEEPS_UNKNOWN] == true && at.contains("/generators/")).unwrap_or(schema);
+        self.complete(value, schema, at);
         match (schema["type"].as_str(), &mut *value) {
             // A null field is dropped unremarked, but no list can hold one.
             (_, Value::Null) => return !at.ends_with(char::is_numeric),
@@ -119,6 +120,15 @@ impl Walk<'_> {
             (Some(wanted), _) => return self.mistyped(value, wanted, at),
         }
         true
+    }
+
+    fn complete(&mut self, value: &Value, schema: &Value, at: &str) {
+        let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        for key in required.filter(|key| value.is_object() && value[key].is_null() && at != "/status") {
+            let message =
+                format!("the API server refuses a manifest without `{}`", dotted(&format!("{at}/{key}")));
+            self.findings.push(self.manifest.place(at).error(Code::MissingField, message, "add it"));
+        }
     }
 
     fn mistyped(&mut self, value: &mut Value, wanted: &str, at: &str) -> bool {

@@ -17,6 +17,7 @@ pub enum Code {
     InvalidName,
     IgnoredField,
     WrongType,
+    MissingField,
     PartialCheck,
     NoRollout,
     InvalidOperator,

@@ -75,12 +75,12 @@ fn wishes(words: &[&str]) -> Option<Vec<Wish>> {
             if words.len() % 2 == 1 && words.iter().skip(1).step_by(2).all(|word| *word == "before") =>
         {
             let chain: Vec<_> = words.iter().step_by(2).map(selector).collect();
-            Some(
-                chain
-                    .array_windows()
-                    .map(|[first, second]| Wish::Before(first.clone(), second.clone()))
-                    .collect(),
-            )
+            // A set may lack what lies between two of them.
+            let pairs = chain
+                .iter()
+                .enumerate()
+                .flat_map(|(index, first)| chain[index + 1..].iter().map(move |second| (first, second)));
+            Some(pairs.map(|(first, second)| Wish::Before(first.clone(), second.clone())).collect())
         }
         _ => None,
     }
@@ -94,9 +94,12 @@ impl Selector {
         let selects = |member: &&Member| match word.split_once('=') {
             Some((key, value)) => member.view.labels.get(key).is_some_and(|own| own == value),
             None => {
-                let name = &member.view.name;
-                member.view.labels.values().any(|own| own == word)
-                    || format!("-{name}-").contains(&format!("-{word}-"))
+                let (name, labels) = (&member.view.name, || member.view.labels.values());
+                let has_it = |text: &String| format!("-{text}-").contains(&format!("-{word}-"));
+                // `pre-prod` is a stage of its own, and no kind of `prod`.
+                let is_another = |own: &String| own != name && own.ends_with(&format!("-{word}"));
+                labels().any(|own| own == word)
+                    || has_it(name) && !labels().any(is_another)
                     || glob.as_ref().is_some_and(|glob| glob.is_match(name))
             }
         };

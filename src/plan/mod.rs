@@ -6,6 +6,7 @@ mod finding;
 mod findings;
 mod input;
 mod intent;
+mod names;
 mod parameters;
 mod repositories;
 mod rewrite;
@@ -23,8 +24,8 @@ pub use finding::{Code, Finding, Severity};
 pub use input::{Input, Manifest};
 pub use intent::{Intent, Wish};
 pub use parameters::Parameters;
-pub use repositories::{Repositories, each_text, identity, without_logins};
-pub use rewrite::Rewriter;
+pub use repositories::{Repositories, each_text, identity, without_logins, without_query};
+pub use rewrite::{Rewriter, reads_addresses};
 pub use set::{Member, SetPlan};
 
 use crate::suite::Expectations;

@@ -35,6 +35,11 @@ pub fn identity(url: &str) -> String {
     joined.strip_suffix(".git").unwrap_or(&joined).replace(|letter| !plain(letter), "_")
 }
 
+/// A query on a repository's URL is a token.
+pub fn without_query(url: &str) -> &str {
+    url.split('?').next().unwrap_or(url)
+}
+
 pub fn each_text(value: &mut Value, edit: &mut impl FnMut(&mut String)) {
     match value {
         Value::String(text) => edit(text),
@@ -48,7 +53,18 @@ pub fn each_text(value: &mut Value, edit: &mut impl FnMut(&mut String)) {
 pub fn without_logins(value: &mut Value) {
     each_text(value, &mut |text| {
         let pieces = text.split("://").enumerate().map(|(index, piece)| {
-            let authority = piece.split(['/', '\n']).next().unwrap_or_default();
+            let mut authority = piece.split(['/', '\n']).next().unwrap_or_default();
+            // What follows a colon and is no port is a password, which may have a slash in it.
+            if authority
+                .split_once(':')
+                .is_some_and(|(_, after)| !after.contains(['@', '{']) && after.parse::<u16>().is_err())
+            {
+                authority = piece
+                    .split_whitespace()
+                    .next()
+                    .filter(|word| piece.starts_with(word))
+                    .unwrap_or(authority);
+            }
             let login = authority.rfind('@').filter(|at| {
                 index > 0 && (authority[..*at].contains("{{") || !authority[..*at].contains(' '))
             });

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::clusters::IN_CLUSTER;
 use super::parameters::OUTSIDE;
-use super::repositories::{each_text, identity, without_logins};
+use super::repositories::{each_text, identity, without_logins, without_query};
 use super::{Cluster, Code, Finding, Manifest, Parameters, Repositories};
 use crate::history::text;
 
@@ -17,6 +17,8 @@ pub struct Rewriter<'a> {
     pub clusters: &'a [Cluster],
     pub repositories: &'a Repositories,
     pub parameters: &'a Parameters,
+    /// See [`reads_addresses`].
+    pub keeps_addresses: bool,
 }
 
 /// What one set lacks.
@@ -32,7 +34,7 @@ impl Rewriter<'_> {
     /// The test cluster, under an address of its own for each of the user's.
     fn server(&self, index: usize) -> String {
         match &self.clusters[index].server {
-            server if server == IN_CLUSTER => server.clone(),
+            server if server == IN_CLUSTER || self.keeps_addresses => server.clone(),
             _ => format!("{IN_CLUSTER}?stand-in={index:04}"),
         }
     }
@@ -92,7 +94,7 @@ impl Rewriter<'_> {
     }
 
     fn git(&self, set: &Manifest, body: &Value, at: &str) -> Result<Value, Box<Finding>> {
-        let url = body["repoURL"].as_str().unwrap_or_default();
+        let url = without_query(body["repoURL"].as_str().unwrap_or_default());
         // Whatever such a template gives is then a path among the checkouts.
         let is_templated = url.contains("{{") && !self.repositories.identities.is_empty();
         let local = if is_templated {
@@ -139,6 +141,9 @@ impl Rewriter<'_> {
             } else {
                 flattened(parameters, "")
             };
+            if kind == "plugin" && is_go {
+                element.entry("generator").or_insert_with(|| json!({"input": body["input"]}));
+            }
             if body["values"].is_object() {
                 element.entry("values").or_insert_with(|| body["values"].clone());
             }
@@ -148,9 +153,15 @@ impl Rewriter<'_> {
     }
 
     /// Puts the user's project and addresses back.
-    pub fn restore(&self, application: &mut Value) {
+    pub fn restore(&self, application: &mut Value, set: &Manifest) {
+        if let Some(labels) = application.pointer_mut("/metadata/labels").and_then(Value::as_object_mut) {
+            labels.retain(|key, _| !key.starts_with("rollcheck.dev/"));
+        }
         let annotations = application.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
-        let project = annotations.and_then(|annotations| annotations.remove(PROJECT));
+        // A `templatePatch` may have taken all annotations away.
+        let written = set.json.pointer("/spec/template/spec/project").filter(|own| !text(own).contains("{{"));
+        let project =
+            annotations.and_then(|annotations| annotations.remove(PROJECT)).or_else(|| written.cloned());
         if let Some((project, own)) = project.zip(application.pointer_mut("/spec/project")) {
             *own = project;
         }
@@ -168,6 +179,15 @@ impl Rewriter<'_> {
         }
         text
     }
+}
+
+/// Whether a set would render differently with other addresses. Its clusters then keep theirs, as mere text: no
+/// application is made for them, and their Secrets have no credentials and a proxy that does not exist.
+pub fn reads_addresses(set: &Manifest) -> bool {
+    let spec = set.json["spec"].to_string();
+    let mut tags = spec.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()));
+    tags.any(|tag| tag.contains(".server") && tag != ".server")
+        || spec.contains(r#""server"]"#) && spec.contains(r#""git":"#)
 }
 
 fn template(original: &Value, is_main: bool) -> Value {

@@ -101,7 +101,9 @@ fn a_correct_set_has_no_finding_of_its_own() {
 #[case("values: [dev]", "values: [dev, no]", "error wrong-type 11")]
 #[case("values: [dev]", "values: [dev, 'no', \"on\", !!str yes]", "")]
 #[case("type: RollingSync", "type: rollingsync", "error no-rollout 8")]
-#[case("goTemplate: true", "goTemplate: false", "error template-syntax 15")]
+#[case("type: RollingSync", "type: RollingSync\n    deletionOrder: Reversed", "error ignored-field 9")]
+#[case("syncPolicy: {}", "sources: [{path: 'apps/<no value>'}]", "error unresolved-parameter 16")]
+#[case("syncPolicy: {}", "source: {path: 'map[basename:a]'}", "error unresolved-parameter 16")]
 #[case("duration: 8h", "duration: 1d", "error invalid-window 21")]
 #[case("0 22 * * *", "* 22 * * *", "warning wide-window 21")]
 #[case("applications:", "namespaces: [a], applications:", "warning wide-window 21")]
@@ -120,6 +122,36 @@ fn what_was_rendered_is_examined(#[case] applications: &str, #[case] wanted: &st
 }
 
 #[test]
+fn go_syntax_is_blamed_only_where_it_stayed_unrendered() {
+    let plain = SET.replace("goTemplate: true", "goTemplate: false");
+    assert_eq!(said(&plan(&plain, "{{.name}}=dev", &[], "3.4.3")), ["error template-syntax 15"]);
+    assert_eq!(said(&plan(&plain.replace("{{.", "{{my "), APPLICATIONS, &[], "3.4.3")), [""; 0]);
+}
+
+#[test]
+fn a_chain_holds_across_a_stage_that_one_set_lacks_and_pre_prod_is_not_prod() {
+    let mut intent = Intent::default();
+    intent.read("a before b before c", "", 1).unwrap();
+    assert_eq!(intent.0[1].wish, Wish::Before(intent::Selector("a".into()), intent::Selector("c".into())));
+    let text = SET.replace("values: [dev]", "values: [pre-prod]");
+    assert_eq!(
+        said(&plan(&text, "w-pre-prod=pre-prod w-prod=prod", &["pre-prod before prod"], "3.4.3")),
+        [""; 0]
+    );
+}
+
+#[rstest]
+#[case("https://me:a/b+c@host/a", "https://host/a")]
+#[case("https://{{ .token }}@host/a", "https://host/a")]
+#[case("url: https://host:8080/a@b\nmail: a@b", "url: https://host:8080/a@b\nmail: a@b")]
+#[case("git@host:a/b.git", "git@host:a/b.git")]
+fn logins_are_taken_out_of_urls(#[case] url: &str, #[case] wanted: &str) {
+    let mut url = json!(url);
+    without_logins(&mut url);
+    assert_eq!(url, wanted);
+}
+
+#[test]
 fn a_misplaced_field_is_told_its_place_and_a_misspelt_one_its_spelling() {
     let fix = |old, new| plan(&SET.replace(old, new), APPLICATIONS, &[], "3.4.3").findings.remove(0).fix;
     assert_eq!(
@@ -135,12 +167,19 @@ fn a_version_s_crd_decides_which_fields_it_knows() {
     input
         .read("", "{kind: ApplicationSet, metadata: {name: a}, spec: {goTemplate: true, future: 1}}")
         .unwrap();
-    let spec = json!({"type": "object", "properties": {"future": {"type": "integer"}}});
+    let spec =
+        json!({"type": "object", "required": ["template"], "properties": {"future": {"type": "integer"}}});
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"kind": {}, "metadata": {}, "spec": spec}}});
     let crd = json!({"spec": {"names": {"kind": "ApplicationSet"}, "versions": [{"schema": schema}]}});
     schemas.add(&Version::new(2, 0, 0), Some(vec![crd]));
     let messages: Vec<_> = schemas.prune(&mut input).into_iter().map(|finding| finding.message).collect();
-    assert_eq!(messages, ["Argo CD 2.0.0 has no `spec.goTemplate`, and would ignore it"]);
+    assert_eq!(
+        messages,
+        [
+            "the API server refuses a manifest without `spec.template`",
+            "Argo CD 2.0.0 has no `spec.goTemplate`, and would ignore it"
+        ]
+    );
     assert_eq!(input.sets[0].json["spec"], json!({"future": 1}));
 }
 
@@ -197,7 +236,7 @@ fn however_it_is_saved_it_reads_the_same(#[case] save: fn(&str) -> String) {
 fn files_of_format_1_open_whole() {
     let mut intent = Intent::default();
     intent.read_file("", include_str!("../../tests/samples/sets/format-1/intent.yaml")).unwrap();
-    assert_eq!(Vec::from_iter(intent.0.iter().map(|own| own.place.line)), [3, 3, 4, 5]);
+    assert_eq!(Vec::from_iter(intent.0.iter().map(|own| own.place.line)), [3, 3, 3, 4, 5]);
     let parameters =
         Parameters::parse("", include_str!("../../tests/samples/sets/format-1/parameters.yaml")).unwrap();
     assert_eq!(
@@ -226,8 +265,12 @@ fn nothing_that_argo_cd_is_given_holds_a_host_or_a_credential() {
     let repositories =
         Repositories { base: "file:///base".into(), identities: [identity("git@HOST.git:a.git")].into() };
     let parameters = Parameters::parse("", "{format: 1, plugin: [{a: {b: 1}}]}").unwrap();
-    let rewriter =
-        Rewriter { clusters: &input.clusters, repositories: &repositories, parameters: &parameters };
+    let rewriter = Rewriter {
+        clusters: &input.clusters,
+        repositories: &repositories,
+        parameters: &parameters,
+        keeps_addresses: false,
+    };
     let given =
         json!([rewriter.set(&input.sets[0], "argocd").unwrap(), Vec::from_iter(rewriter.stand_ins("id"))])
             .to_string();

@@ -20,6 +20,7 @@ pub struct Cast<'a> {
     pub set: &'a SetPlan,
     pub roles: Vec<Role<'a>>,
     crds: Vec<Value>,
+    pub lacks_kinds: bool,
     pub replaced: Vec<String>,
 }
 
@@ -116,8 +117,16 @@ impl<'a> Cast<'a> {
         replaced.push("annotations, ignoreDifferences, namespace metadata and finalizers other than Argo CD's: left out".to_owned());
         let renamed = roles.iter().filter(|role| role.name != role.member.view.name);
         replaced.extend(renamed.map(|role| format!("the name {}: {}", role.member.view.name, role.name)));
+        let missing = adapter.missing_kinds();
+        if !missing.is_empty() {
+            replaced.push(format!(
+                "your clusters' CRDs: none for {}, so those kinds are MISSING; if your clusters have them, add the output of \
+                 `kubectl get crd -o yaml` to the input",
+                listed(&missing)
+            ));
+        }
         let (crds, notes) = adapter.finish();
-        Self { set, roles, crds, replaced: [replaced, notes].concat() }
+        Self { set, roles, crds, lacks_kinds: !missing.is_empty(), replaced: [replaced, notes].concat() }
     }
 
     pub fn files(&self) -> Vec<(String, Value)> {

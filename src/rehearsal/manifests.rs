@@ -43,6 +43,9 @@ pub struct Adapter {
     needed: BTreeMap<String, Value>,
     clusters: indexmap::IndexSet<String>,
     names: BTreeSet<String>,
+    /// The custom kinds that the checkout uses, and those whose CRDs it has.
+    used: BTreeSet<(String, String)>,
+    carried: BTreeSet<(String, String)>,
     /// What became of which kinds.
     notes: BTreeMap<&'static str, BTreeSet<String>>,
 }
@@ -50,12 +53,14 @@ pub struct Adapter {
 impl Adapter {
     pub fn new(crds: &[String]) -> Self {
         let crds = crds.iter().filter_map(|text| serde_yaml::from_str::<Value>(text).ok());
-        let given = crds.map(|crd| ((text(&crd["spec"]["group"]), text(&crd["spec"]["names"]["kind"])), crd));
+        let given = crds.map(|crd| (identity(&crd), crd));
         Self {
             given: given.collect(),
             needed: BTreeMap::new(),
             clusters: Default::default(),
             names: BTreeSet::new(),
+            used: BTreeSet::new(),
+            carried: BTreeSet::new(),
             notes: BTreeMap::new(),
         }
     }
@@ -69,7 +74,8 @@ impl Adapter {
             let old = metadata["name"].as_str().or(metadata["generateName"].as_str()).unwrap_or_default();
             let name = unique(&format!("{directory}-{old}"), NAME_LETTERS, &mut self.names);
             let marks = Marks::read(|key| metadata["annotations"][key].as_str());
-            let adapted = self.object(literal(object), &kind, &name, cluster);
+            let mut adapted = self.object(literal(object), &kind, &name, cluster);
+            crate::plan::without_logins(&mut adapted);
             Own {
                 path: format!("{directory}/own-{name}.yaml"),
                 text: crate::yaml::for_kubernetes(&adapted),
@@ -94,6 +100,7 @@ impl Adapter {
         if kind == CRD {
             note("without its schema and webhook, in a group of the run's own");
             let mut crd = schemaless(&object, &regrouped(&text(&object["spec"]["group"])));
+            self.carried.insert(identity(&crd));
             crd["metadata"]["annotations"] = metadata["annotations"].take();
             crd["metadata"]["annotations"]["api-approved.kubernetes.io"] = json!("unapproved");
             return crd;
@@ -103,10 +110,9 @@ impl Adapter {
             note("a ConfigMap with the same sync options, wave and hook");
             return json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
         } else if !is_built_in {
-            note(
-                "in a group of the run's own, with no health check; missing unless its CRD is in the checkout or the input",
-            );
-            object["apiVersion"] = json!(format!("{}/{version}", regrouped(group)));
+            note("with no content and no health check, in a group of the run's own");
+            object = json!({"apiVersion": format!("{}/{version}", regrouped(group)), "kind": kind});
+            self.used.insert((regrouped(group), kind.to_owned()));
             if let Some(given) = self.given.get(&(group.to_owned(), kind.to_owned())) {
                 let crd = schemaless(&literal(given.clone()), &regrouped(group));
                 self.needed.insert(text(&crd["metadata"]["name"]), crd);
@@ -132,6 +138,15 @@ impl Adapter {
         object
     }
 
+    pub fn missing_kinds(&self) -> BTreeSet<String> {
+        let supplied: BTreeSet<_> = self.needed.values().map(identity).collect();
+        self.used
+            .difference(&self.carried)
+            .filter(|own| !supplied.contains(*own))
+            .map(|(_, kind)| kind.clone())
+            .collect()
+    }
+
     /// Returns the CRDs to apply first, and what was replaced.
     pub fn finish(self) -> (Vec<Value>, Vec<String>) {
         let notes = self
@@ -140,6 +155,10 @@ impl Adapter {
             .map(|(what, kinds)| format!("{} from the checkout: {what}", listed(kinds)));
         (self.needed.into_values().collect(), notes.collect())
     }
+}
+
+fn identity(crd: &Value) -> (String, String) {
+    (text(&crd["spec"]["group"]), text(&crd["spec"]["names"]["kind"]))
 }
 
 fn metadata(old: &Value, name: &str) -> Value {

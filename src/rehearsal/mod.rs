@@ -84,10 +84,14 @@ impl Rehearsal {
 pub fn unique(name: &str, most: usize, taken: &mut BTreeSet<String>) -> String {
     let plain = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let plain = Some(plain.trim_matches('-')).filter(|plain| !plain.is_empty()).unwrap_or("x");
-    let cut = |room: usize| plain[..plain.len().min(room)].trim_end_matches('-');
+    // Long names tend to differ at their ends.
+    let cut = |room: usize| match plain.len() <= room {
+        true => plain.to_owned(),
+        false => format!("{}-{}", &plain[..room / 3], &plain[plain.len() - (room - room / 3 - 1)..]),
+    };
     let numbered =
         (2..).map(|number: usize| format!("{}-{number}", cut(most - 1 - number.to_string().len())));
-    let mut candidates = std::iter::once(cut(most).to_owned()).chain(numbered);
+    let mut candidates = std::iter::once(cut(most)).chain(numbered);
     candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
 }
 

@@ -26,7 +26,13 @@ fn scene(name: impl Into<String>, about: impl Into<String>, script: Script) -> S
 pub fn all(cast: &Cast, intent: &Intent) -> Vec<Scene> {
     let (steps, begin) = (cast.steps(), || Script::new(cast).start());
     let gates: Vec<usize> = steps.iter().copied().filter(|step| cast.set.is_manual(*step)).collect();
-    let unattended = begin().roll(..gates.first().copied().unwrap_or(usize::MAX));
+    let stop = gates.first().copied().unwrap_or(usize::MAX);
+    let (ahead, behind): (Vec<&Role>, Vec<&Role>) =
+        cast.roles.iter().partition(|role| role.step.is_some_and(|step| step < stop));
+    // A missing kind rightly holds its step, which breaks no rule; but it is what the user has come to find out.
+    let unattended =
+        if cast.lacks_kinds { begin().expect(&ahead, json!({"done": true})) } else { begin().roll(..stop) };
+    let unattended = unattended.expect_untouched(&behind);
     let mut scenes = vec![
         scene(
             "first-rollout",

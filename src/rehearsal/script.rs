@@ -40,7 +40,11 @@ impl<'a> Script<'a> {
     }
 
     pub fn expect_untouched(self, roles: &[&Role]) -> Self {
-        self.then(json!({"expect": condition(roles, &json!({"applied": "none"}))}))
+        self.expect(roles, json!({"applied": "none"}))
+    }
+
+    pub fn expect(self, roles: &[&Role], state: Value) -> Self {
+        if roles.is_empty() { self } else { self.then(json!({"expect": condition(roles, &state)})) }
     }
 
     /// Changes every application.

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::catalog::{self, Error};
-use crate::plan::Input;
+use crate::plan::{Input, Manifest};
+use crate::progress::Progress;
 use crate::yaml::MAX_FOREIGN_BYTES;
 
 const STDIN: &str = "-";
@@ -28,10 +29,35 @@ pub fn input(paths: &[PathBuf]) -> Result<Input, Error> {
             if is_named { vec![path.clone()] } else { catalog::files_under(path, &["yaml", "yml", "json"])? }
         {
             let (origin, text) = read(&file)?;
-            if is_named || Input::may_concern(&text) {
-                input.read(&origin, &text)?;
+            if !is_named && !Input::may_concern(&text) {
+                continue;
+            }
+            let is_in_a_chart = file
+                .ancestors()
+                .any(|dir| dir.ends_with("templates") && dir.with_file_name("Chart.yaml").exists());
+            let advice = "it is a chart's template; give the output of `helm template` with `-`";
+            match input.read(&origin, &text) {
+                Err(_) if is_in_a_chart && !is_named => {
+                    Progress::to_stderr().say(&format!("Passing over {origin}: {advice}"))
+                }
+                Err(error) if is_in_a_chart => {
+                    return Err(crate::yaml::Error { cause: advice.to_owned(), ..error }.into());
+                }
+                read => read?,
             }
         }
+    }
+    // A Kustomize patch has the kind and name of the set that it patches, and no generators.
+    let is_whole = |set: &Manifest| !set.json["spec"]["generators"].is_null();
+    let whole: Vec<String> =
+        input.sets.iter().filter(|set| is_whole(set)).map(|set| set.name().to_owned()).collect();
+    for patch in
+        input.sets.extract_if(.., |set| !is_whole(set) && whole.iter().any(|name| name == set.name()))
+    {
+        let file = patch.place("").file;
+        Progress::to_stderr().say(&format!(
+            "Passing over the patch in {file}; to plan with it, give the output of `kustomize build`"
+        ));
     }
     Ok(input)
 }

@@ -94,10 +94,19 @@ impl Renderer {
                     true => "give that repository with --checkout URL=DIR, spelt as the template spells it",
                     false => "mend the generator or the template that this names",
                 };
-                vec![set.place("/spec/generators").error(Code::RenderFailed, message, fix)]
+                let patch =
+                    set.json["spec"]["templatePatch"].as_str().filter(|_| cause.contains("templatePatch"));
+                let at = if patch.is_some() {
+                    "templatePatch"
+                } else if cause.contains("template") {
+                    "template"
+                } else {
+                    "generators"
+                };
+                vec![set.place(&format!("/spec/{at}")).error(Code::RenderFailed, message, fix)]
             };
             Ok(applications(&output).map_err(failed).map(|mut applications| {
-                applications.iter_mut().for_each(|application| rewriter.restore(application));
+                applications.iter_mut().for_each(|application| rewriter.restore(application, set));
                 // A merge gives them in another order each time.
                 applications.sort_by_cached_key(|application| application["metadata"]["name"].to_string());
                 applications
@@ -148,6 +157,13 @@ fn complaint(output: &CliOutput) -> String {
     let logged =
         serde_json::from_str::<Value>(last).ok().and_then(|line| Some(line["msg"].as_str()?.to_owned()));
     let message = logged.unwrap_or_else(|| last.to_owned());
-    let cause = message.rsplit("desc = ").next().unwrap_or_default().lines().next().unwrap_or_default();
-    format!("{:.600}", cause.trim_start_matches("unable to generate Applications of ApplicationSet: "))
+    let cause = message.rsplit("desc = ").next().unwrap_or_default();
+    let cause = cause.trim_start_matches("unable to generate Applications of ApplicationSet: ");
+    // That template may be Helm values, with passwords.
+    let quoting =
+        ["failed to parse template", "failed to execute go template"].into_iter().find_map(|words| {
+            let (before, quoted) = cause.split_once(words)?;
+            Some(format!("{before}{words}: {}", quoted.rsplit_once(": template: ")?.1))
+        });
+    format!("{:.600}", quoting.as_deref().unwrap_or(cause).lines().next().unwrap_or_default())
 }

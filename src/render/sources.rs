@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{AT_ONCE, Renderer, complaint};
 use crate::argocd::sources_of;
-use crate::history::text;
-use crate::plan::{Member, Repositories};
+
+use crate::plan::{Member, Repositories, without_query};
 use crate::rehearsal::Rendered;
 use crate::run::Error;
 
@@ -62,8 +62,8 @@ impl Renderer {
 }
 
 fn local(source: &Value, repositories: &Repositories) -> Result<Value, String> {
-    let url = text(&source["repoURL"]);
-    let local = repositories.local(&url).ok_or_else(|| format!("{url} has no --checkout"))?;
+    let url = without_query(source["repoURL"].as_str().unwrap_or_default());
+    let local = repositories.local(url).ok_or_else(|| format!("{url} has no --checkout"))?;
     if source["plugin"].is_object() {
         return Err("it is rendered by a plugin".to_owned());
     }

@@ -68,6 +68,11 @@ fn argo_cd_renders_a_set_from_clusters_and_a_checkout() {
     assert_eq!(planned["sets"][0]["steps"], steps);
     assert_eq!(planned["sets"][0]["windows"][0]["applications"], json!(["dns-prod", "log-prod"]));
 
+    let by_address = fleet
+        .replace(r#"dig "ring" "early" ."#, r#"contains "example.com" .server | ternary "late" "early""#);
+    assert_eq!(plan(&whole, &by_address, 0)["sets"][0]["steps"], steps);
+    let failed = plan(&whole, &fleet.replace("dig ", "nosuch "), 1)["findings"][0].take();
+    assert!(failed["message"].as_str().unwrap().ends_with(r#"function "nosuch" not defined"#), "{failed}");
     assert_eq!(codes(&plan("plan - --json", &fleet, 1), "error"), ["needs-checkout"]);
     // The last plan's clusters must not have stayed.
     assert_eq!(
@@ -172,7 +177,7 @@ fn no_host_that_a_user_names_is_contacted_and_no_credential_is_kept() {
         {"clusters": {"selector": {"matchLabels": {"far": "true"}}}},
     ]}}]);
     let template = json!({
-        "metadata": {"name": "{{.path.basename}}"},
+        "metadata": {"name": "{{.path.basename}}", "annotations": {"at": "{{upper .server}}"}},
         "spec": {
             "project": "default",
             "source": {"repoURL": format!("http://me:hunter22@{host}/{{{{.repository}}}}.git"), "path": "{{.path.path}}"},

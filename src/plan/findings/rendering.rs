@@ -4,30 +4,32 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::history::text;
+use crate::plan::names::{is_label, is_name};
 use crate::plan::{Code, Finding, Member, SetPlan, listed};
 
 const TEMPLATE: &str = "/spec/template";
-/// Helm values may rightly hold braces of their own; these fields may not.
-const STEERING: [&str; 6] = [
-    "/metadata/name",
-    "/metadata/labels",
-    "/spec/project",
-    "/spec/destination",
-    "/spec/source/path",
-    "/spec/source/repoURL",
-];
 const GO_WORDS: [&str; 12] =
     ["if", "else", "end", "range", "with", "index", "printf", "default", "dig", "nil", "true", "false"];
 
-/// Each `{{…}}` in the steering fields, with the field.
-fn tags(template: &Value) -> Vec<(&'static str, String)> {
-    let in_field = |field: &'static str| {
-        let written = template.pointer(field).map(text).unwrap_or_default();
-        let inner =
-            written.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim().to_owned()));
-        inner.map(|tag| (field, tag)).collect::<Vec<_>>()
-    };
-    STEERING.into_iter().flat_map(in_field).collect()
+/// Pointers and texts of the fields that may hold no braces once rendered, as Helm values rightly may.
+fn steering(application: &Value) -> Vec<(String, String)> {
+    let more = (0..application["spec"]["sources"].as_array().map_or(0, Vec::len))
+        .map(|index| format!("sources/{index}"));
+    let sources = more.chain(["source".to_owned()]);
+    let of_sources = sources.flat_map(|source| {
+        ["path", "repoURL", "targetRevision", "chart"].map(|field| format!("/spec/{source}/{field}"))
+    });
+    let fields =
+        ["/metadata/name", "/metadata/labels", "/spec/project", "/spec/destination"].map(String::from);
+    fields
+        .into_iter()
+        .chain(of_sources)
+        .filter_map(|field| Some((field.clone(), text(application.pointer(&field)?))))
+        .collect()
+}
+
+fn tags(written: &str) -> impl Iterator<Item = &str> {
+    written.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()))
 }
 
 fn is_go(tag: &str) -> bool {
@@ -40,8 +42,13 @@ pub fn syntax(set: &SetPlan) -> Vec<Finding> {
     let (spec, name) = (&set.manifest.json["spec"], set.name());
     let is_enabled = spec["goTemplate"] == true;
     // With Go templates, a bare word is a function's name, and only rendering shows whether there is one.
-    let is_wrong = |tag: &str| is_go(tag) != is_enabled && (!is_enabled || set.rendered.is_none());
-    let wrong = tags(&spec["template"]).into_iter().find(|(_, tag)| is_wrong(tag)).map(|(field, tag)| {
+    let is_wrong = |tag: &str| {
+        is_go(tag) != is_enabled
+            && (set.rendered.is_none() || !is_enabled && set.members().all(|own| unresolved(own).is_some()))
+    };
+    let fields = steering(&spec["template"]);
+    let mut all = fields.iter().flat_map(|(field, written)| tags(written).map(move |tag| (field, tag)));
+    let wrong = all.find(|(_, tag)| is_wrong(tag)).map(|(field, tag)| {
         let (message, fix) = match is_enabled {
             true => (format!("{name} has `goTemplate: true`, and `{{{{{tag}}}}}` is the other syntax"), format!("write `{{{{.{tag}}}}}`")),
             false => (
@@ -51,9 +58,10 @@ pub fn syntax(set: &SetPlan) -> Vec<Finding> {
         };
         set.manifest.place(&format!("{TEMPLATE}{field}")).error(Code::TemplateSyntax, message, fix)
     });
-    let is_go_patch = spec["templatePatch"].as_str().is_some_and(|patch| patch.contains("{{")) && !is_enabled;
+    let is_go_patch =
+        spec["templatePatch"].as_str().is_some_and(|patch| tags(patch).any(is_go)) && !is_enabled;
     let patch = is_go_patch.then(|| {
-        let message = "`templatePatch` works only with Go templates";
+        let message = "`templatePatch` has Go template syntax, which this set does not enable";
         set.manifest.place("/spec/templatePatch").error(
             Code::TemplateSyntax,
             message,
@@ -63,9 +71,10 @@ pub fn syntax(set: &SetPlan) -> Vec<Finding> {
     wrong.into_iter().chain(patch).collect()
 }
 
-fn unresolved(member: &Member) -> Option<(&'static str, String)> {
-    let fields = STEERING.into_iter().filter_map(|field| Some((field, text(member.json.pointer(field)?))));
-    fields.into_iter().find(|(_, written)| written.contains("{{") || written.contains("<no value>"))
+fn unresolved(member: &Member) -> Option<(String, String)> {
+    steering(&member.json)
+        .into_iter()
+        .find(|(_, written)| ["{{", "<no value>", "map["].iter().any(|sign| written.contains(sign)))
 }
 
 pub fn is_resolved(set: &SetPlan) -> bool {
@@ -76,18 +85,12 @@ pub fn is_resolved(set: &SetPlan) -> bool {
 
 /// What the API server would refuse in its name or labels.
 pub fn invalid(member: &Member) -> Option<(&'static str, String)> {
-    let fits = |text: &str, most: usize, others: &str| {
-        let is_edge = |letter: char| letter.is_ascii_alphanumeric();
-        text.len() <= most
-            && text.trim_matches(|letter| !is_edge(letter)) == text
-            && text.chars().all(|letter| is_edge(letter) || others.contains(letter))
-    };
     let name = &member.view.name;
-    if name.is_empty() || !fits(name, 253, "-.") || *name != name.to_lowercase() {
+    if !is_name(name) {
         return Some(("/metadata/name", format!("`{name}` cannot name an application")));
     }
-    let (key, value) = member.view.labels.iter().find(|(_, value)| !fits(value, 63, "-._"))?;
-    Some(("/metadata/labels", format!("`{value}` cannot be the label {key} of {name}")))
+    let (key, value) = member.view.labels.iter().find(|(key, value)| !is_label(key, value))?;
+    Some(("/metadata/labels", format!("`{key}: {value}` cannot be a label of {name}")))
 }
 
 pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
@@ -120,10 +123,10 @@ pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
         set.members().find_map(|member| Some((member, unresolved(member)?)))
     {
         let message = format!("a parameter has no value, so {} gets `{written}`", member.view.name);
-        findings.push(place(field).error(
+        findings.push(place(&field).error(
             Code::UnresolvedParameter,
             message,
-            "check its spelling against what the generators give",
+            "check its spelling against what the generators give; for an outside generator, give its `values` in --parameters",
         ));
     } else if let Some((field, message)) = set.members().find_map(invalid) {
         let fix = "a name takes lower-case letters, digits, `-` and `.`, and a label at most 63 of these, capitals and `_`";

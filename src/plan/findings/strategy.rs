@@ -7,6 +7,15 @@ pub const STEPS: &str = "/spec/strategy/rollingSync/steps";
 
 pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     let mut findings = Vec::from_iter(no_rollout(set));
+    let is_known =
+        |order: &&str| ["", "AllAtOnce", "Reverse"].iter().any(|known| known.eq_ignore_ascii_case(order));
+    if let Some(order) = set.strategy()["deletionOrder"].as_str().filter(|order| !is_known(order)) {
+        let (place, message) = (
+            set.manifest.place("/spec/strategy/deletionOrder"),
+            format!("Argo CD would ignore `deletionOrder: {order}`"),
+        );
+        findings.push(place.error(Code::IgnoredField, message, "write `Reverse` or `AllAtOnce`"));
+    }
     for (index, spec) in set.specs.iter().enumerate() {
         findings.extend(max_update(set, index));
         for (number, expression) in spec.match_expressions.iter().enumerate() {
