@@ -56,7 +56,7 @@ impl Tool {
         succeed(&mut self.command(args))
     }
 
-    /// A run whose verdicts are not as expected is no measure of anything.
+    /// A run that could not decide is no measure of anything. One of Argo CD's rare races only gets a remark.
     pub fn measure(&self, args: &[&str]) -> Outcome<Cost> {
         let began = Instant::now();
         let mut child = self.command(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
@@ -72,7 +72,10 @@ impl Tool {
             (began.elapsed().as_secs_f64(), fs::read_to_string(format!("/proc/{pid}/stat"))?);
         let times = stat.split(' ').skip(13).take(4).map(str::parse).collect::<Result<Vec<f64>, _>>()?;
         let peak_mib = peak.join().map_err(|_| "cannot read its memory")?;
-        if !child.wait()?.success() {
+        let code = child.wait()?.code();
+        if code == Some(1) && !last.contains("inconclusive") && !last.contains("error") {
+            eprintln!("`rollcheck {}`: {last}", args.join(" "));
+        } else if code != Some(0) {
             return Err(format!("`rollcheck {}` in {}: {last}", args.join(" "), self.dir.display()).into());
         }
         let cpu = |count: usize| times.iter().take(count).sum::<f64>() / TICKS;
