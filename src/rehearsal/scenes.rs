@@ -109,7 +109,7 @@ fn failures(cast: &Cast, step: usize) -> Vec<Scene> {
     };
     vec![
         scene(format!("step-{number}-degraded"), about, recovered),
-        hook("PreSync", "pre-sync", &[]),
+        hook("PreSync", "pre-sync", &["limits/held-hook"]),
         hook("PostSync", "post-sync", &["hooks/post-sync-fails", "hooks/running"]),
     ]
 }
