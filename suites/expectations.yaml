@@ -49,6 +49,12 @@ fixtures:
       application: dev
       report: https://github.com/argoproj/argo-cd/issues/26685
       when: always
+  deletion/post-delete-hook:
+    - versions: [3.4.3]
+      rule: expect
+      application: web
+      report: https://github.com/argoproj/argo-cd/issues/29100
+      when: sometimes
   deletion/project-with-its-application:
     - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
       variant: plain
