@@ -18,6 +18,7 @@ mod cli;
 mod cluster;
 mod controller;
 mod error;
+mod explore;
 mod fixture;
 mod git;
 mod harness;

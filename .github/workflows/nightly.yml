@@ -58,6 +58,13 @@ jobs:
         with:
           name: leg-${{ strategy.job-index }}
           path: legs
+      - if: ${{ !cancelled() && matrix.backend == 'local' }}
+        run: scripts/search "$VERSION" "$SHARD" searches
+      - if: ${{ always() && matrix.backend == 'local' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: search-${{ strategy.job-index }}
+          path: searches
 
   prove:
     name: The reference and the mutants

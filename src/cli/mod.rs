@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod doctor;
 mod down;
+mod explore;
 mod keeper;
 mod learn;
 mod list;
@@ -31,7 +32,8 @@ use crate::report::Status;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  All as expected
-  1  A verdict differs from the expected one; with --strict, any violation; for plan, an error finding
+  1  A verdict differs from the expected one; with --strict, any violation; for plan, an error finding;
+     for explore, a new cause
   2  Bad input or usage, or nothing selected
   3  A result is inconclusive or an error, and none differs";
 
@@ -51,6 +53,8 @@ enum Command {
     Plan(Box<plan::Args>),
     /// Play your own ApplicationSets through standard scenarios on real Argo CD
     Rehearse(Box<rehearse::Args>),
+    /// Search for faults with generated scenarios, and shrink each to a fixture
+    Explore(Box<explore::Args>),
     /// Judge recorded runs again, with no cluster
     Check(check::Args),
     /// Show the bundled fixtures and suites
@@ -102,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Plan(args) => plan::plan(&args),
         Command::Rehearse(args) => rehearse::rehearse(&args),
+        Command::Explore(args) => explore::explore(&args),
         Command::Check(args) => check::check(&args),
         Command::List => list::list().map(|()| Status::AsExpected),
         Command::Report(args) => report::report(&args),

@@ -5,6 +5,7 @@ mod browser;
 mod bundle;
 mod check;
 mod compare;
+mod explore;
 mod faults;
 mod input;
 mod kept;

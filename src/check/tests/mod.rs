@@ -6,7 +6,7 @@ mod max_update;
 mod order;
 mod progress;
 mod prune;
-mod scene;
+pub mod scene;
 mod termination;
 mod unmatched;
 mod verdict;

@@ -1,5 +1,6 @@
 //! Deliberately wrong controllers, which the catalogue must catch on a real cluster. `scripts/mutants` runs this.
 
+mod explored;
 mod flaws;
 
 use clap::Parser;

@@ -1,0 +1,53 @@
+//! Says why a rule broke, from the history alone, so that sightings of one fault are grouped.
+
+use semver::Version;
+
+use super::clues;
+use super::faults::Fault;
+use crate::check::Violation;
+use crate::history::{History, Rule};
+use crate::suite::Expectations;
+
+#[derive(Debug, Clone)]
+pub struct Cause {
+    pub rule: Rule,
+    pub summary: String,
+    /// The bundled fixture in which this version is known to show it.
+    pub known_as: Option<&'static str>,
+    pub reports: Vec<String>,
+    /// The applications that had a part in this sighting.
+    pub cast: Vec<String>,
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rule, &self.summary) == (other.rule, &other.summary)
+    }
+}
+
+/// `known` is `None` under a controller that Argo CD's faults do not excuse.
+pub fn of(violation: &Violation, history: &History, known: Option<(&Expectations, &Version)>) -> Cause {
+    let cause = |summary: &str| Cause {
+        rule: violation.rule,
+        summary: summary.to_owned(),
+        known_as: None,
+        reports: Vec::new(),
+        cast: Vec::from_iter(violation.application.clone()),
+    };
+    let as_known = |Fault(summary, fixture, variant): &Fault| {
+        let (expectations, version) = known?;
+        let entries: Vec<_> = expectations.known(fixture, *variant, version).collect();
+        let reports = entries.iter().filter_map(|entry| entry.report.clone()).take(1).collect();
+        (!entries.is_empty()).then(|| Cause { known_as: Some(fixture), reports, ..cause(summary) })
+    };
+    let causes = clues::of(violation, history).unwrap_or_default().into_iter().map(|clue| {
+        let unknown = || cause(clue.faults.first().map_or(&clue.description, |fault| fault.0));
+        let mut cause = clue.faults.iter().find_map(as_known).unwrap_or_else(unknown);
+        cause.cast.push(clue.application);
+        cause
+    });
+    // One application that no known fault explains is news, whatever else went wrong.
+    causes
+        .min_by_key(|cause| cause.known_as.is_some())
+        .unwrap_or_else(|| cause(&format!("this fails: {}", violation.should.trim_end_matches('.'))))
+}

@@ -1,0 +1,211 @@
+//! What the history shows of the applications that had a part in a violation.
+
+use super::faults::{self, Fault};
+use crate::check::Violation;
+use crate::history::{History, Rule, StepSpec};
+use crate::reference::{self, Plan};
+use crate::trace::{Course, End, Excuse, Operation, Trace};
+
+pub struct Clue {
+    /// Its short name.
+    pub application: String,
+    /// The mechanisms that would explain what it did.
+    pub faults: Vec<Fault>,
+    /// For when none does.
+    pub description: String,
+}
+
+pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
+    let (first, last) = (*violation.lines.first()?, *violation.lines.last()?);
+    let until = |end: usize| {
+        let mut trace = Trace::new(history.header.clone());
+        let records = history.records.iter().take_while(|(line, _)| *line <= end);
+        records.for_each(|(line, record)| trace.push(*line, record));
+        trace
+    };
+    let trace = until(if violation.rule == Rule::Order { first } else { last });
+    let is_blamed = |name: &&String| Some(history.header.short(name)) == violation.application.as_deref();
+    let name = trace.applications.keys().find(is_blamed)?;
+    let whole = until(usize::MAX);
+    let scene = Scene::of(&trace, &whole, name)?;
+    match violation.rule {
+        Rule::Order => {
+            scene.overtaken(whole.applications.get(name)?.operations.iter().find(|own| own.at.line == first)?)
+        }
+        Rule::MaxUpdate => Some(scene.crowded()),
+        Rule::Progress => Some(scene.stalled()),
+        _ => None,
+    }
+}
+
+/// The rollout at the moment when it went wrong for `own`.
+struct Scene<'a> {
+    trace: &'a Trace,
+    /// The run to its end, which shows the hooks that were still to come.
+    whole: &'a Trace,
+    own: &'a Course,
+    plan: Plan,
+    step: usize,
+}
+
+impl<'a> Scene<'a> {
+    fn of(trace: &'a Trace, whole: &'a Trace, name: &String) -> Option<Self> {
+        let own = trace.applications.get(name)?;
+        let plan = trace.rollouts().remove(own.view.set.as_ref()?)?.plan;
+        let step = plan.steps.iter().position(|step| step.applications.contains(name))?;
+        Some(Self { trace, whole, own, plan, step })
+    }
+
+    /// The other applications of these steps, each with its step.
+    fn others(&self, steps: std::ops::Range<usize>) -> impl Iterator<Item = (usize, &'a Course)> {
+        let names =
+            steps.flat_map(|step| self.plan.steps[step].applications.iter().map(move |name| (step, name)));
+        let others = names.filter(|(_, name)| **name != self.own.view.name);
+        others.filter_map(|(step, name)| Some((step, self.trace.applications.get(name)?)))
+    }
+
+    fn clue(&self, course: &Course, fits: &[(bool, Fault)], description: String) -> Clue {
+        let faults = fits.iter().filter_map(|(fits, fault)| fits.then_some(*fault)).collect();
+        Clue { application: self.trace.header.short(&course.view.name).to_owned(), faults, description }
+    }
+
+    fn claim(&self, course: &Course) -> &str {
+        self.trace.claims.get(&course.view.name).map_or("nothing", String::as_str)
+    }
+
+    fn describe(&self, course: &Course) -> String {
+        format!("is {} and called {}", super::state::word(self.trace.standing(course)), self.claim(course))
+    }
+
+    fn specs(&self) -> &[StepSpec] {
+        let set = self.own.view.set.as_ref().and_then(|name| self.trace.sets.get(name));
+        set.map_or(&[], |set| &set.strategy.steps)
+    }
+
+    fn has_overlap(&self) -> bool {
+        let steps = |course: &Course| {
+            self.specs().iter().filter(|spec| reference::step_selects(spec, &course.view)).count()
+        };
+        self.trace.live_applications().any(|course| steps(course) > 1)
+    }
+
+    fn has_hook(&self, course: &Course) -> bool {
+        let operations =
+            self.whole.applications.get(&course.view.name).into_iter().flat_map(|own| &own.operations);
+        let results = operations.flat_map(|own| &own.listings).flat_map(|own| &own.keys);
+        results.flat_map(|key| self.whole.objects.writes(key)).any(|write| write.marks.hook.is_some())
+    }
+
+    /// Ways in which Argo CD takes an application for done too early.
+    fn taken_for_done(&self, course: &Course) -> [(bool, Fault); 2] {
+        let looks_well = self.has_hook(course) && self.claim(course) == "Healthy";
+        [
+            (looks_well && course.last_sync_failed(), faults::HOOK_FAILED),
+            (looks_well && course.pending().is_some(), faults::HOOK_RUNS),
+        ]
+    }
+
+    fn overtaken(&self, operation: &Operation) -> Option<Vec<Clue>> {
+        if operation.listings.last()?.level > operation.aimed_at {
+            let (_, earlier) = self.others(0..self.step).last()?;
+            return Some(vec![self.clue(earlier, &[(true, faults::RIDES_ALONG)], String::new())]);
+        }
+        let change = self.own.change_at(operation.aimed_at)?;
+        let laggards = self.others(0..self.step).filter(|(_, course)| {
+            course.level_for(change) > 0 && course.done_with(course.level_for(change)).is_none()
+        });
+        let clues = laggards.map(|(step, course)| {
+            let [failed, runs] = self.taken_for_done(course);
+            let fits = [
+                (course.compared < course.level_for(change), faults::UNTOLD),
+                failed,
+                runs,
+                (step + 1 < self.step, faults::SKIPS),
+                (self.has_overlap(), faults::TWO_STEPS),
+            ];
+            self.clue(
+                course,
+                &fits,
+                format!("a step starts while an earlier application {}", self.describe(course)),
+            )
+        });
+        Some(clues.collect())
+    }
+
+    fn crowded(&self) -> Vec<Clue> {
+        let is_share = self
+            .specs()
+            .get(self.step)
+            .and_then(|spec| spec.max_update.as_ref())
+            .is_some_and(|own| own.ends_with('%'));
+        let is_inflated = is_share && self.step == 0 && !self.plan.unmatched.is_empty();
+        let flying = self.others(self.step..self.step + 1).filter(|(_, course)| {
+            let level = course.operations.last().map_or(0, |own| own.attempted());
+            level > 0 && course.landed(level).is_none()
+        });
+        let clues = flying.map(|(_, course)| {
+            let [failed, runs] = self.taken_for_done(course);
+            let fits = [
+                (is_inflated, faults::INFLATED),
+                failed,
+                runs,
+                (self.has_overlap(), faults::TWO_STEPS),
+                (true, faults::UNCOUNTED),
+            ];
+            self.clue(course, &fits, String::new())
+        });
+        clues.collect()
+    }
+
+    fn stalled(&self) -> Vec<Clue> {
+        let (own, trace) = (self.own, self.trace);
+        let is_limited = self.plan.steps[self.step].limit < self.plan.steps[self.step].applications.len();
+        let doubted = self
+            .others(0..self.step + usize::from(is_limited))
+            .map(|(_, course)| course)
+            .filter(|course| trace.is_done(course) && self.claim(course) != "Healthy");
+        let holders = doubted.map(|course| {
+            let is_excused = |excuse| {
+                let mut differing =
+                    course.view.resources.iter().filter(|resource| resource.sync == "OutOfSync");
+                differing.any(|resource| trace.excuses().of(course, resource) == Some(excuse))
+            };
+            let fits = [
+                (is_excused(Excuse::MissingKind), faults::MISSING_KIND),
+                (is_excused(Excuse::KeptSurplus), faults::KEPT),
+                (self.claim(course) == "Pending", faults::PENDING),
+                (self.has_overlap(), faults::TWO_STEPS),
+            ];
+            self.clue(
+                course,
+                &fits,
+                format!("an application that holds the rollout {}", self.describe(course)),
+            )
+        });
+        let holders: Vec<_> = holders.collect();
+        if !holders.is_empty() {
+            return holders;
+        }
+        let did_nothing = own.last_ended().is_some_and(|last| {
+            last.end == Some(End::Succeeded)
+                && last.landings(&trace.objects).iter().all(|own| own.write.marks.hook.is_some())
+        });
+        let was_parked = own.last_ended().is_some_and(|last| {
+            trace.access(own, reference::Initiator::Automated, last.at) != reference::Access::Open
+        });
+        let is_edit = own
+            .change_at(own.newest())
+            .and_then(|change| trace.changes.get(change))
+            .is_some_and(|own| own.is_edit());
+        let is_overlooked = self.claim(own) == "Healthy";
+        let fits = [
+            (is_overlooked && own.done_with(own.newest()).is_some(), faults::DRIFT),
+            (is_overlooked && is_edit, faults::TEMPLATE),
+            (did_nothing && was_parked, faults::PARKED),
+            (did_nothing && self.has_hook(own), faults::IDLE_HOOK),
+            (self.claim(own) == "Pending", faults::PENDING),
+            (self.has_overlap(), faults::TWO_STEPS),
+        ];
+        vec![self.clue(own, &fits, format!("an application that is due {}", self.describe(own)))]
+    }
+}

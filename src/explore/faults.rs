@@ -1,0 +1,34 @@
+//! The mechanisms that the catalogue knows.
+
+/// A mechanism, and the fixture and variant that are about it.
+#[derive(Debug, Clone, Copy)]
+pub struct Fault(pub &'static str, pub &'static str, pub Option<&'static str>);
+
+pub const RIDES_ALONG: Fault =
+    Fault("a sync applies a newer commit than it was asked for", "revision/overtakes", None);
+pub const UNTOLD: Fault = Fault(
+    "an application counts as done before it is refreshed",
+    "revision/later-step-refreshed-first",
+    None,
+);
+pub const HOOK_FAILED: Fault =
+    Fault("an application counts as done though its hook failed", "hooks/post-sync-fails", None);
+pub const HOOK_RUNS: Fault =
+    Fault("an application counts as done while its hook runs", "hooks/running", Some("post-sync"));
+pub const SKIPS: Fault = Fault("only the step just before is waited for", "change/skips-a-step", None);
+pub const INFLATED: Fault =
+    Fault("unmatched applications raise a percentage", "limits/percentage-and-unmatched", None);
+pub const UNCOUNTED: Fault = Fault("an application in flight is not counted", "limits/held-hook", None);
+pub const MISSING_KIND: Fault =
+    Fault("a kind that may be missing holds the rollout", "health/missing-crd", None);
+pub const KEPT: Fault =
+    Fault("a resource that must not be pruned holds the rollout", "prune/rollout-prune-false", None);
+pub const PENDING: Fault =
+    Fault("an application stays Pending after its sync", "revision/changed-while-pending", None);
+pub const TWO_STEPS: Fault = Fault("two steps select one application", "selectors/two-steps", None);
+pub const DRIFT: Fault = Fault("drift is not repaired", "change/drift", Some("plain"));
+pub const TEMPLATE: Fault = Fault("an edit of the template is not rolled out", "change/template-only", None);
+pub const PARKED: Fault =
+    Fault("a sync that a window held applies nothing", "windows/lifted-after-a-commit", None);
+pub const IDLE_HOOK: Fault =
+    Fault("a sync with a hook succeeds and applies nothing", "hooks/named-pre-sync", None);

@@ -1,0 +1,20 @@
+//! Invents scenarios from a seed, and cuts those that break a rule down to fixtures. Only `search` does I/O.
+
+mod cause;
+mod clues;
+mod faults;
+mod forecast;
+mod invent;
+mod plot;
+mod script;
+mod search;
+mod shrink;
+mod state;
+mod tally;
+
+#[cfg(test)]
+mod tests;
+
+#[cfg(test)]
+pub use invent::Inventor;
+pub use search::{Budget, Search};

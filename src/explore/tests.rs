@@ -1,0 +1,147 @@
+use std::collections::BTreeSet;
+
+use futures::executor::block_on;
+use semver::Version;
+
+use super::cause::{self, Cause};
+use super::forecast::Forecast;
+use super::invent::Inventor;
+use super::plot::{Extra, Move, Plot};
+use super::shrink::{cuts, shrink};
+use super::state;
+use crate::catalog;
+use crate::check::Judgement;
+use crate::check::tests::scene::{Scene, by_rollout, step};
+use crate::fixture::Fixture;
+
+fn texts(seed: u64, count: usize) -> Vec<String> {
+    Inventor::new(seed).take(count).map(|plot| plot.fixture("A scenario.", &[])).collect()
+}
+
+#[test]
+fn a_seed_always_gives_the_same_scenarios_and_another_seed_others() {
+    assert_eq!(crate::argocd::digest_of_text(&texts(1, 40).concat()), "75251a9e4d08");
+    assert_eq!(texts(7, 10), texts(7, 20)[..10]);
+    assert!(texts(7, 20).iter().all(|text| !texts(8, 1).contains(text)));
+}
+
+#[test]
+fn every_scenario_and_every_cut_of_it_is_a_valid_fixture() {
+    for (index, plot) in Inventor::new(2).take(200).enumerate() {
+        let cuts = if index % 10 == 9 { cuts(&plot) } else { Vec::new() };
+        for text in cuts.iter().chain([&plot]).map(|plot| plot.fixture("It says: \"so\".", &[])) {
+            assert!(
+                Fixture::parse("x", "x", &text).inspect_err(|error| println!("{error}")).is_ok(),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn scenarios_use_the_whole_vocabulary() {
+    let all = texts(3, 200).concat();
+    let words = "NotIn tier maxUpdate: 50% hold: fail: release: -hook PreSync PostSync refresh: recurse generators: \
+                 allow, deny, manualSync Prune=false IgnoreExtraneous SkipDryRun remove: delete: admin pause: restart:";
+    assert_eq!(Vec::from_iter(words.split(' ').filter(|word| !all.contains(word))), [""; 0]);
+}
+
+#[test]
+fn steering_aims_at_more_states_than_chance_does() {
+    let aims = |plots: Inventor| {
+        let states = |plot: Plot| Vec::from_iter(Forecast::of(&plot).into_iter().map(|(state, _)| state));
+        plots.take(100).flat_map(states).collect::<BTreeSet<_>>().len()
+    };
+    for seed in 1..=3 {
+        let (steered, by_chance) = (aims(Inventor::new(seed)), aims(Inventor::unsteered(seed)));
+        assert!(steered * 10 > by_chance * 13, "{steered} against {by_chance}");
+    }
+}
+
+#[test]
+fn coverage_is_read_from_the_history() {
+    let mut scene = Scene::dev_then_prod();
+    let states = state::reached(&scene.deliver("dev").history);
+    assert!(
+        states.contains("a first step: in flight; others wait") && states.contains("a later step: wanting")
+    );
+    assert!(!states.contains("a later step: in flight"));
+}
+
+/// A fault that needs one protected resource, and a commit that drops it once all has settled.
+fn drops_a_protected_resource(plot: &Plot) -> bool {
+    let is_protected = |name: &_| plot.app(*name).is_some_and(|app| app.extra == Some(Extra::Protected));
+    plot.moves.windows(2).any(|pair| {
+        matches!(pair, [Move::Settle, Move::Commit { touched, drops_extras: true, .. }] if touched.iter().any(is_protected))
+    })
+}
+
+#[test]
+fn shrinking_keeps_only_what_the_fault_needs() {
+    let faulty: Vec<_> = Inventor::new(4).take(300).filter(drops_a_protected_resource).collect();
+    assert!(faulty.len() > 5);
+    for plot in faulty {
+        let (small, is_minimal) =
+            block_on(shrink(plot, &[], async |plot| Some(drops_a_protected_resource(plot))));
+        assert!(is_minimal && drops_a_protected_resource(&small));
+        assert_eq!((small.apps.len(), small.stages.len(), small.steps().len()), (1, 1, 3), "{small:#?}");
+    }
+}
+
+#[test]
+fn a_steady_fault_is_not_cut_down_to_one_that_shows_every_other_time() {
+    let plot = Inventor::new(4).find(|plot| drops_a_protected_resource(plot) && plot.apps.len() > 2).unwrap();
+    let mut tried = Vec::new();
+    let shows = async |plot: &Plot| {
+        tried.push(plot.clone());
+        let is_first_time = tried.iter().filter(|own| *own == plot).count() == 1;
+        Some(drops_a_protected_resource(plot) || is_first_time)
+    };
+    assert!(drops_a_protected_resource(&block_on(shrink(plot, &[], shows)).0));
+}
+
+#[test]
+fn shrinking_that_runs_out_of_time_keeps_its_gains() {
+    let plot = Inventor::new(4).find(|plot| plot.apps.len() > 3).unwrap();
+    let mut turns = 0..6;
+    let (small, is_minimal) = block_on(shrink(plot.clone(), &[], async |_| turns.next().map(|_| true)));
+    assert!(!is_minimal && small.fixture("", &[]).len() < plot.fixture("", &[]).len());
+}
+
+fn cause_on(version: &str, scene: &Scene, judgement: &Judgement) -> Cause {
+    let (expectations, version) = (catalog::expectations(None).unwrap(), Version::parse(version).unwrap());
+    cause::of(&judgement.violations[0], &scene.history, Some((&expectations, &version)))
+}
+
+#[test]
+fn one_rule_broken_in_two_ways_has_two_causes() {
+    let mut untold = Scene::dev_then_prod();
+    untold.deliver("dev").deliver("prod").commit("B", &["dev", "prod"]).compare(
+        "prod",
+        "OutOfSync",
+        "Healthy",
+    );
+    let judgement = untold.deliver("prod").deliver("dev").finish();
+    assert_eq!(cause_on("3.4.3", &untold, &judgement).known_as, Some("revision/later-step-refreshed-first"));
+
+    let mut blunt = Scene::second_commit();
+    let judgement = blunt.start("dev", by_rollout()).claim("dev", "Progressing").deliver("prod").finish();
+    let cause = cause_on("3.4.3", &blunt, &judgement);
+    assert_eq!(
+        cause.summary,
+        "a step starts while an earlier application is in flight and called Progressing"
+    );
+    assert_eq!(cause.known_as, None);
+}
+
+#[test]
+fn a_fault_is_known_only_on_the_versions_that_have_it_and_under_no_other_controller() {
+    let mut scene = Scene::rolling(&[step(&["dev"]), step(&["qa"]), step(&["prod"])]);
+    scene.deliver("dev").deliver("qa").deliver("prod").announce("B", &["dev", "prod"]);
+    let judgement = scene.deliver("prod").deliver("dev").finish();
+
+    let (old, new) = (cause_on("2.12.3", &scene, &judgement), cause_on("3.4.3", &scene, &judgement));
+    assert_eq!((old.known_as, new.known_as), (Some("change/skips-a-step"), None));
+    assert_eq!(old.summary, new.summary);
+    assert_eq!(cause::of(&judgement.violations[0], &scene.history, None).known_as, None);
+}
