@@ -19,6 +19,7 @@ pub use version::version;
 pub const GROUP: &str = "argoproj.io";
 /// Each before the kind that it makes or depends on.
 pub const KINDS: [&str; 3] = ["ApplicationSet", "Application", "AppProject"];
+pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// For timers that would otherwise refresh an application behind a scenario's back.
 pub const BEYOND_ANY_RUN: &str = "240h";
 /// Argo CD removes these once it has reconciled the object.

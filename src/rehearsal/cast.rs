@@ -195,7 +195,7 @@ impl<'a> Cast<'a> {
 /// Nothing on the test cluster would take another's off.
 fn own_finalizers(metadata: &Value) -> Option<Value> {
     let is_own = |finalizer: &&Value| {
-        finalizer.as_str().is_some_and(|name| name.starts_with("resources-finalizer.argocd.argoproj.io"))
+        finalizer.as_str().is_some_and(|name| name.starts_with(crate::argocd::FINALIZER))
     };
     let own: Vec<_> = metadata["finalizers"].as_array()?.iter().filter(is_own).cloned().collect();
     (!own.is_empty()).then(|| literal(json!(own)))

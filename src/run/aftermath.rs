@@ -45,7 +45,9 @@ impl Attempt<'_> {
         let mut results = Vec::new();
         // The objects go first: they may be what crashed a controller.
         if let Some(objects) = objects {
-            results.push(in_time("remove the scenario's objects", remove(journal, objects)).await);
+            results.push(
+                in_time("remove the scenario's objects", remove(journal, objects, self.is_guest())).await,
+            );
         }
         if self.lease.is_alone() {
             let crashed = cluster.fault().await.and_then(|fault| fault.crashed);
@@ -62,7 +64,11 @@ impl Attempt<'_> {
     }
 }
 
-async fn remove(journal: &Journal, objects: &Objects) -> Result<(), Error> {
+async fn remove(journal: &Journal, objects: &Objects, is_guest: bool) -> Result<(), Error> {
+    // On a cluster of our own a stray application harms nobody, and is not worth the wait.
+    if is_guest {
+        cleanup::retire_sets(objects).await?;
+    }
     let stubborn = {
         let live = &journal.state().trace.objects;
         let stubborn = live

@@ -1,12 +1,14 @@
 //! Removes what a scenario made, whatever state it ended in.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams};
 use kube::{Api, Client};
 use serde_json::json;
+use tokio::time::timeout;
 
 use super::objects::{BUILT_IN, Objects, Target};
 use super::{Error, if_found};
@@ -18,22 +20,42 @@ use crate::history::Key;
 /// Each request in flight holds a connection.
 const AT_ONCE: usize = 16;
 
+/// A controller that is paused or has crashed never answers, and makes no application either.
+const CONTROLLER_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Has Argo CD itself finish off the sets. A pass that is under way when its set goes would make applications anew,
+/// after they were removed; the controller takes its finalizer off only in a later pass.
+pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
+    let retire = async |set: Target| {
+        // Refused for a set that is already being deleted.
+        if set.merge(&json!({"metadata": {"finalizers": [argocd::FINALIZER]}})).await.is_ok() {
+            set.delete().await?;
+            // The edit wakes every version, and spares it a deletion in reverse order.
+            let wake = json!({"metadata": {"annotations": {argocd::SET_REFRESH: "retire"}}, "spec": {"strategy": null}});
+            if_found(set.merge(&wake).await).map_err(Error::refused(format!("delete {}", set.key)))?;
+            let _ = timeout(CONTROLLER_PATIENCE, set.until_gone()).await;
+        }
+        Ok(())
+    };
+    stream::iter(own(objects, "ApplicationSet").await?).map(Ok).try_for_each_concurrent(AT_ONCE, retire).await
+}
+
+async fn own(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
+    let api: Api<DynamicObject> =
+        Api::namespaced_with(objects.client.clone(), &objects.argocd_namespace, &argocd::resource(kind));
+    let listed =
+        api.list_metadata(&ListParams::default()).await.map_err(Error::refused("list what to remove"))?;
+    let names =
+        listed.into_iter().filter_map(|item| item.metadata.name).filter(|name| name.contains(&objects.id));
+    Ok(names.map(|name| objects.argocd(kind, &name)).collect())
+}
+
 /// `seen` is every live object of the history: some lie outside the run's namespace, or hold finalizers.
 pub async fn remove_all(objects: &Objects, seen: Vec<Key>) -> Result<(), Error> {
     // Sets and parents make applications anew until they are gone themselves.
     for kind in ["ApplicationSet", "Application", "ApplicationSet", "AppProject"] {
-        let api: Api<DynamicObject> =
-            Api::namespaced_with(objects.client.clone(), &objects.argocd_namespace, &argocd::resource(kind));
         loop {
-            let listed = api
-                .list_metadata(&ListParams::default())
-                .await
-                .map_err(Error::refused("list what to remove"))?;
-            let names = listed
-                .into_iter()
-                .filter_map(|item| item.metadata.name)
-                .filter(|name| name.contains(&objects.id));
-            let targets: Vec<Target> = names.map(|name| objects.argocd(kind, &name)).collect();
+            let targets = own(objects, kind).await?;
             if targets.is_empty() {
                 break;
             }
@@ -109,7 +131,9 @@ pub async fn remove_every_run(client: &Client, argocd_namespace: &str) -> Result
                 continue;
             }
             if ids.insert(id.clone()) {
-                remove_all(&Objects::new(client.clone(), &id, argocd_namespace), Vec::new()).await?;
+                let objects = Objects::new(client.clone(), &id, argocd_namespace);
+                retire_sets(&objects).await?;
+                remove_all(&objects, Vec::new()).await?;
             }
             if_found(api.delete(&name, &DeleteParams::background()).await)
                 .map_err(Error::refused(format!("delete {name}")))?;

@@ -163,6 +163,12 @@ impl Target {
         Ok(written.metadata.resource_version.and_then(|version| version.parse().ok()).unwrap_or(0))
     }
 
+    /// Also returns if it cannot be watched.
+    pub async fn until_gone(&self) {
+        let is_gone = |object: Option<&DynamicObject>| object.is_none();
+        let _ = await_condition(self.api.clone(), self.key.name(), is_gone).await;
+    }
+
     /// Returns whether it was there.
     pub async fn delete(&self) -> Result<bool, Error> {
         let deleted = if_found(self.api.delete(self.key.name(), &DeleteParams::background()).await);

@@ -124,9 +124,13 @@ async fn an_existing_cluster_is_left_as_it_was_found() {
     let verdicts: Vec<_> =
         report["results"].as_array().unwrap().iter().map(|result| &result["verdict"]).collect();
     assert_eq!(verdicts, ["violation", "error", "pass", "skipped"]);
+    // One in ten of these ends while Argo CD is still making its applications.
+    let mut hasty = rollcheck(dir.path());
+    hasty.args(["run", "--backend=existing", "--kubeconfig", path, "--context", &context]);
+    hasty.args(["intruder.yaml", "--repeat=20", "--jobs=2", "--out=hasty"]).assert().code(3);
     let after = listing().await;
     // What an earlier test left may have gone meanwhile.
-    assert!(after.is_subset(&before), "{:?}", after.difference(&before));
+    assert_eq!(Vec::from_iter(after.difference(&before).map(|(name, ..)| name)), [""; 0]);
     assert!(before.difference(&after).all(|(name, ..)| name != "theirs" && !name.starts_with("argocd")));
     applications.delete("theirs", &Default::default()).await.unwrap();
 }
