@@ -1,6 +1,6 @@
 //! Making the objects that a cluster needs before any scenario.
 
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, PostParams};
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
 use rand::RngExt;
 use serde_json::{Value, json};
 
@@ -52,6 +52,15 @@ impl Place {
             Err(error) => Err(kube::Error::SerdeError(error)),
         };
         created.map(drop).map_err(Error::kubernetes(action))
+    }
+
+    /// Makes one of Argo CD's objects at once. The API server holds a plain create for 2 s while a kind is new.
+    pub async fn apply_argocd(&self, kind: &str, metadata: Value, spec: Value) -> Result<(), Error> {
+        let name = metadata["name"].as_str().unwrap_or_default();
+        let object = json!({"apiVersion": ARGOCD_API, "kind": kind, "metadata": metadata, "spec": spec});
+        let api = self.api(ARGOCD_API, kind);
+        let applied = api.patch(name, &PatchParams::apply("rollcheck"), &Patch::Apply(object)).await;
+        applied.map(drop).map_err(Error::kubernetes(format!("create the {kind} {name}")))
     }
 
     pub async fn create_namespace(&self) -> Result<(), Error> {

@@ -42,9 +42,7 @@ impl Trial {
         ];
         for (kind, spec) in specs {
             let metadata = json!({"name": self.id, "labels": {RUN_LABEL: self.id}});
-            self.place
-                .create(json!({"apiVersion": ARGOCD_API, "kind": kind, "metadata": metadata, "spec": spec}))
-                .await?;
+            self.place.apply_argocd(kind, metadata, spec).await?;
         }
         Ok(())
     }

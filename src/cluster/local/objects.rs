@@ -8,7 +8,7 @@ use super::supervisor::Supervisor;
 use crate::argocd::KINDS;
 use crate::cluster::Error;
 use crate::cluster::manifest::Manifest;
-use crate::cluster::objects::{ARGOCD_API, Place};
+use crate::cluster::objects::Place;
 
 pub async fn install(
     supervisor: &Supervisor,
@@ -23,7 +23,7 @@ pub async fn install(
     place.create_namespace().await?;
     try_join_all(settings(&credentials::secret(supervisor)).map(|object| place.create(object))).await?;
     supervisor.until("kube-apiserver", "serving Argo CD's kinds", || place.serves_argocd_kinds()).await?;
-    place.create(default_project()).await
+    place.apply_argocd("AppProject", json!({"name": "default"}), default_project()).await
 }
 
 fn schemaless_crd(kind: &str) -> Value {
@@ -66,13 +66,8 @@ fn settings(signing_key: &str) -> [Value; 3] {
 /// Argo CD's API server would make this, but it starts only on demand.
 fn default_project() -> Value {
     json!({
-        "apiVersion": ARGOCD_API,
-        "kind": "AppProject",
-        "metadata": {"name": "default"},
-        "spec": {
-            "sourceRepos": ["*"],
-            "destinations": [{"server": "*", "namespace": "*"}],
-            "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
-        },
+        "sourceRepos": ["*"],
+        "destinations": [{"server": "*", "namespace": "*"}],
+        "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
     })
 }
