@@ -37,9 +37,19 @@ impl Process {
     }
 
     pub fn ending(&mut self) -> Option<Ending> {
-        let status = self.child.try_wait().ok()??;
+        let ended = self.child.try_wait().ok()?;
+        let status = ended.or_else(|| self.is_dying().then(|| self.child.wait().ok())?)?;
         let excerpt = self.logs.excerpt(&self.component, self.log_start);
         Some(Ending { component: self.component.clone(), status, excerpt })
+    }
+
+    /// Its connections break a moment before it can be reaped, and would otherwise get the blame.
+    fn is_dying(&self) -> bool {
+        const PF_EXITING: u32 = 4;
+        let stat = std::fs::read_to_string(format!("/proc/{0}/task/{0}/stat", self.id())).unwrap_or_default();
+        let flags =
+            stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(6)?.parse::<u32>().ok());
+        flags.is_some_and(|flags| flags & PF_EXITING != 0)
     }
 
     /// Does nothing once the process has been reaped, as its id may be another's by then.
@@ -101,6 +111,19 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
+
+    #[test]
+    fn a_process_that_has_ended_unreaped_is_dying_and_one_that_runs_is_not() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut command = Command::new("tail");
+        command.args(["-f", "/dev/null"]);
+        let mut process = Process::spawn("tail", command, &Logs::new(dir.path().to_owned())).unwrap();
+        assert!(!process.is_dying() && process.ending().is_none());
+        process.signal(Signal::SIGKILL).unwrap();
+        let id = Id::Pid(Pid::from_raw(process.id().cast_signed()));
+        waitid(id, WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT).unwrap();
+        assert!(process.is_dying() && process.ending().is_some());
+    }
 
     #[rstest]
     #[case::go_panic(2 << 8, true)]
