@@ -20,7 +20,7 @@ use crate::history::Key;
 /// Each request in flight holds a connection.
 const AT_ONCE: usize = 16;
 
-/// A controller that is paused or has crashed never answers, and makes no application either.
+/// A controller that is paused or has crashed never answers.
 const CONTROLLER_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Has Argo CD itself finish off the sets. A pass that is under way when its set goes would make applications anew,
