@@ -51,9 +51,8 @@ pub fn explore(args: &Args) -> Result<Status, Error> {
         let interrupt = &signals::interrupt(progress)?;
         let session = &Session::new(options.clone(), true, progress.clone(), interrupt.clone());
         session.start().await?;
-        let (seed, conduct, alone) = (args.seed, args.options.conduct(), Default::default());
-        let tally =
-            Search { seed, budget, conduct, options, session, progress, interrupt, alone }.run().await;
+        let (seed, conduct) = (args.seed, args.options.conduct());
+        let tally = Search { seed, budget, conduct, options, session, progress, interrupt }.run().await;
         session.stop().await;
         tally
     })?;

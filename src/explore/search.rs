@@ -8,7 +8,6 @@ use std::time::Duration;
 use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use tokio::sync::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -56,8 +55,6 @@ pub struct Search<'a> {
     pub session: &'a Session,
     pub progress: &'a Progress,
     pub interrupt: &'a CancellationToken,
-    /// A second plot that waited for a cluster of its own would shut everyone out of the shared one.
-    pub alone: Mutex<()>,
 }
 
 struct Played {
@@ -179,8 +176,7 @@ impl Search<'_> {
 
     async fn play(&self, fixture: &Arc<Fixture>, attempt: u32) -> Result<Played, Error> {
         let job = Job { fixture: fixture.clone(), variant: None, attempt, conduct: self.conduct };
-        let _turn = if job.needs().own_cluster { Some(self.alone.lock().await) } else { None };
-        let mut outcome = self.session.run(&job).await;
+        let mut outcome = self.session.run_unsorted(&job).await;
         let Some(path) = outcome.history.as_ref() else {
             return Ok(Played { outcome, causes: Vec::new(), states: BTreeSet::new() });
         };

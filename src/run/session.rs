@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use semver::Version;
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Error;
@@ -71,13 +72,14 @@ pub struct Session {
     progress: Progress,
     interrupt: CancellationToken,
     secrets: Secrets,
+    alone: Mutex<()>,
 }
 
 impl Session {
     /// `is_mixed` says that some jobs need a cluster of their own and others do not.
     pub fn new(options: Options, is_mixed: bool, progress: Progress, interrupt: CancellationToken) -> Self {
         let pool = Pool::new(options.request.clone(), progress.clone(), options.jobs, is_mixed);
-        Self { options, pool, progress, interrupt, secrets: Secrets::default() }
+        Self { options, pool, progress, interrupt, secrets: Secrets::default(), alone: Mutex::default() }
     }
 
     /// Starts the cluster. Only bad input is an error here: any other failure becomes every job's result.
@@ -96,6 +98,13 @@ impl Session {
     /// A later job starts the cluster anew.
     pub async fn stop(&self) {
         self.pool.stop().await;
+    }
+
+    /// For jobs that are not known in advance, and so cannot be sorted. Only one waits for a cluster of its own,
+    /// since a second would claim the shared one and shut everyone out.
+    pub async fn run_unsorted(&self, job: &Job) -> Outcome {
+        let _turn = if job.needs().own_cluster { Some(self.alone.lock().await) } else { None };
+        self.run(job).await
     }
 
     pub async fn run(&self, job: &Job) -> Outcome {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clap::Parser;
 use futures::future::join_all;
-use tokio::sync::{Mutex, OnceCell};
+use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use super::flaws::MUTANTS;
@@ -32,12 +32,10 @@ fn exploration_catches_four_mutants_in_five() {
     let scenarios: Vec<_> = scenarios.collect();
 
     let catches = crate::runtime().unwrap().block_on(async {
-        let (session, alone) =
-            (Session::new(options, true, Progress::silent(), CancellationToken::new()), Mutex::new(()));
+        let session = Session::new(options, true, Progress::silent(), CancellationToken::new());
         let play = async |fixture: &Arc<Fixture>, conduct: Conduct| {
             let job = Job { fixture: fixture.clone(), variant: None, attempt: 1, conduct: Some(conduct) };
-            let _turn = if job.needs().own_cluster { Some(alone.lock().await) } else { None };
-            session.run(&job).await
+            session.run_unsorted(&job).await
         };
         let hunt = async |conduct: Conduct| {
             for (fixture, control) in &scenarios {
