@@ -145,6 +145,10 @@ fixtures:
       rule: expect
       application: prod
       when: sometimes
+  limits/commit-while-progressing:
+    - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
+      rule: max-update
+      when: always
   limits/degraded-keeps-its-place:
     - versions: [3.1.9]
       rule: max-update
