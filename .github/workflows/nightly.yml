@@ -60,6 +60,8 @@ jobs:
           path: legs
       - if: ${{ !cancelled() && matrix.backend == 'local' }}
         run: scripts/search "$VERSION" "$SHARD" searches
+      - if: ${{ !cancelled() && matrix.backend == 'local' }}
+        run: cat searches/*/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ always() && matrix.backend == 'local' }}
         uses: actions/upload-artifact@v4
         with:

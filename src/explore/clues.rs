@@ -2,7 +2,7 @@
 
 use super::faults::{self, Fault};
 use crate::check::Violation;
-use crate::history::{History, Rule, StepSpec};
+use crate::history::{Control, Controller, Event, History, Record, Resource, Rule, StepSpec};
 use crate::reference::{self, Plan};
 use crate::trace::{Course, End, Excuse, Operation, Trace};
 
@@ -34,8 +34,22 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
         }
         Rule::MaxUpdate => Some(scene.crowded()),
         Rule::Progress => Some(scene.stalled()),
+        Rule::Termination => {
+            let began = scene.own.pending()?.at.line;
+            let restarts = |(line, record): &(usize, Record)| {
+                (began..last).contains(line)
+                    && record.event
+                        == Event::Control { controller: Controller::Application, act: Control::Restart }
+            };
+            let fits = [(history.records.iter().any(restarts), faults::CUT_SHORT)];
+            Some(vec![scene.clue(scene.own, &fits, "a sync never ends".to_owned())])
+        }
         _ => None,
     }
+}
+
+fn has_failed(course: &Course) -> bool {
+    course.operations.iter().any(|operation| matches!(operation.end, Some(End::Failed | End::Excused)))
 }
 
 /// The rollout at the moment when it went wrong for `own`.
@@ -82,11 +96,8 @@ impl<'a> Scene<'a> {
         set.map_or(&[], |set| &set.strategy.steps)
     }
 
-    fn has_overlap(&self) -> bool {
-        let steps = |course: &Course| {
-            self.specs().iter().filter(|spec| reference::step_selects(spec, &course.view)).count()
-        };
-        self.trace.live_applications().any(|course| steps(course) > 1)
+    fn is_in_two_steps(&self, course: &Course) -> bool {
+        self.specs().iter().filter(|spec| reference::step_selects(spec, &course.view)).count() > 1
     }
 
     fn has_hook(&self, course: &Course) -> bool {
@@ -117,11 +128,10 @@ impl<'a> Scene<'a> {
         let clues = laggards.map(|(step, course)| {
             let [failed, runs] = self.taken_for_done(course);
             let fits = [
-                (course.compared < course.level_for(change), faults::UNTOLD),
+                (course.compared < course.level_for(change) && course.view.sync != "Unknown", faults::UNTOLD),
                 failed,
                 runs,
                 (step + 1 < self.step, faults::SKIPS),
-                (self.has_overlap(), faults::TWO_STEPS),
             ];
             self.clue(
                 course,
@@ -139,20 +149,24 @@ impl<'a> Scene<'a> {
             .and_then(|spec| spec.max_update.as_ref())
             .is_some_and(|own| own.ends_with('%'));
         let is_inflated = is_share && self.step == 0 && !self.plan.unmatched.is_empty();
-        let flying = self.others(self.step..self.step + 1).filter(|(_, course)| {
-            let level = course.operations.last().map_or(0, |own| own.attempted());
-            level > 0 && course.landed(level).is_none()
-        });
+        let attempted = |course: &Course| course.operations.last().map_or(0, Operation::attempted);
+        let flying = self
+            .others(self.step..self.step + 1)
+            .filter(|(_, course)| attempted(course) > 0 && course.landed(attempted(course)).is_none());
         let clues = flying.map(|(_, course)| {
             let [failed, runs] = self.taken_for_done(course);
             let fits = [
                 (is_inflated, faults::INFLATED),
                 failed,
                 runs,
-                (self.has_overlap(), faults::TWO_STEPS),
-                (true, faults::UNCOUNTED),
+                (attempted(course) < course.compared, faults::SUPERSEDED),
+                (self.claim(course) != "Healthy", faults::UNCOUNTED),
             ];
-            self.clue(course, &fits, String::new())
+            self.clue(
+                course,
+                &fits,
+                format!("a step goes past its limit while another application {}", self.describe(course)),
+            )
         });
         clues.collect()
     }
@@ -174,7 +188,8 @@ impl<'a> Scene<'a> {
                 (is_excused(Excuse::MissingKind), faults::MISSING_KIND),
                 (is_excused(Excuse::KeptSurplus), faults::KEPT),
                 (self.claim(course) == "Pending", faults::PENDING),
-                (self.has_overlap(), faults::TWO_STEPS),
+                (self.claim(course) == "Pending" && has_failed(course), faults::PENDING_AFTER_FAILURE),
+                (self.is_in_two_steps(course), faults::TWO_STEPS),
             ];
             self.clue(
                 course,
@@ -186,9 +201,15 @@ impl<'a> Scene<'a> {
         if !holders.is_empty() {
             return holders;
         }
-        let did_nothing = own.last_ended().is_some_and(|last| {
+        // A sync that inherits the last one's result applies only what that did not list.
+        let left_some_out = own.last_ended().is_some_and(|last| {
+            let landings = last.landings(&trace.objects);
+            let is_left = |resource: &Resource| {
+                resource.sync == "OutOfSync" && landings.iter().all(|own| *own.key != resource.key)
+            };
             last.end == Some(End::Succeeded)
-                && last.landings(&trace.objects).iter().all(|own| own.write.marks.hook.is_some())
+                && last.attempted() >= own.newest()
+                && own.view.resources.iter().any(is_left)
         });
         let was_parked = own.last_ended().is_some_and(|last| {
             trace.access(own, reference::Initiator::Automated, last.at) != reference::Access::Open
@@ -201,10 +222,10 @@ impl<'a> Scene<'a> {
         let fits = [
             (is_overlooked && own.done_with(own.newest()).is_some(), faults::DRIFT),
             (is_overlooked && is_edit, faults::TEMPLATE),
-            (did_nothing && was_parked, faults::PARKED),
-            (did_nothing && self.has_hook(own), faults::IDLE_HOOK),
+            (left_some_out && was_parked, faults::PARKED),
+            (left_some_out && self.has_hook(own), faults::IDLE_HOOK),
             (self.claim(own) == "Pending", faults::PENDING),
-            (self.has_overlap(), faults::TWO_STEPS),
+            (self.is_in_two_steps(own), faults::TWO_STEPS),
         ];
         vec![self.clue(own, &fits, format!("an application that is due {}", self.describe(own)))]
     }

@@ -18,6 +18,11 @@ pub const HOOK_RUNS: Fault =
 pub const SKIPS: Fault = Fault("only the step just before is waited for", "change/skips-a-step", None);
 pub const INFLATED: Fault =
     Fault("unmatched applications raise a percentage", "limits/percentage-and-unmatched", None);
+pub const SUPERSEDED: Fault = Fault(
+    "a newer change frees the place of an application in flight",
+    "limits/commit-while-progressing",
+    None,
+);
 pub const UNCOUNTED: Fault = Fault("an application in flight is not counted", "limits/held-hook", None);
 pub const MISSING_KIND: Fault =
     Fault("a kind that may be missing holds the rollout", "health/missing-crd", None);
@@ -25,10 +30,13 @@ pub const KEPT: Fault =
     Fault("a resource that must not be pruned holds the rollout", "prune/rollout-prune-false", None);
 pub const PENDING: Fault =
     Fault("an application stays Pending after its sync", "revision/changed-while-pending", None);
+pub const PENDING_AFTER_FAILURE: Fault = Fault(PENDING.0, "health/missing-crd-resource-removed", None);
+pub const CUT_SHORT: Fault =
+    Fault("a sync never ends once its controller has restarted", "restarts/application-controller", None);
 pub const TWO_STEPS: Fault = Fault("two steps select one application", "selectors/two-steps", None);
 pub const DRIFT: Fault = Fault("drift is not repaired", "change/drift", Some("plain"));
 pub const TEMPLATE: Fault = Fault("an edit of the template is not rolled out", "change/template-only", None);
 pub const PARKED: Fault =
     Fault("a sync that a window held applies nothing", "windows/lifted-after-a-commit", None);
 pub const IDLE_HOOK: Fault =
-    Fault("a sync with a hook succeeds and applies nothing", "hooks/named-pre-sync", None);
+    Fault("a sync with a hook succeeds and leaves a resource out", "hooks/named-pre-sync", None);

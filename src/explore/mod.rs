@@ -1,11 +1,13 @@
-//! Invents scenarios from a seed, and cuts those that break a rule down to fixtures. Only `search` does I/O.
+//! Invents scenarios from a seed, and cuts those that break a rule down to fixtures. Only `search`, `reduce` and `play` do I/O.
 
 mod cause;
 mod clues;
 mod faults;
 mod forecast;
 mod invent;
+mod play;
 mod plot;
+mod reduce;
 mod script;
 mod search;
 mod shrink;

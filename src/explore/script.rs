@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::plot::{App, Extra, Move, Name, Part, Plot, Policy, Stage};
 
-const WIDGET: &str = r#"{apiVersion: "${id}.example.com/v1", kind: Widget, metadata: {name: NAME}}"#;
+/// In block style: Argo CD 2.12 takes a file that begins with a brace for JSON.
+const WIDGET: &str = "|\n    apiVersion: ${id}.example.com/v1\n    kind: Widget\n    metadata: ";
 
 impl Plot {
     pub fn fixture(&self, about: &str, links: &[String]) -> String {
@@ -59,8 +60,7 @@ steps:
         files.extend(app.hook.map(|phase| format!("{name}/hook.yaml: {{stock: Job, hook: {phase}}}")));
         let option = |option: &str| format!("argocd.argoproj.io/sync-options: {option}");
         let config = |annotations: String| format!("{{stock: ConfigMap, annotations: {{{annotations}}}}}");
-        let widget =
-            |more: String| format!("|\n    {}", WIDGET.replace("NAME", &format!("{name}-extra{more}")));
+        let widget = |more: String| format!("{WIDGET}{{name: {name}-extra{more}}}");
         let extra = app.extra.map(|extra| match extra {
             Extra::Plain => "{stock: ConfigMap}".to_owned(),
             Extra::Protected => config(option("Prune=false")),

@@ -1,31 +1,37 @@
 //! What a search has found so far, for people and as `exploration.json`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use semver::Version;
 use serde::Serialize;
 
 use super::cause::Cause;
+use super::plot::Plot;
 use super::state::State;
 use crate::history::{Rule, Verdict};
-use crate::report::{Outcome, Status, wrapped};
+use crate::report::{Outcome, Status, left_behind, wrapped};
 
 const FORMAT: u32 = 1;
+/// How many sightings of one cause are shrunk, while none gives a fixture that mostly shows it.
+const TRIES: usize = 3;
 
 #[derive(Debug, Serialize)]
 pub struct Tally {
     format: u32,
     seed: u64,
-    pub argocd: Version,
+    argocd: Version,
     controller: String,
     pub interrupted: bool,
     /// Of the scenarios that the seed gave, leaving out the runs that shrink and confirm.
-    pub verdicts: BTreeMap<Verdict, usize>,
+    verdicts: BTreeMap<Verdict, usize>,
     pub findings: Vec<Finding>,
     /// How many scenarios reached each state of the reference; 0 for one that was only aimed at.
-    pub states: BTreeMap<State, usize>,
+    states: BTreeMap<State, usize>,
+    /// The runs that were not decided, or left something on an existing cluster.
+    #[serde(skip)]
+    pub troubles: Vec<Outcome>,
 }
 
 #[derive(Debug, Serialize)]
@@ -39,9 +45,15 @@ pub struct Finding {
     #[serde(flatten)]
     pub example: Example,
     #[serde(skip)]
-    pub is_shrinking: bool,
-    #[serde(skip)]
-    pub tries: usize,
+    work: Shrinking,
+}
+
+#[derive(Debug, Default)]
+struct Shrinking {
+    waiting: VecDeque<Sighting>,
+    is_shrinking: bool,
+    /// Whether the example is no longer the run that first showed the cause.
+    is_shrunk: bool,
 }
 
 /// The best fixture so far for one cause.
@@ -56,56 +68,108 @@ pub struct Example {
     pub confirmed: usize,
     pub attempts: usize,
     #[serde(skip)]
+    pub plot: Plot,
+    #[serde(skip)]
     pub outcomes: Vec<Outcome>,
 }
 
-impl Finding {
-    /// A fixture that never shows the cause again is no better than the scenario that did.
-    pub fn adopt(&mut self, example: Example) {
-        self.is_shrinking = false;
-        if example.confirmed > self.example.confirmed {
-            self.example = example;
-        } else if example.attempts == 0 && self.example.attempts == 0 {
-            self.example = Example { outcomes: std::mem::take(&mut self.example.outcomes), ..example };
-        } else if self.example.confirmed == 0 {
-            self.example.attempts += example.attempts;
-        }
+/// One run that showed a cause.
+#[derive(Debug, Clone)]
+pub struct Sighting {
+    /// The scenario that was played, or of which a cut was.
+    pub scenario: usize,
+    pub cause: Cause,
+    pub example: Example,
+}
+
+impl Example {
+    pub fn new(plot: &Plot, fixture: &Path, outcomes: Vec<Outcome>) -> Self {
+        let (applications, steps) = (plot.apps.len(), plot.steps().len());
+        let (plot, fixture) = (plot.clone(), fixture.to_owned());
+        Self { fixture, applications, steps, minimal: false, confirmed: 0, attempts: 0, plot, outcomes }
     }
 }
 
 impl Tally {
+    /// It counts as interrupted until it has ended, since a search that is killed cannot say so.
     pub fn new(seed: u64, argocd: Version, controller: String) -> Self {
-        let (verdicts, findings, states) = Default::default();
-        Self { format: FORMAT, seed, argocd, controller, interrupted: false, verdicts, findings, states }
+        let (verdicts, findings, states, troubles) = Default::default();
+        Self {
+            format: FORMAT,
+            seed,
+            argocd,
+            controller,
+            interrupted: true,
+            verdicts,
+            findings,
+            states,
+            troubles,
+        }
     }
 
-    /// Returns the cause's finding, with its index.
-    pub fn note(&mut self, scenario: usize, cause: &Cause, example: Example) -> (usize, &mut Finding) {
-        let is_same = |own: &Finding| (own.rule, &own.cause) == (cause.rule, &cause.summary);
+    pub fn count(&mut self, outcome: &Outcome, aims: impl Iterator<Item = State>, reached: BTreeSet<State>) {
+        self.argocd = outcome.subject.argocd.clone();
+        *self.verdicts.entry(outcome.verdict).or_default() += 1;
+        for aim in aims {
+            self.states.entry(aim).or_default();
+        }
+        reached.into_iter().for_each(|state| *self.states.entry(state).or_default() += 1);
+    }
+
+    /// Returns whether it is the first of its cause.
+    pub fn note(&mut self, seen: Sighting) -> bool {
+        let is_same = |own: &Finding| (own.rule, &own.cause) == (seen.cause.rule, &seen.cause.summary);
+        let count = self.findings.len();
         let index = self.findings.iter().position(is_same).unwrap_or_else(|| {
-            let Cause { rule, summary: cause, known_as, reports, .. } = cause.clone();
-            let (scenarios, is_shrinking, tries) = Default::default();
-            self.findings.push(Finding {
-                rule,
-                cause,
-                known_as,
-                reports,
-                scenarios,
-                example,
-                is_shrinking,
-                tries,
-            });
-            self.findings.len() - 1
+            let Cause { rule, summary: cause, known_as, reports, .. } = seen.cause.clone();
+            let (scenarios, work) = Default::default();
+            let example = seen.example.clone();
+            self.findings.push(Finding { rule, cause, known_as, reports, scenarios, example, work });
+            count
         });
-        self.findings[index].scenarios.insert(scenario);
-        (index, &mut self.findings[index])
+        let finding = &mut self.findings[index];
+        if finding.scenarios.insert(seen.scenario) && finding.scenarios.len() <= TRIES {
+            finding.work.waiting.push_back(seen);
+        }
+        index == count
+    }
+
+    /// A sighting of a cause that has no fixture yet which mostly shows it, and the index of its finding.
+    pub fn next_to_shrink(&mut self) -> Option<(usize, Sighting)> {
+        self.findings.iter_mut().enumerate().find_map(|(index, Finding { example, work, .. })| {
+            let is_due = !work.is_shrinking && example.confirmed * 2 <= example.attempts;
+            let seen = work.waiting.pop_front_if(|_| is_due)?;
+            work.is_shrinking = true;
+            Some((index, seen))
+        })
+    }
+
+    /// Keeps the better example. Returns the shrunk fixture that no finding needs any more.
+    pub fn adopt(&mut self, index: usize, mut shrunk: Example) -> Option<PathBuf> {
+        let Finding { example: best, work, .. } = &mut self.findings[index];
+        work.is_shrinking = false;
+        if shrunk.attempts == 0 && best.attempts == 0 {
+            shrunk.outcomes = std::mem::take(&mut best.outcomes);
+        } else if shrunk.confirmed <= best.confirmed {
+            // A fixture that never shows the cause again is no better than the scenario that did.
+            best.attempts +=
+                if shrunk.plot == best.plot && best.confirmed == 0 { shrunk.attempts } else { 0 };
+            return Some(shrunk.fixture).filter(|file| !self.is_needed(file));
+        }
+        let old = std::mem::replace(best, shrunk).fixture;
+        Some(old)
+            .filter(|_| std::mem::replace(&mut work.is_shrunk, true))
+            .filter(|file| !self.is_needed(file))
+    }
+
+    fn is_needed(&self, file: &Path) -> bool {
+        self.findings.iter().any(|finding| finding.example.fixture == file)
     }
 
     pub fn status(&self) -> Status {
-        let has = |verdict| self.verdicts.contains_key(&verdict);
         if self.findings.iter().any(|finding| finding.known_as.is_none()) {
             Status::Differs
-        } else if self.interrupted || has(Verdict::Inconclusive) || has(Verdict::Error) {
+        } else if self.interrupted || !self.troubles.is_empty() {
             Status::Undecided
         } else {
             Status::AsExpected
@@ -141,6 +205,7 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (known, new): (Vec<_>, Vec<_>) = self.findings.iter().partition(|own| own.known_as.is_some());
         known.iter().chain(&new).try_for_each(|finding| writeln!(f, "{finding}\n"))?;
+        self.troubles.iter().filter_map(left_behind).try_for_each(|line| writeln!(f, "{line}"))?;
         let verdicts: Vec<_> =
             self.verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
         let missed = self.states.values().filter(|count| **count == 0).count();

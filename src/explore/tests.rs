@@ -6,13 +6,18 @@ use semver::Version;
 use super::cause::{self, Cause};
 use super::forecast::Forecast;
 use super::invent::Inventor;
+use super::play::Played;
 use super::plot::{Extra, Move, Plot};
+use super::reduce::Asides;
 use super::shrink::{cuts, shrink};
 use super::state;
+use super::tally::{Example, Sighting, Tally};
 use crate::catalog;
 use crate::check::Judgement;
-use crate::check::tests::scene::{Scene, by_rollout, step};
+use crate::check::tests::scene::{Scene, by_rollout, config, limited, step, synced};
 use crate::fixture::Fixture;
+use crate::history::{Control, Controller, Event, Key, Marks, Rule, Verdict};
+use crate::report::{Outcome, Status, Subject};
 
 fn texts(seed: u64, count: usize) -> Vec<String> {
     Inventor::new(seed).take(count).map(|plot| plot.fixture("A scenario.", &[])).collect()
@@ -20,7 +25,7 @@ fn texts(seed: u64, count: usize) -> Vec<String> {
 
 #[test]
 fn a_seed_always_gives_the_same_scenarios_and_another_seed_others() {
-    assert_eq!(crate::argocd::digest_of_text(&texts(1, 40).concat()), "75251a9e4d08");
+    assert_eq!(crate::argocd::digest_of_text(&texts(1, 40).concat()), "b9526d4a8fbe");
     assert_eq!(texts(7, 10), texts(7, 20)[..10]);
     assert!(texts(7, 20).iter().all(|text| !texts(8, 1).contains(text)));
 }
@@ -144,4 +149,96 @@ fn a_fault_is_known_only_on_the_versions_that_have_it_and_under_no_other_control
     assert_eq!((old.known_as, new.known_as), (Some("change/skips-a-step"), None));
     assert_eq!(old.summary, new.summary);
     assert_eq!(cause::of(&judgement.violations[0], &scene.history, None).known_as, None);
+}
+
+#[test]
+fn a_place_that_a_newer_commit_frees_is_not_taken_for_another_fault_of_the_limit() {
+    let mut scene = Scene::rolling(&[limited(&["one", "two"], "1")]);
+    scene.deliver("one").sync("two").compare("two", "Synced", "Progressing");
+    scene.commit("B", &["one", "two"]).compare("one", "OutOfSync", "Healthy");
+    scene.compare("two", "OutOfSync", "Progressing").claim("two", "Waiting");
+    let judgement = scene.deliver("one").deliver("two").finish();
+    for version in ["2.12.3", "3.4.3"] {
+        assert_eq!(cause_on(version, &scene, &judgement).known_as, Some("limits/commit-while-progressing"));
+    }
+}
+
+#[test]
+fn a_sync_that_applies_only_part_of_a_commit_is_put_down_to_its_hook_if_it_has_one() {
+    let (hook, added) = (Key::new("batch", "Job", "default", "hook"), config("added"));
+    for has_hook in [true, false] {
+        let mut scene = Scene::rolling(&[step(&["dev"])]);
+        let marks = Marks { hook: has_hook.then(|| "Sync".into()), ..Marks::default() };
+        scene.deliver("dev").write_with(&hook, |object| object.marks = marks).announce("B", &["dev"]);
+        scene.start("dev", by_rollout()).write(&added).claim("dev", "Progressing");
+        scene.report("dev", "Succeeded", &[synced(&config("dev")), synced(&hook), synced(&added)]);
+        let judgement = scene.finish();
+        assert_eq!(
+            cause_on("3.4.3", &scene, &judgement).known_as,
+            has_hook.then_some("hooks/named-pre-sync")
+        );
+    }
+}
+
+#[test]
+fn no_generated_file_begins_with_a_brace() {
+    assert!(texts(3, 200).iter().all(|text| !text.contains("|\n    {")));
+}
+
+#[test]
+fn a_sync_that_hangs_is_put_down_to_a_restart_only_if_one_came_during_it() {
+    for restarts in [true, false] {
+        let mut scene = Scene::dev_then_prod();
+        scene.start("dev", by_rollout());
+        let act = if restarts { Control::Restart } else { Control::Resume };
+        let judgement = scene.push(Event::Control { controller: Controller::Application, act }).finish();
+        let known_as = cause_on("2.12.3", &scene, &judgement).known_as;
+        assert_eq!(known_as, restarts.then_some("restarts/application-controller"));
+    }
+}
+
+fn sighting(scenario: usize, summary: &str, known_as: Option<&'static str>) -> Sighting {
+    let cause = Cause { rule: Rule::Order, summary: summary.into(), known_as, reports: vec![], cast: vec![] };
+    let plot = Inventor::new(1).nth(scenario).unwrap();
+    Sighting { scenario, cause, example: Example::new(&plot, format!("{scenario}.yaml").as_ref(), vec![]) }
+}
+
+#[test]
+fn a_new_cause_or_an_error_that_shows_while_another_is_shrunk_is_kept() {
+    let (seen, mut asides) = (sighting(1, "at hand", None), Asides::default());
+    let mut is_kept = |verdict, causes: &[Sighting]| {
+        let (fixture, backend, controller, variant) = Default::default();
+        let subject =
+            Subject { fixture, variant, attempt: 1, argocd: Version::new(3, 4, 3), backend, controller };
+        let outcome = Outcome::unplayed(subject, verdict, String::new());
+        let causes = causes.iter().map(|own| own.cause.clone()).collect();
+        let played = Played { outcome, causes, states: BTreeSet::new() };
+        asides.note(&seen, &seen.example.plot, "cut.yaml".as_ref(), &played)
+    };
+    assert!(!is_kept(Verdict::Violation, &[seen.clone(), sighting(2, "known", Some("a/b"))]));
+    assert!(is_kept(Verdict::Violation, &[sighting(2, "other", None)]));
+    assert!(!is_kept(Verdict::Violation, &[sighting(2, "other", None)]));
+    assert!(is_kept(Verdict::Error, &[]));
+    assert_eq!((asides.news.len(), &*asides.news[0].cause.summary, asides.troubles.len()), (1, "other", 1));
+}
+
+#[test]
+fn later_sightings_are_shrunk_until_a_fixture_mostly_shows_the_cause() {
+    let mut tally = Tally::new(1, Version::new(3, 4, 3), String::new());
+    let firsts = [1, 2, 3, 4].map(|scenario| tally.note(sighting(scenario, "cause", Some("a/b"))));
+    assert_eq!(firsts, [true, false, false, false]);
+    // One that has not ended may have been killed.
+    assert_eq!(tally.status(), Status::Undecided);
+
+    for (scenario, confirmed, dropped, best) in
+        [(1, 0, Some("found-1"), "1.yaml"), (2, 2, None, "found-2"), (3, 4, Some("found-2"), "found-3")]
+    {
+        let (index, seen) = tally.next_to_shrink().unwrap();
+        assert!(seen.scenario == scenario && tally.next_to_shrink().is_none());
+        let fixture = format!("found-{scenario}").into();
+        let shrunk = Example { fixture, confirmed, attempts: 5, ..seen.example };
+        assert_eq!(tally.adopt(index, shrunk), dropped.map(Into::into));
+        assert_eq!(tally.findings[0].example.fixture.to_str(), Some(best));
+    }
+    assert!(tally.next_to_shrink().is_none());
 }

@@ -23,7 +23,7 @@ pub use logs::Logs;
 pub use matrix::tested;
 pub use outcome::{Outcome, Subject};
 pub use sketch::Sketch;
-pub use terminal::wrapped;
+pub use terminal::{left_behind, wrapped};
 
 use crate::history::Verdict;
 

@@ -22,6 +22,11 @@ fn width() -> Option<usize> {
     given.or_else(measured).map(|columns| columns.max(2 * LABEL_COLUMNS))
 }
 
+pub fn left_behind(result: &Outcome) -> Option<String> {
+    let cause = plain(result.left_behind.as_deref()?);
+    Some(format!("Not cleared away, so run `rollcheck down --kubeconfig FILE --context NAME`: {cause}"))
+}
+
 /// Paths and links stay whole, so that they can be copied.
 pub fn wrapped(text: &str, first: &str, indent: usize) -> String {
     let indent = " ".repeat(indent);
@@ -139,13 +144,7 @@ impl Display for Report {
             let (title, names) = (plain(&result.subject.title()), plain(&result.nudged.join(", ")));
             writeln!(f, "{title} on {}: {names} started only on a refresh.", result.subject.argocd)?;
         }
-        for cause in self.results.iter().filter_map(|result| result.left_behind.as_deref()) {
-            writeln!(
-                f,
-                "Not cleared away, so run `rollcheck down --kubeconfig FILE --context NAME`: {}",
-                plain(cause)
-            )?;
-        }
+        self.results.iter().filter_map(left_behind).try_for_each(|line| writeln!(f, "{line}"))?;
 
         f.write_str(&self.totals())
     }

@@ -1,0 +1,62 @@
+//! Plays one generated fixture, and reads its history for causes and states.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::cause::{self, Cause};
+use super::search::Search;
+use super::state::{self, State};
+use crate::catalog;
+use crate::error::Error;
+use crate::fixture::Fixture;
+use crate::history::Verdict;
+use crate::report::{self, Outcome};
+use crate::run::Job;
+
+pub struct Played {
+    pub outcome: Outcome,
+    pub causes: Vec<Cause>,
+    pub states: BTreeSet<State>,
+}
+
+impl Search<'_> {
+    pub(super) async fn play(&self, fixture: &Arc<Fixture>, attempt: u32) -> Result<Played, Error> {
+        let job = Job { fixture: fixture.clone(), variant: None, attempt, conduct: self.conduct };
+        let mut outcome = self.session.run_unsorted(&job).await;
+        let Some(path) = outcome.history.as_ref() else {
+            return Ok(Played { outcome, causes: Vec::new(), states: BTreeSet::new() });
+        };
+        let history = report::open_history(&self.options.out.join(path))?;
+        let known = self.conduct.is_none().then_some((&*self.options.expectations, &history.header.argocd));
+        let mut causes = Vec::new();
+        for violation in outcome.violations.iter().filter(|_| outcome.verdict == Verdict::Violation) {
+            causes
+                .extend(Some(cause::of(violation, &history, known)).filter(|cause| !causes.contains(cause)));
+        }
+        // Expectations go by a fixture's name, and none has this one's.
+        if causes.iter().all(|cause| cause.known_as.is_some()) {
+            outcome.expected = true;
+            outcome.differences.clear();
+            outcome.reports = causes.iter().flat_map(|cause| cause.reports.clone()).collect();
+        }
+        Ok(Played { outcome, causes, states: state::reached(&history) })
+    }
+
+    pub(super) fn is_cut_short(&self, outcome: &Outcome) -> bool {
+        self.interrupt.is_cancelled() && outcome.verdict == Verdict::Inconclusive
+    }
+
+    pub(super) fn write(&self, name: &str, text: &str) -> Result<(Arc<Fixture>, PathBuf), Error> {
+        let path = self.options.out.join("fixtures").join(name).with_added_extension("yaml");
+        let written =
+            std::fs::create_dir_all(path.with_file_name("")).and_then(|()| report::replace(&path, text));
+        written.map_err(|cause| report::Error::Replace(path.clone(), cause))?;
+        Ok((Arc::new(catalog::fixture_at(&path)?), path))
+    }
+
+    /// An hour's search would otherwise leave gigabytes of logs that show nothing.
+    pub(super) fn discard(&self, outcome: &Outcome) {
+        let _ = std::fs::remove_dir_all(self.options.out.join(outcome.subject.directory()));
+    }
+}
