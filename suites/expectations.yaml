@@ -93,6 +93,19 @@ fixtures:
       rule: expect
       application: prod
       when: sometimes
+  hooks/beside-a-failed-resource:
+    - versions: [2.12.3, 3.1.9, 3.3.6]
+      variant: no-retry
+      rule: termination
+      application: dev
+      report: https://github.com/argoproj/argo-cd/issues/16446
+      when: always
+    - versions: [2.12.3, 3.1.9, 3.3.6]
+      variant: retry
+      rule: termination
+      application: dev
+      report: https://github.com/argoproj/argo-cd/issues/16446
+      when: always
   hooks/direct-operation:
     - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
       variant: state-kept

@@ -2,7 +2,7 @@
 
 use super::faults::{self, Fault};
 use crate::check::Violation;
-use crate::history::{Control, Controller, Event, History, Record, Resource, Rule, StepSpec};
+use crate::history::{Control, Controller, Event, History, Outcome, Record, Resource, Rule, StepSpec};
 use crate::reference::{self, Plan};
 use crate::trace::{Course, End, Excuse, Operation, Trace};
 
@@ -30,7 +30,9 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
     let scene = Scene::of(&trace, &whole, name)?;
     match violation.rule {
         Rule::Order => {
-            scene.overtaken(whole.applications.get(name)?.operations.iter().find(|own| own.at.line == first)?)
+            let operation =
+                whole.applications.get(name)?.operations.iter().find(|own| own.at.line == first)?;
+            scene.overtaken(operation, pending_since(history, name, first))
         }
         Rule::MaxUpdate => Some(scene.crowded()),
         Rule::Progress => Some(scene.stalled()),
@@ -41,11 +43,24 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
                     && record.event
                         == Event::Control { controller: Controller::Application, act: Control::Restart }
             };
-            let fits = [(history.records.iter().any(restarts), faults::CUT_SHORT)];
+            let fits = [
+                (history.records.iter().any(restarts), faults::CUT_SHORT),
+                (scene.awaits_lost_hook(), faults::LOST_HOOK),
+            ];
             Some(vec![scene.clue(scene.own, &fits, "a sync never ends".to_owned())])
         }
         _ => None,
     }
+}
+
+/// The line since which the application has been called Pending, if it is at line `at`.
+fn pending_since(history: &History, name: &str, at: usize) -> Option<usize> {
+    let mut earlier = history.records.iter().rev().skip_while(|(line, _)| *line > at);
+    let (line, status) = earlier.find_map(|(line, record)| match &record.event {
+        Event::Claim { application, status } if application == name => Some((*line, status.as_deref())),
+        _ => None,
+    })?;
+    (status == Some("Pending")).then_some(line)
 }
 
 fn has_failed(course: &Course) -> bool {
@@ -116,12 +131,24 @@ impl<'a> Scene<'a> {
         ]
     }
 
-    fn overtaken(&self, operation: &Operation) -> Option<Vec<Clue>> {
-        if operation.listings.last()?.level > operation.aimed_at {
+    fn awaits_lost_hook(&self) -> bool {
+        let results = self.own.view.state.as_ref().map_or(&[][..], |state| &state.results);
+        let is_lost = |own: &Outcome| own.phase == "Running" && self.trace.objects.live(&own.key).is_none();
+        self.has_hook(self.own)
+            && results.iter().any(is_lost)
+            && results.iter().any(|own| own.status == "SyncFailed")
+    }
+
+    fn overtaken(&self, operation: &Operation, pending_since: Option<usize>) -> Option<Vec<Clue>> {
+        let change = self.own.change_at(operation.aimed_at);
+        // The set's controller may write a sync after the commit that it had decided on before.
+        let is_stale = pending_since.zip(change.and_then(|change| self.trace.changes.get(change)));
+        let is_stale = is_stale.is_some_and(|(since, change)| since < change.at.line);
+        if is_stale || operation.listings.last()?.level > operation.aimed_at {
             let (_, earlier) = self.others(0..self.step).last()?;
             return Some(vec![self.clue(earlier, &[(true, faults::RIDES_ALONG)], String::new())]);
         }
-        let change = self.own.change_at(operation.aimed_at)?;
+        let change = change?;
         let laggards = self.others(0..self.step).filter(|(_, course)| {
             course.level_for(change) > 0 && course.done_with(course.level_for(change)).is_none()
         });

@@ -40,3 +40,8 @@ pub const PARKED: Fault =
     Fault("a sync that a window held applies nothing", "windows/lifted-after-a-commit", None);
 pub const IDLE_HOOK: Fault =
     Fault("a sync with a hook succeeds and leaves a resource out", "hooks/named-pre-sync", None);
+pub const LOST_HOOK: Fault = Fault(
+    "a sync with a failed resource waits for a hook that it has deleted",
+    "hooks/beside-a-failed-resource",
+    Some("retry"),
+);

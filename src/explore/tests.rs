@@ -14,7 +14,7 @@ use super::state;
 use super::tally::{Example, Sighting, Tally};
 use crate::catalog;
 use crate::check::Judgement;
-use crate::check::tests::scene::{Scene, by_rollout, config, limited, step, synced};
+use crate::check::tests::scene::{Scene, by_rollout, config, limited, outcome, step, synced};
 use crate::fixture::Fixture;
 use crate::history::{Control, Controller, Event, Key, Marks, Rule, Verdict};
 use crate::report::{Outcome, Status, Subject};
@@ -194,6 +194,36 @@ fn a_sync_that_hangs_is_put_down_to_a_restart_only_if_one_came_during_it() {
         let judgement = scene.push(Event::Control { controller: Controller::Application, act }).finish();
         let known_as = cause_on("2.12.3", &scene, &judgement).known_as;
         assert_eq!(known_as, restarts.then_some("restarts/application-controller"));
+    }
+}
+
+#[test]
+fn a_sync_that_hangs_on_a_deleted_hook_is_known_only_beside_a_failed_resource() {
+    let hook = Key::new("batch", "Job", "default", "hook");
+    for (status, phase) in [("SyncFailed", "Failed"), ("Synced", "Succeeded")] {
+        let mut scene = Scene::dev_then_prod();
+        let marks = Marks { hook: Some("Sync".into()), ..Marks::default() };
+        scene.start("dev", by_rollout()).write_with(&hook, |object| object.marks = marks).gone(&hook);
+        let results = [outcome(&config("dev"), status, phase), outcome(&hook, "", "Running")];
+        let judgement = scene.report("dev", "Running", &results).finish();
+        let known_as = cause_on("2.12.3", &scene, &judgement).known_as;
+        assert_eq!(known_as, (phase == "Failed").then_some("hooks/beside-a-failed-resource"));
+    }
+}
+
+#[test]
+fn a_sync_that_was_granted_before_a_commit_and_written_after_it_rides_along() {
+    for is_granted_before in [true, false] {
+        let mut scene = Scene::dev_then_prod();
+        scene.deliver("dev").deliver("prod");
+        if is_granted_before {
+            scene.claim("prod", "Pending").announce("B", &["dev", "prod"]);
+        } else {
+            scene.announce("B", &["dev", "prod"]).claim("prod", "Pending");
+        }
+        let judgement = scene.deliver("prod").deliver("dev").finish();
+        let known_as = cause_on("2.12.3", &scene, &judgement).known_as;
+        assert_eq!(known_as, is_granted_before.then_some("revision/overtakes"));
     }
 }
 
