@@ -131,6 +131,15 @@ impl<'a> Scene<'a> {
         ]
     }
 
+    /// Whether its running sync goes on to apply more than it was asked for.
+    fn rides_along(&self, course: &Course) -> bool {
+        let operations =
+            self.whole.applications.get(&course.view.name).into_iter().flat_map(|own| &own.operations);
+        let mut running =
+            operations.filter(|own| course.pending().is_some_and(|pending| pending.at == own.at));
+        running.any(|own| own.attempted() > own.aimed_at)
+    }
+
     fn awaits_lost_hook(&self) -> bool {
         let results = self.own.view.state.as_ref().map_or(&[][..], |state| &state.results);
         let is_lost = |own: &Outcome| own.phase == "Running" && self.trace.objects.live(&own.key).is_none();
@@ -176,17 +185,29 @@ impl<'a> Scene<'a> {
             .and_then(|spec| spec.max_update.as_ref())
             .is_some_and(|own| own.ends_with('%'));
         let is_inflated = is_share && self.step == 0 && !self.plan.unmatched.is_empty();
+        let limit = self.plan.steps[self.step].limit;
         let attempted = |course: &Course| course.operations.last().map_or(0, Operation::attempted);
-        let flying = self
-            .others(self.step..self.step + 1)
-            .filter(|(_, course)| attempted(course) > 0 && course.landed(attempted(course)).is_none());
-        let clues = flying.map(|(_, course)| {
+        let is_flying = |course: &&Course| {
+            (attempted(course) > 0 && course.landed(attempted(course)).is_none()) || self.rides_along(course)
+        };
+        let flying = self.others(self.step..self.step + 1).map(|(_, course)| course).filter(is_flying);
+        let mut flying: Vec<_> = flying.collect();
+        // Those that Argo CD counts are not to blame, as long as they leave a place free.
+        let is_counted = |course: &&Course| matches!(self.claim(course), "Pending" | "Progressing");
+        if flying.iter().copied().filter(is_counted).count() < limit {
+            flying.retain(|course| !is_counted(course));
+        }
+        let clues = flying.into_iter().map(|course| {
             let [failed, runs] = self.taken_for_done(course);
             let fits = [
                 (is_inflated, faults::INFLATED),
                 failed,
                 runs,
-                (attempted(course) < course.compared, faults::SUPERSEDED),
+                (
+                    course.operations.last().is_some_and(|own| own.aimed_at < course.compared),
+                    faults::SUPERSEDED,
+                ),
+                (self.claim(course) == "Healthy" && self.rides_along(course), faults::RIDES_ALONG),
                 (self.claim(course) != "Healthy", faults::UNCOUNTED),
             ];
             self.clue(
@@ -245,7 +266,8 @@ impl<'a> Scene<'a> {
             .change_at(own.newest())
             .and_then(|change| trace.changes.get(change))
             .is_some_and(|own| own.is_edit());
-        let is_overlooked = self.claim(own) == "Healthy";
+        let is_untried = own.operations.last().is_some_and(|last| last.attempted() < own.newest());
+        let is_overlooked = self.claim(own) == "Healthy" || (self.claim(own) == "Progressing" && is_untried);
         let fits = [
             (is_overlooked && own.done_with(own.newest()).is_some(), faults::DRIFT),
             (is_overlooked && is_edit, faults::TEMPLATE),

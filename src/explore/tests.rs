@@ -14,9 +14,9 @@ use super::state;
 use super::tally::{Example, Sighting, Tally};
 use crate::catalog;
 use crate::check::Judgement;
-use crate::check::tests::scene::{Scene, by_rollout, config, limited, outcome, step, synced};
+use crate::check::tests::scene::{SET, Scene, by_rollout, config, limited, outcome, step, synced};
 use crate::fixture::Fixture;
-use crate::history::{Control, Controller, Event, Key, Marks, Rule, Verdict};
+use crate::history::{Control, Controller, Event, Key, Marks, Rule, Strategy, Verdict};
 use crate::report::{Outcome, Status, Subject};
 
 fn texts(seed: u64, count: usize) -> Vec<String> {
@@ -160,6 +160,59 @@ fn a_place_that_a_newer_commit_frees_is_not_taken_for_another_fault_of_the_limit
     let judgement = scene.deliver("one").deliver("two").finish();
     for version in ["2.12.3", "3.4.3"] {
         assert_eq!(cause_on(version, &scene, &judgement).known_as, Some("limits/commit-while-progressing"));
+    }
+}
+
+#[test]
+fn a_place_is_freed_in_the_same_way_if_the_running_sync_takes_the_newer_commit() {
+    let mut scene = Scene::rolling(&[limited(&["one", "two"], "1")]);
+    scene.start("two", by_rollout()).announce("B", &["one", "two"]).claim("two", "Waiting");
+    scene.write(&config("two")).report("two", "Running", &[synced(&config("two"))]).deliver("one");
+    let judgement = scene.report("two", "Succeeded", &[synced(&config("two"))]).healthy("two").finish();
+    assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, Some("limits/commit-while-progressing"));
+}
+
+#[test]
+fn an_application_that_is_counted_is_blamed_only_if_it_leaves_no_place_free() {
+    for (claim, known_as) in [("Waiting", Some("limits/commit-while-progressing")), ("Progressing", None)] {
+        let mut scene = Scene::rolling(&[limited(&["one", "two", "three"], "2")]);
+        scene.deliver("one").deliver("two").sync("three").compare("three", "Synced", "Progressing");
+        scene.commit("B", &["one", "two", "three"]).compare("three", "OutOfSync", "Progressing");
+        scene
+            .compare("one", "OutOfSync", "Healthy")
+            .compare("two", "OutOfSync", "Healthy")
+            .claim("three", claim);
+        scene.sync("two").compare("two", "Synced", "Progressing").claim("two", "Progressing");
+        let judgement = scene.deliver("one").healthy("two").deliver("three").finish();
+        assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, known_as);
+    }
+}
+
+#[test]
+fn a_repeated_sync_that_takes_an_unnoticed_commit_past_the_limit_rides_along() {
+    let mut scene = Scene::rolling(&[limited(&["one", "two"], "1")]);
+    scene.deliver("two").start("two", by_rollout()).claim("two", "Healthy").commit("B", &["one", "two"]);
+    scene.start("one", by_rollout());
+    for name in ["two", "one"] {
+        scene.write(&config(name)).report(name, "Succeeded", &[synced(&config(name))]);
+    }
+    let judgement = scene.healthy("one").healthy("two").finish();
+    assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, Some("revision/overtakes"));
+}
+
+#[test]
+fn an_edit_is_overlooked_whether_or_not_the_application_has_come_up() {
+    for (health, claim, known_as) in [
+        ("Healthy", "Healthy", Some("change/template-only")),
+        ("Degraded", "Progressing", Some("change/template-only")),
+        ("Healthy", "Waiting", None),
+    ] {
+        let mut scene = Scene::rolling(&[step(&["dev"])]);
+        scene.sync("dev").compare("dev", "Synced", health).claim("dev", claim);
+        scene.set(SET, Strategy { steps: vec![step(&["dev"])], reverse_deletion: false });
+        scene.update("dev", |view| view.spec = "edited".into());
+        let judgement = scene.compare("dev", "OutOfSync", health).finish();
+        assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, known_as);
     }
 }
 
