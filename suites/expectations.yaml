@@ -172,6 +172,22 @@ fixtures:
       rule: max-update
       report: https://github.com/argoproj/argo-cd/issues/16881
       when: sometimes
+  limits/held-wave:
+    - versions: [2.12.3, 3.1.9]
+      variant: automated
+      rule: max-update
+      report: https://github.com/argoproj/argo-cd/issues/16881
+      when: sometimes
+    - versions: [3.4.3]
+      variant: automated
+      rule: max-update
+      report: https://github.com/argoproj/argo-cd/issues/27577
+      when: always
+    - versions: [2.12.3, 3.1.9]
+      variant: plain
+      rule: max-update
+      report: https://github.com/argoproj/argo-cd/issues/16881
+      when: sometimes
   limits/number:
     - versions: [3.1.9]
       rule: max-update

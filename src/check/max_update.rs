@@ -1,9 +1,9 @@
 //! `max-update`: no more of a step's applications are in flight than its limit.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Violation;
-use super::rolled::Rolled;
+use super::rolled::{Period, Rolled};
 use super::violation::{PROGRESSIVE_SYNCS, Promise, seconds};
 use crate::history::{Basis, Rule};
 use crate::trace::Moment;
@@ -21,6 +21,7 @@ struct Airspace<'a> {
     /// When each took off, and when it lands, if ever.
     flights: BTreeMap<&'a str, (Moment, Option<Moment>)>,
     landings: BTreeSet<(Moment, &'a str)>,
+    period: Period,
 }
 
 impl<'a> Airspace<'a> {
@@ -48,6 +49,12 @@ pub fn exceeded(rolled: &Rolled) -> Vec<Violation> {
         let step = place.step?;
         let limit = place.plan.steps[step].limit;
         let airspace = airspaces.entry((place.set, step)).or_default();
+        if std::mem::replace(&mut airspace.period, place.period) != place.period {
+            // One that has left the step holds no place in it, though its deletion may take a while.
+            let members = place.plan.steps[step].applications.iter();
+            let members: HashSet<_> = members.map(|name| trace.header.short(name)).collect();
+            airspace.flights.retain(|name, _| members.contains(name));
+        }
         airspace.take_off(name, at, course.landed(apply.landing.listing.level));
         if airspace.flights.len() <= limit {
             return None;

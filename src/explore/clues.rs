@@ -1,5 +1,6 @@
 //! What the history shows of the applications that had a part in a violation.
 
+use super::claims::{pending_since, status_loops};
 use super::faults::{self, Fault};
 use crate::check::Violation;
 use crate::history::{Control, Controller, Event, History, Outcome, Record, Resource, Rule, StepSpec};
@@ -34,7 +35,7 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
                 whole.applications.get(name)?.operations.iter().find(|own| own.at.line == first)?;
             scene.overtaken(operation, pending_since(history, name, first))
         }
-        Rule::MaxUpdate => Some(scene.crowded()),
+        Rule::MaxUpdate => Some(scene.crowded(status_loops(history))),
         Rule::Progress => Some(scene.stalled()),
         Rule::Termination => {
             let began = scene.own.pending()?.at.line;
@@ -51,16 +52,6 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
         }
         _ => None,
     }
-}
-
-/// The line since which the application has been called Pending, if it is at line `at`.
-fn pending_since(history: &History, name: &str, at: usize) -> Option<usize> {
-    let mut earlier = history.records.iter().rev().skip_while(|(line, _)| *line > at);
-    let (line, status) = earlier.find_map(|(line, record)| match &record.event {
-        Event::Claim { application, status } if application == name => Some((*line, status.as_deref())),
-        _ => None,
-    })?;
-    (status == Some("Pending")).then_some(line)
 }
 
 fn has_failed(course: &Course) -> bool {
@@ -178,7 +169,7 @@ impl<'a> Scene<'a> {
         Some(clues.collect())
     }
 
-    fn crowded(&self) -> Vec<Clue> {
+    fn crowded(&self, status_loops: bool) -> Vec<Clue> {
         let is_share = self
             .specs()
             .get(self.step)
@@ -208,6 +199,7 @@ impl<'a> Scene<'a> {
                     faults::SUPERSEDED,
                 ),
                 (self.claim(course) == "Healthy" && self.rides_along(course), faults::RIDES_ALONG),
+                (self.claim(course) != "Healthy" && status_loops, faults::LOOP),
                 (self.claim(course) != "Healthy", faults::UNCOUNTED),
             ];
             self.clue(
@@ -249,6 +241,19 @@ impl<'a> Scene<'a> {
         if !holders.is_empty() {
             return holders;
         }
+        // Behind a limit, the fault is with the one that has the place and gets nowhere.
+        let blockers = self.others(self.step..self.step + usize::from(is_limited)).map(|(_, course)| course);
+        let mut blockers = blockers.filter(|course| {
+            self.claim(own) == "Waiting"
+                && trace.standing(course) == reference::Standing::Wanting
+                && matches!(self.claim(course), "Pending" | "Progressing")
+        });
+        vec![self.stuck(blockers.next().unwrap_or(own))]
+    }
+
+    /// Why an application that is due gets no sync that brings it up to date.
+    fn stuck(&self, own: &Course) -> Clue {
+        let trace = self.trace;
         // A sync that inherits the last one's result applies only what that did not list.
         let left_some_out = own.last_ended().is_some_and(|last| {
             let landings = last.landings(&trace.objects);
@@ -276,6 +281,6 @@ impl<'a> Scene<'a> {
             (self.claim(own) == "Pending", faults::PENDING),
             (self.is_in_two_steps(own), faults::TWO_STEPS),
         ];
-        vec![self.clue(own, &fits, format!("an application that is due {}", self.describe(own)))]
+        self.clue(own, &fits, format!("an application that is due {}", self.describe(own)))
     }
 }

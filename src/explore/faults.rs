@@ -23,6 +23,11 @@ pub const SUPERSEDED: Fault = Fault(
     "limits/commit-while-progressing",
     None,
 );
+pub const LOOP: Fault = Fault(
+    "a status that loops frees the place of an application in flight",
+    "limits/held-wave",
+    Some("automated"),
+);
 pub const UNCOUNTED: Fault = Fault("an application in flight is not counted", "limits/held-hook", None);
 pub const MISSING_KIND: Fault =
     Fault("a kind that may be missing holds the rollout", "health/missing-crd", None);

@@ -1,6 +1,7 @@
 //! Invents scenarios from a seed, and cuts those that break a rule down to fixtures. Only `search`, `reduce` and `play` do I/O.
 
 mod cause;
+mod claims;
 mod clues;
 mod faults;
 mod forecast;

@@ -201,6 +201,32 @@ fn a_repeated_sync_that_takes_an_unnoticed_commit_past_the_limit_rides_along() {
 }
 
 #[test]
+fn a_place_that_is_lost_with_no_change_is_known_only_if_the_status_loops() {
+    for (flips, known_as) in [(1, None), (5, Some("limits/held-wave"))] {
+        let mut scene = Scene::rolling(&[limited(&["one", "two"], "1")]);
+        scene.sync("two").compare("two", "Synced", "Progressing");
+        for _ in 0..flips {
+            scene.claim("two", "Pending").claim("two", "Waiting");
+        }
+        let judgement = scene.deliver("one").healthy("two").finish();
+        assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, known_as);
+    }
+}
+
+#[test]
+fn a_stall_behind_a_limit_is_put_down_to_the_application_that_has_the_place() {
+    let mut scene = Scene::rolling(&[limited(&["one", "two"], "1")]);
+    let hook = Key::new("batch", "Job", "default", "hook");
+    let marks = Marks { hook: Some("PreSync".into()), ..Marks::default() };
+    scene.deliver("one").deliver("two").write_with(&hook, |object| object.marks = marks);
+    scene.announce("B", &["one", "two"]).claim("one", "Waiting").claim("two", "Progressing");
+    scene.start("two", by_rollout()).report("two", "Succeeded", &[synced(&config("two")), synced(&hook)]);
+    let judgement = scene.finish();
+    assert_eq!(judgement.violations[0].application.as_deref(), Some("one"));
+    assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, Some("hooks/named-pre-sync"));
+}
+
+#[test]
 fn an_edit_is_overlooked_whether_or_not_the_application_has_come_up() {
     for (health, claim, known_as) in [
         ("Healthy", "Healthy", Some("change/template-only")),

@@ -1,7 +1,7 @@
 use rstest::rstest;
 
-use super::scene::{Scene, by, by_rollout, config, limited, synced};
-use crate::history::Rule;
+use super::scene::{SET, Scene, argocd, by, by_rollout, config, limited, synced};
+use crate::history::{Application, Rule, Verb};
 
 fn three(max_update: &str) -> Scene {
     Scene::rolling(&[limited(&["a", "b", "c"], max_update)])
@@ -60,6 +60,32 @@ fn a_newer_commit_frees_the_place_of_a_degraded_application() {
     let mut scene = three("1");
     scene.sync("a").compare("a", "Synced", "Degraded").announce("B", &["a", "b", "c"]);
     scene.deliver("b").deliver("a").deliver("c").finish().assert_passes();
+}
+
+#[rstest]
+fn an_application_that_leaves_the_step_gives_up_its_place(
+    #[values("deleted", "relabelled", "stays")] fate: &str,
+    #[values(true, false)] is_seen_first: bool,
+) {
+    let mut scene = three("1");
+    scene.sync("a").compare("a", "Synced", "Progressing").edit(&argocd("ApplicationSet", SET), Verb::Patch);
+    let leave = |view: &mut Application| match fate {
+        "deleted" => view.deleting = true,
+        "relabelled" => view.labels.clear(),
+        _ => {}
+    };
+    if is_seen_first {
+        scene.update("a", leave);
+    }
+    scene.start("b", by_rollout()).update("a", leave).write(&config("b"));
+    scene.report("b", "Succeeded", &[synced(&config("b"))]).healthy("b").healthy("a").deliver("c");
+    if fate == "deleted" {
+        scene.gone(&argocd("Application", "a"));
+    }
+    match fate {
+        "stays" => scene.finish().assert_breaks(Rule::MaxUpdate, "b"),
+        _ => scene.finish().assert_passes(),
+    }
 }
 
 #[test]
