@@ -58,6 +58,12 @@ fn has_failed(course: &Course) -> bool {
     course.operations.iter().any(|operation| matches!(operation.end, Some(End::Failed | End::Excused)))
 }
 
+/// Whether it has noticed a change while it was in flight with an older one.
+fn is_superseded(course: &Course) -> bool {
+    let mut older = course.operations.iter().filter(|operation| operation.aimed_at < course.compared);
+    older.any(|operation| operation.end.is_none() || course.landed(operation.aimed_at).is_none())
+}
+
 /// The rollout at the moment when it went wrong for `own`.
 struct Scene<'a> {
     trace: &'a Trace,
@@ -194,10 +200,7 @@ impl<'a> Scene<'a> {
                 (is_inflated, faults::INFLATED),
                 failed,
                 runs,
-                (
-                    course.operations.last().is_some_and(|own| own.aimed_at < course.compared),
-                    faults::SUPERSEDED,
-                ),
+                (is_superseded(course), faults::SUPERSEDED),
                 (self.claim(course) == "Healthy" && self.rides_along(course), faults::RIDES_ALONG),
                 (self.claim(course) != "Healthy" && status_loops, faults::LOOP),
                 (self.claim(course) != "Healthy", faults::UNCOUNTED),
@@ -273,8 +276,13 @@ impl<'a> Scene<'a> {
             .is_some_and(|own| own.is_edit());
         let is_untried = own.operations.last().is_some_and(|last| last.attempted() < own.newest());
         let is_overlooked = self.claim(own) == "Healthy" || (self.claim(own) == "Progressing" && is_untried);
+        let has_drifted = own.view.resources.iter().any(|resource| {
+            resource.sync == "OutOfSync"
+                && trace.objects.writes(&resource.key).last().is_some_and(|own| own.by_harness)
+        });
         let fits = [
             (is_overlooked && own.done_with(own.newest()).is_some(), faults::DRIFT),
+            (self.claim(own) == "Progressing" && has_drifted && !is_untried, faults::DRIFT),
             (is_overlooked && is_edit, faults::TEMPLATE),
             (left_some_out && was_parked, faults::PARKED),
             (left_some_out && self.has_hook(own), faults::IDLE_HOOK),
