@@ -31,8 +31,7 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
     let scene = Scene::of(&trace, &whole, name)?;
     match violation.rule {
         Rule::Order => {
-            let operation =
-                whole.applications.get(name)?.operations.iter().find(|own| own.at.line == first)?;
+            let operation = scene.all_operations(scene.own).iter().find(|own| own.at.line == first)?;
             scene.overtaken(operation, pending_since(history, name, first))
         }
         Rule::MaxUpdate => Some(scene.crowded(status_loops(history))),
@@ -99,6 +98,11 @@ impl<'a> Scene<'a> {
         self.trace.claims.get(&course.view.name).map_or("nothing", String::as_str)
     }
 
+    /// Whether Argo CD counts it against its step's limit.
+    fn is_counted(&self, course: &Course) -> bool {
+        matches!(self.claim(course), "Pending" | "Progressing")
+    }
+
     fn describe(&self, course: &Course) -> String {
         format!("is {} and called {}", super::state::word(self.trace.standing(course)), self.claim(course))
     }
@@ -112,10 +116,14 @@ impl<'a> Scene<'a> {
         self.specs().iter().filter(|spec| reference::step_selects(spec, &course.view)).count() > 1
     }
 
+    /// Its syncs over the whole run, each as it ended.
+    fn all_operations(&self, course: &Course) -> &'a [Operation] {
+        self.whole.applications.get(&course.view.name).map_or(&[], |own| &own.operations)
+    }
+
     fn has_hook(&self, course: &Course) -> bool {
-        let operations =
-            self.whole.applications.get(&course.view.name).into_iter().flat_map(|own| &own.operations);
-        let results = operations.flat_map(|own| &own.listings).flat_map(|own| &own.keys);
+        let results =
+            self.all_operations(course).iter().flat_map(|own| &own.listings).flat_map(|own| &own.keys);
         results.flat_map(|key| self.whole.objects.writes(key)).any(|write| write.marks.hook.is_some())
     }
 
@@ -130,11 +138,10 @@ impl<'a> Scene<'a> {
 
     /// Whether its running sync goes on to apply more than it was asked for.
     fn rides_along(&self, course: &Course) -> bool {
-        let operations =
-            self.whole.applications.get(&course.view.name).into_iter().flat_map(|own| &own.operations);
-        let mut running =
-            operations.filter(|own| course.pending().is_some_and(|pending| pending.at == own.at));
-        running.any(|own| own.attempted() > own.aimed_at)
+        let running = course.pending().map(|own| own.at);
+        self.all_operations(course)
+            .iter()
+            .any(|own| Some(own.at) == running && own.attempted() > own.aimed_at)
     }
 
     fn awaits_lost_hook(&self) -> bool {
@@ -190,9 +197,8 @@ impl<'a> Scene<'a> {
         let flying = self.others(self.step..self.step + 1).map(|(_, course)| course).filter(is_flying);
         let mut flying: Vec<_> = flying.collect();
         // Those that Argo CD counts are not to blame, as long as they leave a place free.
-        let is_counted = |course: &&Course| matches!(self.claim(course), "Pending" | "Progressing");
-        if flying.iter().copied().filter(is_counted).count() < limit {
-            flying.retain(|course| !is_counted(course));
+        if flying.iter().filter(|course| self.is_counted(course)).count() < limit {
+            flying.retain(|course| !self.is_counted(course));
         }
         let clues = flying.into_iter().map(|course| {
             let [failed, runs] = self.taken_for_done(course);
@@ -249,7 +255,7 @@ impl<'a> Scene<'a> {
         let mut blockers = blockers.filter(|course| {
             self.claim(own) == "Waiting"
                 && trace.standing(course) == reference::Standing::Wanting
-                && matches!(self.claim(course), "Pending" | "Progressing")
+                && self.is_counted(course)
         });
         vec![self.stuck(blockers.next().unwrap_or(own))]
     }
