@@ -1,6 +1,6 @@
 //! What the history shows of the applications that had a part in a violation.
 
-use super::claims::{pending_since, status_loops};
+use super::claims::{is_taken_back, pending_since, status_loops};
 use super::faults::{self, Fault};
 use crate::check::Violation;
 use crate::history::{Control, Controller, Event, History, Outcome, Record, Resource, Rule, StepSpec};
@@ -32,7 +32,7 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
     match violation.rule {
         Rule::Order => {
             let operation = scene.all_operations(scene.own).iter().find(|own| own.at.line == first)?;
-            scene.overtaken(operation, pending_since(history, name, first))
+            scene.overtaken(operation, history)
         }
         Rule::MaxUpdate => Some(scene.crowded(status_loops(history))),
         Rule::Progress => Some(scene.stalled()),
@@ -152,12 +152,14 @@ impl<'a> Scene<'a> {
             && results.iter().any(|own| own.status == "SyncFailed")
     }
 
-    fn overtaken(&self, operation: &Operation, pending_since: Option<usize>) -> Option<Vec<Clue>> {
+    fn overtaken(&self, operation: &Operation, history: &History) -> Option<Vec<Clue>> {
+        let pending_since = pending_since(history, &self.own.view.name, operation.at.line);
+        let listing = operation.listings.last()?;
         let change = self.own.change_at(operation.aimed_at);
         // The set's controller may write a sync after the commit that it had decided on before.
         let is_stale = pending_since.zip(change.and_then(|change| self.trace.changes.get(change)));
         let is_stale = is_stale.is_some_and(|(since, change)| since < change.at.line);
-        if is_stale || operation.listings.last()?.level > operation.aimed_at {
+        if is_stale || listing.level > operation.aimed_at {
             let (_, earlier) = self.others(0..self.step).last()?;
             return Some(vec![self.clue(earlier, &[(true, faults::RIDES_ALONG)], String::new())]);
         }
@@ -167,11 +169,17 @@ impl<'a> Scene<'a> {
         });
         let clues = laggards.map(|(step, course)| {
             let [failed, runs] = self.taken_for_done(course);
+            // A pass of the set's controller that began before the refresh grants the sync; the next one knows better.
+            let granted = pending_since.unwrap_or(operation.at.line);
+            let is_noticed_late =
+                course.operations.iter().all(|own| own.attempted() < course.level_for(change))
+                    && is_taken_back(history, &course.view.name, granted..listing.at.line);
             let fits = [
                 (course.compared < course.level_for(change) && course.view.sync != "Unknown", faults::UNTOLD),
                 failed,
                 runs,
                 (step + 1 < self.step, faults::SKIPS),
+                (is_noticed_late, faults::UNTOLD),
             ];
             self.clue(
                 course,

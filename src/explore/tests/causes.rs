@@ -33,6 +33,24 @@ fn one_rule_broken_in_two_ways_has_two_causes() {
 }
 
 #[test]
+fn a_refresh_that_the_set_notices_a_pass_late_is_known_and_one_that_it_overlooks_is_new() {
+    let untold = Some("revision/later-step-refreshed-first");
+    for (at_the_grant, next, known_as) in
+        [("Healthy", "Waiting", untold), ("Healthy", "Healthy", None), ("Waiting", "Waiting", None)]
+    {
+        let mut scene = Scene::second_commit();
+        scene.claim("dev", at_the_grant).claim("prod", "Pending").start("prod", by_rollout());
+        scene.claim("dev", next).write(&config("prod")).report(
+            "prod",
+            "Succeeded",
+            &[synced(&config("prod"))],
+        );
+        let judgement = scene.healthy("prod").deliver("dev").finish();
+        assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, known_as);
+    }
+}
+
+#[test]
 fn a_fault_is_known_only_on_the_versions_that_have_it_and_under_no_other_controller() {
     let mut scene = Scene::rolling(&[step(&["dev"]), step(&["qa"]), step(&["prod"])]);
     scene.deliver("dev").deliver("qa").deliver("prod").announce("B", &["dev", "prod"]);
