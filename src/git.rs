@@ -6,7 +6,7 @@ use std::process::Stdio;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use crate::fixture::{Commit, Files};
+use crate::fixture::Commit;
 
 /// git's arguments for serving the repositories under `/git`, read-only, and what it says once it listens.
 pub const DAEMON: [&str; 7] = [
@@ -108,36 +108,15 @@ impl Git {
     }
 }
 
-/// What one commit did.
-#[derive(Debug, Default, PartialEq)]
-pub struct Logged {
-    pub sha: String,
-    pub files: Files,
-    pub removed: Vec<String>,
-}
-
-/// The commits on the branch that came after `since`, oldest first.
-pub async fn log(dir: &Path, since: Option<&str>) -> Result<Vec<Logged>, Error> {
+/// The name and the SHA of each commit on the branch, oldest first.
+pub async fn log(dir: &Path) -> Result<Vec<(String, String)>, Error> {
     let git = Git { dir: dir.to_owned(), head: None };
-    let range = since.map_or("refs/heads/main".to_owned(), |sha| format!("{sha}..refs/heads/main"));
-    let mut commits = Vec::new();
-    for sha in git.run(&["rev-list", "--reverse", &range], b"").await?.lines() {
-        let mut commit = Logged { sha: sha.to_owned(), ..Logged::default() };
-        let changes = git
-            .output(&["diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-status", sha], b"")
-            .await?;
-        for change in String::from_utf8_lossy(&changes).split('\0').collect::<Vec<_>>().chunks_exact(2) {
-            let path = change[1].to_owned();
-            if change[0] == "D" {
-                commit.removed.push(path);
-            } else {
-                let text = git.output(&["cat-file", "blob", &format!("{sha}:{path}")], b"").await?;
-                commit.files.insert(path, String::from_utf8_lossy(&text).into_owned());
-            }
-        }
-        commits.push(commit);
-    }
-    Ok(commits)
+    let log = git.run(&["log", "--reverse", "--format=%s %H", "refs/heads/main"], b"").await?;
+    Ok(log
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .map(|(name, sha)| (name.to_owned(), sha.to_owned()))
+        .collect())
 }
 
 /// The whole of a repository, as one stream.
@@ -152,6 +131,7 @@ fn quoted(path: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixture::Files;
 
     #[tokio::test]
     async fn the_log_gives_back_what_was_published_in_order() {
@@ -176,10 +156,12 @@ mod tests {
                 .unwrap();
             if name != "C" {
                 git.publish(sha.clone()).await.unwrap();
-                made.push(Logged { sha, files, removed: remove });
+                made.push((name.to_owned(), sha));
             }
         }
-        assert_eq!(log(dir.path(), None).await.unwrap(), made);
-        assert_eq!(log(dir.path(), Some(&made[0].sha)).await.unwrap(), made[1..]);
+        assert_eq!(log(dir.path()).await.unwrap(), made);
+        let show = async |what| git.output(&["show", what], b"").await;
+        assert_eq!(show("A:d é/a.yaml").await.unwrap(), b"A\r\n");
+        assert!(show("B:d é/a.yaml").await.is_err());
     }
 }

@@ -318,6 +318,38 @@ fixtures:
       rule: progress
       application: dev
       when: always
+  sources/shared-file:
+    - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
+      variant: jsonnet-library
+      rule: order
+      application: prod
+      report: https://github.com/argoproj/argo-cd/issues/12325
+      when: always
+    - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
+      variant: kustomize-generator
+      rule: order
+      application: prod
+      report: https://github.com/argoproj/argo-cd/issues/12325
+      when: always
+    - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
+      variant: library-chart
+      rule: order
+      application: prod
+      report: https://github.com/argoproj/argo-cd/issues/12325
+      when: always
+  windows/cluster-by-name:
+    - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
+      variant: window-has-the-name
+      rule: window
+      application: web
+      report: https://github.com/argoproj/argo-cd/issues/9866
+      when: always
+    - versions: [3.1.9, 3.3.6, 3.4.3]
+      variant: window-has-the-url
+      rule: window
+      application: web
+      report: https://github.com/argoproj/argo-cd/issues/9866
+      when: always
   windows/lifted-after-a-commit:
     - versions: [3.3.6, 3.4.3]
       rule: progress

@@ -1,4 +1,4 @@
 format: 1
-about: Helm, Kustomize and several sources.
+about: Helm, Kustomize, several sources, and files that applications share.
 fixtures:
   - sources/*

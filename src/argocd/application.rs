@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::digest::digest;
 use super::{lenient, list, resource_version, string};
-use crate::history::{Application, Key, OperationState, Outcome, Request, Resource, Revision, Source};
+use crate::history::{
+    Application, Destination, Key, OperationState, Outcome, Request, Resource, Revision, Source,
+};
 
 pub fn application(raw: &Value) -> Application {
     let (metadata, spec, status) = (&raw["metadata"], &raw["spec"], &raw["status"]);
@@ -17,13 +19,9 @@ pub fn application(raw: &Value) -> Application {
         set: owner.map(|owner| string(&owner["name"])),
         labels: lenient(&metadata["labels"]),
         project: string(&spec["project"]),
-        clusters: ["server", "name"]
-            .iter()
-            .filter_map(|field| destination[field].as_str())
-            .map(str::to_owned)
-            .collect(),
+        clusters: clusters(destination).collect(),
         namespace: string(&destination["namespace"]),
-        sources: sources(sources_of(spec)),
+        sources: sources_of(spec).iter().map(source).collect(),
         spec: digest(sources_of(spec)),
         automated: automated.is_object() && automated["enabled"] != false,
         sync_options: lenient(&spec["syncPolicy"]["syncOptions"]),
@@ -58,30 +56,15 @@ fn one_or_many<'a>(holder: &'a Value, one: &str, many: &str) -> &'a [Value] {
     }
 }
 
-fn sources(raw: &[Value]) -> Vec<Source> {
-    let value_files = |source: &'_ Value| -> Vec<String> { lenient(&source["helm"]["valueFiles"]) };
-    let source = |source: &Value| {
-        let mut paths = Vec::new();
-        if let Some(path) = source["path"].as_str() {
-            paths.push(path.to_owned());
-            let own = value_files(source).into_iter().filter(|file| !file.starts_with('$'));
-            paths.extend(own.map(|file| if file.starts_with('/') { file } else { format!("{path}/{file}") }));
-        }
-        if let Some(name) = source["ref"].as_str() {
-            let prefix = format!("${name}/");
-            paths.extend(
-                raw.iter()
-                    .flat_map(value_files)
-                    .filter_map(|file| Some(file.strip_prefix(&prefix)?.to_owned())),
-            );
-        }
-        Source {
-            repo: without_login(string(&source["repoURL"])),
-            paths,
-            target_revision: string(&source["targetRevision"]),
-        }
-    };
-    raw.iter().map(source).collect()
+fn source(raw: &Value) -> Source {
+    let (repo, target_revision) = (without_login(string(&raw["repoURL"])), string(&raw["targetRevision"]));
+    Source { repo, target_revision, paths: Vec::new() }
+}
+
+/// Its URL and its name, as far as they are given.
+fn clusters(destination: &Value) -> impl Iterator<Item = String> {
+    let given = ["server", "name"].into_iter().filter_map(|field| destination[field].as_str());
+    given.filter(|own| !own.is_empty()).map(|own| own.trim_end_matches('/').to_owned())
 }
 
 fn without_login(address: String) -> String {
@@ -92,7 +75,11 @@ fn without_login(address: String) -> String {
 }
 
 fn revision(sources: &Value, commits: &Value) -> Revision {
+    let destination = &sources["destination"];
     Revision {
+        destination: clusters(destination)
+            .next()
+            .map(|cluster| Destination { cluster, namespace: string(&destination["namespace"]) }),
         spec: digest(one_or_many(sources, "source", "sources")),
         commits: one_or_many(commits, "revision", "revisions").iter().map(string).collect(),
     }

@@ -2,6 +2,7 @@
 
 mod application;
 mod digest;
+mod managers;
 mod object;
 mod set;
 mod version;
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 pub use application::{application, sources_of};
 pub use digest::digest_of_text;
+pub use managers::Managers;
 pub use object::{object, resource_version};
 pub use set::{claims, has_error, project, set, takeover_note};
 pub use version::version;

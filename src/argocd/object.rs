@@ -25,6 +25,8 @@ pub fn object(key: Key, raw: &Value) -> Object {
         deleting: metadata["deletionTimestamp"].is_string(),
         finalizers: lenient(&metadata["finalizers"]),
         work: work(&key, raw),
+        manager: None,
+        expires: key.kind() == "Job" && raw["spec"]["ttlSecondsAfterFinished"].is_number(),
         key,
     }
 }

@@ -3,17 +3,19 @@
 use serde_json::Value;
 
 use super::Violation;
+use super::findings::Findings;
 use crate::history::{Rule, Want, text};
 use crate::trace::Trace;
 
-pub fn unmet(
+pub fn check(
     trace: &Trace,
     application: Option<&str>,
     about: &str,
     want: &Want,
     got: &Value,
-) -> Option<Violation> {
-    (!want.is_met_by(got)).then(|| Violation {
+    findings: &mut Findings,
+) {
+    let violation = (!want.is_met_by(got)).then(|| Violation {
         rule: Rule::Expect,
         basis: trace.header.basis,
         application: application.map(str::to_owned),
@@ -21,5 +23,6 @@ pub fn unmet(
         should: format!("The fixture expects {about} to {want}."),
         source: trace.header.links.first().cloned(),
         lines: vec![trace.now.line],
-    })
+    });
+    findings.judge(Rule::Expect, violation);
 }

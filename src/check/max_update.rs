@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::Violation;
+use super::findings::Findings;
 use super::rolled::{Period, Rolled};
 use super::violation::{PROGRESSIVE_SYNCS, Promise, seconds};
 use crate::history::{Basis, Rule};
@@ -37,16 +37,16 @@ impl<'a> Airspace<'a> {
     }
 }
 
-pub fn exceeded(rolled: &Rolled) -> Vec<Violation> {
+pub fn check(rolled: &Rolled, findings: &mut Findings) {
     let trace = rolled.trace;
     let mut applies: Vec<_> = rolled.applies.iter().collect();
     applies.sort_by_key(|(_, apply)| apply.operation.at);
 
     let mut airspaces: HashMap<_, Airspace> = HashMap::new();
-    let excesses = applies.into_iter().filter_map(|(course, apply)| {
+    for (course, apply) in applies {
         let (at, name) = (apply.operation.at, trace.name_of(course));
-        let place = rolled.place(course, at)?;
-        let step = place.step?;
+        let Some(place) = rolled.place(course, apply.operation) else { continue };
+        let Some(step) = place.step else { continue };
         let limit = place.plan.steps[step].limit;
         let airspace = airspaces.entry((place.set, step)).or_default();
         if std::mem::replace(&mut airspace.period, place.period) != place.period {
@@ -56,8 +56,9 @@ pub fn exceeded(rolled: &Rolled) -> Vec<Violation> {
             airspace.flights.retain(|name, _| members.contains(name));
         }
         airspace.take_off(name, at, course.landed(apply.landing.listing.level));
+        findings.count(Rule::MaxUpdate, usize::from(limit < place.plan.steps[step].applications.len()));
         if airspace.flights.len() <= limit {
-            return None;
+            continue;
         }
         let (names, mut evidence): (Vec<&str>, Vec<Moment>) =
             airspace.flights.iter().take(10).map(|(name, (since, _))| (*name, *since)).unzip();
@@ -69,7 +70,6 @@ pub fn exceeded(rolled: &Rolled) -> Vec<Violation> {
             step + 1,
             names.join(", "),
         );
-        Some(WITHIN_LIMIT.broken(Some(name), message, &evidence))
-    });
-    excesses.collect()
+        findings.violations.push(WITHIN_LIMIT.broken(Some(name), message, &evidence));
+    }
 }

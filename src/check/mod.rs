@@ -1,6 +1,8 @@
-//! History in, verdict out. Each rule has a file.
+//! History in, verdict out. Each rule has a file, and `accounting` has what a `pass` must earn besides.
 
+mod accounting;
 mod expect;
+mod findings;
 mod max_update;
 mod order;
 mod outage;
@@ -18,8 +20,12 @@ pub(crate) mod tests;
 
 use std::collections::HashSet;
 
+pub use findings::Judged;
 pub use violation::{Violation, seconds};
 
+use self::accounting::{Ledger, integrity};
+use self::findings::Findings;
+use self::rolled::Rolled;
 use crate::history::{Ending, Event, History, Verdict};
 use crate::trace::{Stillness, Trace};
 
@@ -30,86 +36,114 @@ pub struct Judgement {
     pub violations: Vec<Violation>,
     /// Why the verdict is neither `pass` nor `violation`.
     pub reason: Option<String>,
+    pub judged: Judged,
     /// Applications whose rollout went on only once a barrier had nudged Argo CD.
     pub nudged: Vec<String>,
 }
 
+/// How far a history could be followed.
+#[derive(Default)]
+struct Replay<'a> {
+    ending: Option<&'a Ending>,
+    /// Why the record cannot be trusted.
+    flaw: Option<String>,
+    is_settled: bool,
+    /// Whether an application was ever seen to wait, at a standstill, for a step, a gate or a window.
+    has_held: bool,
+}
+
 pub fn judge(history: &History) -> Judgement {
-    let mut trace = Trace::new(history.header.clone());
-    let mut violations = Vec::new();
-    let mut doubt = None;
-    let mut ending = None;
-    let mut is_settled = false;
-    for (line, record) in &history.records {
+    let (mut trace, mut findings) = (Trace::new(history.header.clone()), Findings::default());
+    let replay = replay(history, &mut trace, &mut findings);
+
+    let (rolled, ledger) = (Rolled::new(&trace), Ledger::new(&trace));
+    order::check(&rolled, &mut findings);
+    max_update::check(&rolled, &mut findings);
+    unmatched::check(&rolled, &mut findings);
+    window::check(&ledger, &mut findings);
+    prune::check_deletions(&trace, &mut findings);
+    waves::check(&trace, &mut findings);
+    termination::check_endings(&trace, &mut findings);
+
+    // A crash ends a run with its watches in mid-air, and is a violation whatever else happened.
+    let is_whole = matches!(replay.ending, Some(Ending::Finished | Ending::Unreached { .. }));
+    let unexplained = is_whole.then(|| accounting::unexplained(history, &ledger)).flatten();
+    let unproven = || accounting::unproven(history, &rolled, &findings.judged, replay.has_held);
+    let (verdict, reason) = conclude(&replay, unexplained, !findings.violations.is_empty(), unproven);
+
+    // One fault shows at every later standstill too; its first sight says it all.
+    let Findings { mut violations, judged } = findings;
+    violations.sort_by_key(|violation| violation.lines.iter().max().copied());
+    let mut seen = HashSet::new();
+    violations.retain(|violation| seen.insert(violation.identity()));
+    Judgement { verdict, violations, reason, judged, nudged: rolled.nudged() }
+}
+
+/// Folds the usable part of the history into `trace`, and judges each standstill and expectation on the way.
+fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) -> Replay<'a> {
+    let (mut replay, mut sequence) = (Replay::default(), integrity::Sequence::new(&history.header));
+    for (index, (line, record)) in history.records.iter().enumerate() {
+        if let Err(flaw) = sequence.admit(record, trace) {
+            replay.flaw = Some(format!("line {line} {flaw}, so the history is not as it was recorded"));
+            break;
+        }
         trace.push(*line, record);
         match &record.event {
-            Event::Step { .. } => is_settled = false,
+            Event::Step { .. } => replay.is_settled = false,
             Event::Settled => match trace.stillness() {
                 Stillness::Moving => {
-                    doubt = Some(format!("line {line} claims a standstill that the events do not show"))
+                    replay.flaw = Some(format!("line {line} claims a standstill that the events do not show"))
                 }
                 still => {
-                    is_settled = true;
-                    violations.extend(prune::left_over(&trace));
-                    if let Stillness::Standstill(proof) = still {
-                        violations.extend(progress::stalled(&trace, proof));
-                        violations.extend(termination::hanging(&trace, proof));
-                    }
+                    replay.is_settled = true;
+                    replay.has_held |= accounting::holds_an_application(trace);
+                    prune::check_surplus(trace, findings);
+                    window::count_held(trace, findings);
+                    progress::check(trace, still, findings);
+                    termination::check_hangs(trace, still, findings);
                 }
             },
             Event::Expect { application, about, want, got } => {
-                violations.extend(expect::unmet(&trace, application.as_deref(), about, want, got));
+                expect::check(trace, application.as_deref(), about, want, got, findings);
             }
             event if let Some(complaint) = outage::complaint(event) => {
-                doubt = Some(format!(
+                replay.flaw = Some(format!(
                     "Argo CD could not reach a part of the cluster at line {line}: {complaint}"
                 ));
-                ending = history.records.iter().find_map(|(_, record)| match &record.event {
+                replay.ending = history.records.iter().find_map(|(_, record)| match &record.event {
                     Event::End { ending } => Some(ending),
                     _ => None,
                 });
                 break;
             }
             Event::Gap { stream, cause } => {
-                doubt = Some(format!("the watch of {stream} lost events at line {line}: {cause}"));
+                replay.flaw = Some(format!("the watch of {stream} lost events at line {line}: {cause}"));
                 break;
             }
-            Event::End { ending: how } => {
-                if let Ending::Crashed { controller, log } = how {
-                    violations.push(progress::crashed(&trace, *controller, log));
+            Event::End { ending } => {
+                if let Ending::Crashed { controller, log } = ending {
+                    progress::crashed(trace, *controller, log, findings);
                 }
-                ending = Some(how);
+                if let Some((next, _)) = history.records.get(index + 1) {
+                    replay.flaw = Some(format!("line {next} comes after the run's end"));
+                }
+                replay.ending = Some(ending);
                 break;
             }
             _ => {}
         }
     }
-
-    let rolled = rolled::Rolled::new(&trace);
-    violations.extend(order::overtaking(&rolled));
-    violations.extend(max_update::exceeded(&rolled));
-    violations.extend(unmatched::synced(&rolled));
-    violations.extend(window::breached(&trace));
-    violations.extend(prune::lost(&trace));
-    violations.extend(waves::early(&trace));
-    violations.extend(termination::out_of_order(&trace));
-
-    // One fault shows at every later standstill too; its first sight says it all.
-    violations.sort_by_key(|violation| violation.lines.iter().max().copied());
-    let mut seen = HashSet::new();
-    violations.retain(|violation| seen.insert(violation.identity()));
-
-    let (verdict, reason) = conclude(ending, doubt, is_settled, !violations.is_empty());
-    Judgement { verdict, violations, reason, nudged: rolled.nudged() }
+    replay
 }
 
+/// What is `unexplained` puts any verdict in doubt. What is `unproven` leaves a violation standing, but no pass.
 fn conclude(
-    ending: Option<&Ending>,
-    doubt: Option<String>,
-    is_settled: bool,
+    replay: &Replay,
+    unexplained: Option<String>,
     broke: bool,
+    unproven: impl Fn() -> Option<String>,
 ) -> (Verdict, Option<String>) {
-    let reason = match (ending, doubt) {
+    let reason = match (replay.ending, replay.flaw.clone().or(unexplained)) {
         (Some(Ending::Failed { cause }), _) => return (Verdict::Error, Some(cause.clone())),
         (_, Some(doubt)) => doubt,
         (None, _) => "the history stops before the run's end".to_owned(),
@@ -119,8 +153,11 @@ fn conclude(
         (Some(Ending::Unreached { state }), _) => {
             format!("no rule broke, but the scenario never reached its point: {state}")
         }
-        _ if is_settled => return (Verdict::Pass, None),
-        _ => "the run ended before the cluster had settled".to_owned(),
+        _ if !replay.is_settled => "the run ended before the cluster had settled".to_owned(),
+        _ => match unproven() {
+            Some(reason) => reason,
+            None => return (Verdict::Pass, None),
+        },
     };
     (Verdict::Inconclusive, Some(reason))
 }

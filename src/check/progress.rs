@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use super::Violation;
+use super::findings::Findings;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, seconds};
 use crate::history::{Basis, Controller, Resource, Rule};
 use crate::reference::{self, Plan, Standing};
-use crate::trace::{Bar, Course, Excuse, Moment, Trace};
+use crate::trace::{Bar, Course, Excuse, Moment, Stillness, Trace};
 
 const STARTS: Promise = Promise {
     rule: Rule::Progress,
@@ -27,7 +28,20 @@ const SURVIVES: Promise = Promise {
     should: "No manifest that the API server accepts brings a controller down, and every rollout with it.",
 };
 
-pub fn stalled(trace: &Trace, proof: Bar) -> Vec<Violation> {
+/// Judged whenever the cluster has settled.
+pub fn check(trace: &Trace, stillness: Stillness, findings: &mut Findings) {
+    let in_steps: usize =
+        trace.rollouts().values().flat_map(|own| &own.plan.steps).map(|step| step.applications.len()).sum();
+    findings.count(
+        Rule::Progress,
+        in_steps + trace.live_applications().filter(|course| course.view.automated).count(),
+    );
+    if let Stillness::Standstill(proof) = stillness {
+        findings.violations.extend(stalled(trace, proof));
+    }
+}
+
+fn stalled(trace: &Trace, proof: Bar) -> Vec<Violation> {
     let silence = format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis));
     let standing =
         |name: &str| trace.applications.get(name).map_or(Standing::Barred, |course| trace.standing(course));
@@ -58,8 +72,9 @@ pub fn stalled(trace: &Trace, proof: Bar) -> Vec<Violation> {
     violations
 }
 
-pub fn crashed(trace: &Trace, controller: Controller, log: &str) -> Violation {
-    SURVIVES.broken(None, format!("the {controller} crashed: {log}"), &[trace.now])
+pub fn crashed(trace: &Trace, controller: Controller, log: &str, findings: &mut Findings) {
+    let violation = SURVIVES.broken(None, format!("the {controller} crashed: {log}"), &[trace.now]);
+    findings.judge(Rule::Progress, Some(violation));
 }
 
 fn lack(trace: &Trace, course: &Course) -> String {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Violation;
+use super::findings::Findings;
 use super::violation::{Promise, SYNC_OPTIONS, seconds};
-use crate::history::{Basis, Rule};
-use crate::trace::{Course, End, Landing, Operation, Trace};
+use crate::history::{Basis, Resource, Rule};
+use crate::trace::{Author, Course, End, Landing, Operation, Trace};
 
 const SURVIVES: Promise = Promise {
     rule: Rule::Prune,
@@ -20,72 +20,89 @@ const GOES: Promise = Promise {
     should: "A sync that prunes deletes the resources that git no longer declares.",
 };
 
-pub fn lost(trace: &Trace) -> Vec<Violation> {
-    let mut violations = Vec::new();
-    let mut pruned = HashSet::new();
+pub fn check_deletions(trace: &Trace, findings: &mut Findings) {
+    let mut by_syncs = HashSet::new();
     for course in trace.applications.values() {
         for operation in &course.operations {
             for landing in operation.landings(&trace.objects).iter().filter(|landing| landing.write.deletes) {
-                pruned.insert(landing.write.at);
-                if let Some(protection) = protection(trace, course, operation, landing) {
+                by_syncs.insert(landing.write.at);
+                if !is_prune(trace, course, landing) {
+                    continue;
+                }
+                let violation = protection(course, operation, landing).map(|protection| {
                     let (name, at) = (trace.name_of(course), landing.write.at);
                     let message =
                         format!("{name} pruned {} at {}, though {protection}", landing.key, seconds(at.t));
-                    violations.push(SURVIVES.broken(Some(name), message, &[at, landing.listing.at]));
-                }
+                    SURVIVES.broken(Some(name), message, &[at, landing.listing.at])
+                });
+                findings.judge(Rule::Prune, violation);
             }
         }
     }
     for (key, life) in trace.objects.lives() {
-        let kept = life.writes.iter().filter(|write| write.deletes && write.marks.has("Delete=false"));
-        for write in kept.filter(|write| !write.by_harness && !pruned.contains(&write.at)) {
+        let kept = life.writes.iter().filter(|write| write.marks.has("Delete=false"));
+        findings.count(Rule::Prune, kept.clone().take(1).count());
+        for write in
+            kept.filter(|own| own.deletes && own.author == Author::Other && !by_syncs.contains(&own.at))
+        {
             let message = format!("{key} was deleted at {}, though it has Delete=false", seconds(write.at.t));
-            violations.push(SURVIVES.broken(None, message, &[write.at]));
+            findings.violations.push(SURVIVES.broken(None, message, &[write.at]));
         }
     }
-    violations
 }
 
-fn protection(
-    trace: &Trace,
-    course: &Course,
-    operation: &Operation,
-    landing: &Landing,
-) -> Option<&'static str> {
-    let marks = &landing.write.marks;
-    // Hooks, and resources that a sync replaces, are deleted without being pruned.
-    if marks.hook.is_some() || !trace.repository.has_dropped(landing.key, landing.listing.commit) {
-        return None;
-    }
-    let has = |option: &str| marks.has(option) || course.view.sync_options.iter().any(|own| own == option);
+/// Hooks, and resources that a sync replaces, are deleted without being pruned.
+fn is_prune(trace: &Trace, course: &Course, Landing { key, write, listing }: &Landing) -> bool {
+    let is_dropped = trace.repository.has_dropped(&course.view.name, listing.output.as_deref(), key);
+    write.marks.hook.is_none() && (is_dropped || listing.keys_with("Pruned").any(|own| own == *key))
+}
+
+fn protection(course: &Course, operation: &Operation, landing: &Landing) -> Option<&'static str> {
+    // A sync keeps the options that it began with, so one that came or went meanwhile decides nothing.
+    let has = |option: &str| {
+        landing.write.marks.has(option)
+            || [operation.rv, landing.write.rv].iter().all(|rv| course.had_sync_option(option, *rv))
+    };
     if has("Prune=false") {
         Some("it has Prune=false")
-    } else if has("Prune=confirm") && !operation.deletion_approved {
+    } else if has("Prune=confirm") && operation.approved_rv.is_none_or(|rv| rv > landing.write.rv) {
         Some("it has Prune=confirm and nobody had confirmed")
     } else {
         (!operation.request.prune).then_some("the sync was not asked to prune")
     }
 }
 
-/// Judged when the cluster has settled.
-pub fn left_over(trace: &Trace) -> Vec<Violation> {
-    let excuses = trace.excuses();
-    let leftovers = trace.live_applications().filter_map(|course| {
-        let operation = course.last_ended().filter(|operation| {
-            operation.end == Some(End::Succeeded) && operation.request.prune && !operation.request.partial
-        })?;
-        let listing = operation.listings.last().filter(|listing| listing.level >= course.compared)?;
-        let surplus = course.view.resources.iter().find(|resource| {
-            let key = &resource.key;
-            let stood =
-                trace.objects.live(key).is_some_and(|object| !object.deleting && object.marks.hook.is_none())
-                    && trace.objects.writes(key).last().is_some_and(|write| write.rv < operation.rv);
-            stood && resource.requires_pruning && !excuses.is_marked(&course.view, key, "Prune=false")
-        })?;
-        let name = trace.name_of(course);
-        let message =
-            format!("a pruning sync of {name} succeeded, and the surplus {} is still there", surplus.key);
-        Some(GOES.broken(Some(name), message, &[listing.at, trace.now]))
-    });
-    leftovers.collect()
+/// Judged whenever the cluster has settled.
+pub fn check_surplus(trace: &Trace, findings: &mut Findings) {
+    for course in trace.live_applications() {
+        let last = course.last_ended().filter(|own| own.end == Some(End::Succeeded) && !own.request.partial);
+        let Some((operation, listing)) = last.and_then(|own| Some((own, own.listings.last()?))) else {
+            continue;
+        };
+        if listing.level < course.compared {
+            continue;
+        }
+        let has_stood = |resource: &&Resource| {
+            trace
+                .objects
+                .live(&resource.key)
+                .is_some_and(|object| !object.deleting && object.marks.hook.is_none())
+                && trace.objects.writes(&resource.key).last().is_some_and(|write| write.rv < operation.rv)
+        };
+        let surplus = course.view.resources.iter().filter(has_stood);
+        for resource in surplus.filter(|resource| trace.excuses().is_surplus(course, resource)) {
+            let is_kept =
+                trace.objects.live(&resource.key).is_some_and(|object| object.marks.has("Prune=false"))
+                    || [operation.rv, listing.rv].iter().any(|rv| course.had_sync_option("Prune=false", *rv));
+            let violation = (operation.request.prune && resource.requires_pruning && !is_kept).then(|| {
+                let name = trace.name_of(course);
+                let message = format!(
+                    "a pruning sync of {name} succeeded, and the surplus {} is still there",
+                    resource.key
+                );
+                GOES.broken(Some(name), message, &[listing.at, trace.now])
+            });
+            findings.judge(Rule::Prune, violation);
+        }
+    }
 }

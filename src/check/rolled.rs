@@ -1,11 +1,12 @@
 //! What the rollouts did, each act beside the plan that was in force for it.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::reference::Plan;
-use crate::trace::{Apply, Course, Moment, Rollout, Rollouts, Trace};
+use crate::trace::{Apply, Course, Operation, Origin, Rollout, Rollouts, Trace};
 
-/// The span between two changes. Its plan is the one at its end, when the set had made all its applications.
+/// An index into the trace's periods. The one that was still open at the end comes after them.
 pub type Period = usize;
 
 /// Each application's set and step.
@@ -24,34 +25,48 @@ pub struct Place<'a> {
 #[derive(Debug)]
 pub struct Rolled<'a> {
     pub trace: &'a Trace,
+    /// Those that the scenario did not ask for, whoever they say they are by.
     pub applies: Vec<(&'a Course, Apply<'a>)>,
     last: Rollouts,
     /// For each period: an application can change sets, or outlive its own.
-    members: Vec<Members>,
+    members: Vec<OnceCell<Members>>,
 }
 
 impl<'a> Rolled<'a> {
     pub fn new(trace: &'a Trace) -> Self {
         let applies = trace.applications.values().flat_map(|course| {
-            let by_rollout =
-                course.applies(&trace.objects).into_iter().filter(|apply| apply.operation.is_by_rollout());
-            by_rollout.map(move |apply| (course, apply))
+            let all = course.applies(&trace.objects).into_iter();
+            all.filter(|apply| apply.operation.origin != Origin::Scenario).map(move |apply| (course, apply))
         });
-        let last = trace.rollouts();
-        let periods = trace.changes.iter().map(|change| &change.rollouts_before).chain([&last]);
-        let members = periods.map(members).collect();
-        Self { trace, applies: applies.collect(), last, members }
+        let members = vec![OnceCell::new(); trace.periods.len() + 1];
+        Self { trace, applies: applies.collect(), last: trace.rollouts(), members }
     }
 
-    pub fn place(&self, course: &Course, at: Moment) -> Option<Place<'_>> {
-        let period = self.trace.changes.partition_point(|change| change.at < at);
-        let rollouts = self.trace.changes.get(period).map_or(&self.last, |change| &change.rollouts_before);
-        let (set, step) = self.members.get(period)?.get(&course.view.name)?;
+    /// An application that had left its rollout by the end of the period is judged by the place that it had before.
+    pub fn place(&self, course: &Course, operation: &Operation) -> Option<Place<'_>> {
+        let period = self.trace.periods.partition_point(|period| period.until_rv < operation.rv);
+        let earlier = (0..period).rev().filter(|_| operation.origin == Origin::Rollout);
+        std::iter::once(period).chain(earlier).find_map(|period| self.place_in(period, course))
+    }
+
+    fn place_in(&self, period: Period, course: &Course) -> Option<Place<'_>> {
+        let rollouts = self.trace.periods.get(period).map_or(&self.last, |period| &period.rollouts);
+        let (set, step) =
+            self.members.get(period)?.get_or_init(|| members(rollouts)).get(&course.view.name)?;
         Some(Place { period, set, plan: &rollouts.get(set)?.plan, step: *step })
     }
 
+    /// How many applications were at some time in a set, and in none of its steps.
+    pub fn ever_unmatched(&self) -> usize {
+        let periods = self.trace.periods.iter().map(|period| &*period.rollouts).chain([&self.last]);
+        BTreeSet::from_iter(periods.flat_map(Rollouts::values).flat_map(|own| &own.plan.unmatched)).len()
+    }
+
     pub fn nudged(&self) -> Vec<String> {
-        let nudged = self.applies.iter().filter(|(_, apply)| apply.operation.nudged);
+        let nudged = self
+            .applies
+            .iter()
+            .filter(|(_, apply)| apply.operation.nudged && apply.operation.origin == Origin::Rollout);
         let names: BTreeSet<_> = nudged.map(|(course, _)| self.trace.name_of(course)).collect();
         names.into_iter().map(str::to_owned).collect()
     }

@@ -1,10 +1,13 @@
 //! `termination`: a deletion, and a sync that has nothing left to wait for, ends, in the documented order.
 
+use std::collections::HashSet;
+
 use super::Violation;
+use super::findings::Findings;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds};
 use crate::history::{Basis, Key, Object, Rule};
 use crate::reference::Plan;
-use crate::trace::{Bar, Trace, Write};
+use crate::trace::{Author, Course, End, Stillness, Trace, Write};
 
 const SYNC_ENDS: Promise = Promise {
     rule: Rule::Termination,
@@ -25,60 +28,89 @@ const IN_REVERSE: Promise = Promise {
     should: "With deletionOrder: Reverse, the applications of later steps are deleted before those of earlier steps.",
 };
 
-pub fn hanging(trace: &Trace, proof: Bar) -> Vec<Violation> {
+/// Judged whenever the cluster has settled.
+pub fn check_hangs(trace: &Trace, stillness: Stillness, findings: &mut Findings) {
+    let Stillness::Standstill(proof) = stillness else { return };
     let silence = format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis));
-    let mut violations = Vec::new();
     for course in trace.live_applications().filter(|course| !course.view.deleting) {
-        let hung =
-            course.meaningful_sync().filter(|operation| !trace.sync_has_cause_to_wait(course, operation));
-        let Some(operation) = hung else { continue };
+        let Some(operation) = course.meaningful_sync() else { continue };
+        findings.count(Rule::Termination, 1);
+        if trace.sync_has_cause_to_wait(course, operation) {
+            continue;
+        }
         let name = trace.name_of(course);
         let state = match course.view.state.as_ref().filter(|_| !operation.listings.is_empty()) {
             Some(state) => format!("is still {} ({:?})", state.phase, state.message),
             None => "has not begun".to_owned(),
         };
         let message = format!("the sync of {name} {state} with nothing left to wait for; {silence}");
-        violations.push(SYNC_ENDS.broken(Some(name), message, &[operation.at, course.seen, trace.now]));
+        findings.violations.push(SYNC_ENDS.broken(
+            Some(name),
+            message,
+            &[operation.at, course.seen, trace.now],
+        ));
     }
-    if !trace.objects.all_live().any(|object| delays_deletion(trace, object)) {
-        for object in trace.objects.all_live().filter(|object| object.deleting && is_deployer(&object.key)) {
+    let delayed = delayed_deletions(trace);
+    for object in trace.objects.all_live().filter(|object| object.deleting && is_deployer(&object.key)) {
+        let violation = (!delayed.contains(&object.key)).then(|| {
             let name = trace.header.short(object.key.name());
             let finalizers = object.finalizers.join(", ");
             let message =
                 format!("{} {name} is deleted but stays, held by {finalizers}; {silence}", object.key.kind());
             let began = trace.objects.writes(&object.key).last().map_or(trace.now, |write| write.at);
-            violations.push(DELETION_ENDS.broken(Some(name), message, &[began, trace.now]));
-        }
+            DELETION_ENDS.broken(Some(name), message, &[began, trace.now])
+        });
+        findings.judge(Rule::Termination, violation);
     }
-    violations
 }
 
 fn is_deployer(key: &Key) -> bool {
     key.is_argocd("Application") || key.is_argocd("ApplicationSet")
 }
 
-/// Whether the scenario itself keeps a deletion from ending.
-fn delays_deletion(trace: &Trace, object: &Object) -> bool {
+/// The objects whose deletion the scenario itself keeps from ending, and all that has to wait for those.
+fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
     let is_foreign =
         |finalizer: &String| !finalizer.contains("argoproj.io") && finalizer != "foregroundDeletion";
-    let is_deletion_hook = object.marks.hook.as_ref().is_some_and(|hook| hook.contains("Delete"));
-    let is_approved = || trace.live_applications().any(|course| course.view.deletion_approved);
-    (object.deleting && object.finalizers.iter().any(is_foreign))
-        || (is_deletion_hook && trace.objects.is_held(object))
-        || (object.marks.has("Delete=confirm") && !is_approved())
+    let delays = |object: &&Object| {
+        let is_deletion_hook = object.marks.hook.as_ref().is_some_and(|hook| hook.contains("Delete"));
+        let awaits_approval = |owner: &Course| owner.view.deleting && !owner.view.deletion_approved;
+        (object.deleting && object.finalizers.iter().any(is_foreign))
+            || (is_deletion_hook && trace.objects.is_held(object))
+            || (object.marks.has("Delete=confirm") && trace.owners(&object.key).any(awaits_approval))
+    };
+    let mut pending: Vec<Key> =
+        trace.objects.all_live().filter(delays).map(|object| object.key.clone()).collect();
+    let mut delayed = HashSet::new();
+    while let Some(key) = pending.pop() {
+        if !delayed.insert(key.clone()) {
+            continue;
+        }
+        pending.extend(trace.owners(&key).map(|owner| trace.key_of(owner)));
+        let application = trace.applications.get(key.name()).filter(|_| key.is_argocd("Application"));
+        pending.extend(
+            application.and_then(|own| Some(trace.argocd_key("ApplicationSet", own.view.set.as_ref()?))),
+        );
+        let namespace = Key::new("", "Namespace", "", key.namespace());
+        pending.extend(trace.objects.live(&namespace).is_some_and(|own| own.deleting).then_some(namespace));
+    }
+    delayed
 }
 
-pub fn out_of_order(trace: &Trace) -> Vec<Violation> {
-    let mut violations = Vec::new();
+/// Counts the syncs and deletions that have ended, and judges the order of the deletions.
+pub fn check_endings(trace: &Trace, findings: &mut Findings) {
+    let syncs = trace.applications.values().flat_map(|course| &course.operations);
+    let gone = trace.objects.lives().filter(|(key, life)| is_deployer(key) && life.gone.is_some());
+    let ended = syncs.filter(|operation| !matches!(operation.end, None | Some(End::Withdrawn)));
+    findings.count(Rule::Termination, ended.count() + gone.count());
     for (index, change) in trace.changes.iter().enumerate() {
         let until = trace.changes.get(index + 1).map(|next| next.at);
         for rollout in change.rollouts_before.values().filter(|rollout| rollout.reverse_deletion) {
             let in_period =
                 |write: &Write| write.at > change.at && until.is_none_or(|until| write.at < until);
-            violations.extend(unordered(trace, &rollout.plan, in_period));
+            findings.violations.extend(unordered(trace, &rollout.plan, in_period));
         }
     }
-    violations
 }
 
 fn unordered(trace: &Trace, plan: &Plan, in_period: impl Fn(&Write) -> bool) -> Vec<Violation> {
@@ -89,7 +121,8 @@ fn unordered(trace: &Trace, plan: &Plan, in_period: impl Fn(&Write) -> bool) -> 
         let later = slowest;
         for course in step.applications.iter().filter_map(|name| trace.applications.get(name)) {
             let Some(life) = trace.objects.life(&trace.key_of(course)) else { continue };
-            let deletes = |write: &&Write| write.deletes && !write.by_harness && in_period(write);
+            let deletes =
+                |write: &&Write| write.deletes && write.author != Author::Scenario && in_period(write);
             let Some(deletion) = life.writes.iter().find(deletes) else { continue };
             let name = trace.name_of(course);
             if let Some((_, other)) = later.filter(|(gone, _)| *gone > deletion.rv) {

@@ -1,9 +1,10 @@
 //! `unmatched`: the rollout syncs no application that no step selects.
 
-use super::Violation;
+use super::findings::Findings;
 use super::rolled::Rolled;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, seconds};
 use crate::history::{Basis, Rule};
+use crate::trace::Origin;
 
 const LEFT_ALONE: Promise = Promise {
     rule: Rule::Unmatched,
@@ -12,17 +13,19 @@ const LEFT_ALONE: Promise = Promise {
     should: "An application that no step selects waits for a manual sync.",
 };
 
-pub fn synced(rolled: &Rolled) -> Vec<Violation> {
+pub fn check(rolled: &Rolled, findings: &mut Findings) {
     let trace = rolled.trace;
-    let strays = trace.applications.values().filter_map(|course| {
-        let operation = course.operations.iter().find(|operation| {
-            !operation.is_by_person()
-                && rolled.place(course, operation.at).is_some_and(|place| place.step.is_none())
-        })?;
-        let name = trace.name_of(course);
-        let message =
-            format!("no step selects {name}, yet it was synced at {} unasked", seconds(operation.at.t));
-        Some(LEFT_ALONE.broken(Some(name), message, &[operation.at]))
-    });
-    strays.collect()
+    findings.count(Rule::Unmatched, rolled.ever_unmatched());
+    for course in trace.applications.values() {
+        let stray = course.operations.iter().find(|operation| {
+            operation.origin != Origin::Scenario
+                && rolled.place(course, operation).is_some_and(|place| place.step.is_none())
+        });
+        if let Some(operation) = stray {
+            let name = trace.name_of(course);
+            let message =
+                format!("no step selects {name}, yet it was synced at {} unasked", seconds(operation.at.t));
+            findings.violations.push(LEFT_ALONE.broken(Some(name), message, &[operation.at]));
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Basis, History, Rule};
+use crate::history::{Application, Basis, History, Rule};
 use crate::trace::{Course, Level, Moment, Trace};
 
 /// One way in which a rollout broke a rule.
@@ -68,11 +68,15 @@ impl Promise {
 
 impl Trace {
     pub(super) fn name_of<'a>(&self, course: &'a Course) -> &'a str {
-        self.header.short(&course.view.name)
+        self.name_of_view(&course.view)
+    }
+
+    pub(super) fn name_of_view<'a>(&self, view: &'a Application) -> &'a str {
+        self.header.short(&view.name)
     }
 
     pub(super) fn label_of(&self, course: &Course, level: Level) -> &str {
-        let change = course.change_at(level).and_then(|change| self.changes.get(change));
+        let change = course.touches.change_at(level).and_then(|change| self.changes.get(change));
         // Whichever change made the application, what it gets first is simply its manifests.
         change.filter(|_| level > 1).map_or("its first manifests", |change| &change.label)
     }

@@ -1,9 +1,9 @@
 //! `waves`: an app-of-apps starts a wave only when the earlier waves' children have been Synced and Healthy.
 
-use super::Violation;
+use super::findings::Findings;
 use super::violation::{Promise, SYNC_WAVES, seconds};
 use crate::history::{Basis, Key, Rule};
-use crate::trace::{Course, Landing, Trace};
+use crate::trace::{Course, Landing, Operation, Trace};
 
 const HEALTH_CHECK: &str = "resource.customizations.health.argoproj.io_Application";
 
@@ -21,35 +21,55 @@ const BY_DEFAULT: Promise = Promise {
              since 1.8, and documents a health check for Applications that restores it.",
 };
 
-pub fn early(trace: &Trace) -> Vec<Violation> {
-    let promise =
-        if trace.header.settings.contains_key(HEALTH_CHECK) { WITH_HEALTH_CHECK } else { BY_DEFAULT };
-    let parents = trace.applications.values().filter_map(|parent| {
-        let mut landings = parent.operations.iter().flat_map(|operation| operation.landings(&trace.objects));
-        let (landing, (child, wave)) = landings.find_map(|landing| Some((landing, unready_child(trace, &landing)?)))?;
-        let name = trace.name_of(parent);
-        let message = format!(
-            "{name} applied {}/{} (wave {}) at {}, before its child {} (wave {wave}) had been Synced and Healthy",
-            landing.key.kind(),
-            trace.header.short(landing.key.name()),
-            landing.write.marks.wave,
-            seconds(landing.write.at.t),
-            trace.name_of(child),
-        );
-        Some(promise.broken(Some(name), message, &[landing.write.at, landing.listing.at]))
-    });
-    parents.collect()
+/// A child application of an earlier wave.
+struct Child<'a> {
+    course: &'a Course,
+    wave: i64,
+    is_ready: bool,
 }
 
-fn unready_child<'a>(trace: &'a Trace, landing: &Landing) -> Option<(&'a Course, i64)> {
+pub fn check(trace: &Trace, findings: &mut Findings) {
+    let promise =
+        if trace.header.settings.contains_key(HEALTH_CHECK) { WITH_HEALTH_CHECK } else { BY_DEFAULT };
+    let is_parent = |course: &&Course| course.keys.iter().any(|key| key.is_argocd("Application"));
+    for parent in trace.applications.values().filter(is_parent) {
+        for operation in &parent.operations {
+            for landing in operation.landings(&trace.objects) {
+                let Some(child) = least_ready_child(trace, operation, &landing) else { continue };
+                let violation = (!child.is_ready).then(|| {
+                    let name = trace.name_of(parent);
+                    let message = format!(
+                        "{name} applied {}/{} (wave {}) at {}, before its child {} (wave {}) had been Synced and Healthy",
+                        landing.key.kind(),
+                        trace.header.short(landing.key.name()),
+                        landing.write.marks.wave,
+                        seconds(landing.write.at.t),
+                        trace.name_of(child.course),
+                        child.wave,
+                    );
+                    promise.broken(Some(name), message, &[landing.write.at, landing.listing.at])
+                });
+                findings.judge(Rule::Waves, violation);
+            }
+        }
+    }
+}
+
+fn least_ready_child<'a>(trace: &'a Trace, operation: &Operation, landing: &Landing) -> Option<Child<'a>> {
     let write = Some(landing.write).filter(|write| !write.deletes && write.marks.hook.is_none())?;
-    let unready = |key: &Key| {
-        let written = trace.objects.writes(key).iter().rfind(|earlier| earlier.rv < write.rv)?;
-        let child = trace.applications.get(key.name())?;
-        let spec = child.specs.iter().rfind(|spec| spec.since_rv < write.rv)?;
-        let was_well = spec.well_at_rv.is_some_and(|rv| rv < write.rv);
-        (!written.deletes && written.marks.wave < write.marks.wave && !was_well)
-            .then_some((child, written.marks.wave))
+    let child = |key: &Key| {
+        let written = trace.objects.writes_between(key, 0, write.rv).last()?;
+        let course = trace.applications.get(key.name())?;
+        let spec = course.touches.specs.iter().rfind(|spec| spec.view.rv < write.rv)?;
+        // Health from before this sync is no reason to go on with it.
+        let is_ready = spec.well_at_rv.is_some_and(|rv| rv < write.rv)
+            && course.was_healthy_between(operation.rv, write.rv);
+        (!written.deletes && written.marks.wave < write.marks.wave).then_some(Child {
+            course,
+            wave: written.marks.wave,
+            is_ready,
+        })
     };
-    landing.listing.keys.iter().filter(|key| key.is_argocd("Application")).find_map(unready)
+    let children = landing.listing.keys.iter().filter(|key| key.is_argocd("Application")).filter_map(child);
+    children.min_by_key(|child| child.is_ready)
 }

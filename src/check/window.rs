@@ -1,8 +1,7 @@
 //! `window`: nothing is applied while a sync window forbids it.
 
-use std::collections::HashMap;
-
-use super::Violation;
+use super::accounting::{Cause, Ledger};
+use super::findings::Findings;
 use super::violation::{Promise, seconds};
 use crate::history::{Basis, Rule};
 use crate::reference::{Access, Initiator};
@@ -15,32 +14,46 @@ const RESPECTED: Promise = Promise {
     should: "Nothing is applied while a sync window forbids it.",
 };
 
-pub fn breached(trace: &Trace) -> Vec<Violation> {
-    trace.applications.values().filter_map(|course| breach(trace, course)).collect()
+pub fn check(ledger: &Ledger, findings: &mut Findings) {
+    let trace = ledger.trace;
+    for entry in &ledger.entries {
+        let writers = match entry.cause {
+            Cause::Sync(course, operation, _) => vec![(course, Some(operation))],
+            // A write that no sync owns up to gets round the window all the same.
+            Cause::Unknown if !entry.write.deletes => {
+                entry.owners.iter().map(|owner| (*owner, None)).collect()
+            }
+            _ => continue,
+        };
+        for (course, operation) in writers {
+            let (at, name) = (entry.write.at, trace.name_of(course));
+            let then = course.settings_until(entry.write.rv).last();
+            if then.is_none_or(|then| trace.projects.windows(&then.view, at).next().is_none()) {
+                continue;
+            }
+            let initiator =
+                operation.map_or(Initiator::Automated, |operation| trace.initiator(course, operation));
+            match trace.access_then(course, initiator, entry.seen()) {
+                Access::Open => findings.judge(Rule::Window, None),
+                Access::Unsure => {}
+                Access::Shut => {
+                    let message = format!(
+                        "{} of {name} was written at {}, while its project's windows forbade a sync",
+                        entry.key,
+                        seconds(at.t)
+                    );
+                    findings.judge(Rule::Window, Some(RESPECTED.broken(Some(name), message, &[at])));
+                }
+            }
+        }
+    }
 }
 
-fn breach(trace: &Trace, course: &Course) -> Option<Violation> {
-    let mut writes = HashMap::new();
-    // A write that no sync owns up to gets round the window all the same.
-    for key in
-        course.view.resources.iter().map(|resource| &resource.key).filter(|key| key.group() != "argoproj.io")
-    {
-        let unasked = trace.objects.writes(key).iter().filter(|write| !write.by_harness && !write.deletes);
-        writes.extend(unasked.map(|write| (write.at, (key, Initiator::Automated))));
-    }
-    for operation in &course.operations {
-        let initiator = trace.initiator(course, operation);
-        let landings = operation.landings(&trace.objects);
-        writes.extend(landings.into_iter().map(|landing| (landing.write.at, (landing.key, initiator))));
-    }
-    let forbidden = writes
-        .into_iter()
-        .filter(|(at, (_, initiator))| trace.access(course, *initiator, *at) == Access::Shut);
-    let (at, (key, _)) = forbidden.min_by_key(|(at, _)| *at)?;
-    let name = trace.name_of(course);
-    let message = format!(
-        "{key} of {name} was written at {}, while its project's windows forbade a sync",
-        seconds(at.t)
-    );
-    Some(RESPECTED.broken(Some(name), message, &[at]))
+/// An application that a shut window keeps OutOfSync at a standstill is a case in which the rule held.
+pub fn count_held(trace: &Trace, findings: &mut Findings) {
+    let is_held = |course: &&Course| {
+        course.view.sync == "OutOfSync"
+            && trace.access(course, Initiator::Automated, trace.now) == Access::Shut
+    };
+    findings.count(Rule::Window, trace.live_applications().filter(is_held).count());
 }

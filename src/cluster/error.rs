@@ -35,6 +35,8 @@ pub enum Error {
     NoPod(String),
     #[error("cannot {action}: {output}")]
     Command { action: String, output: String },
+    #[error("cannot ask Argo CD's repo-server what an application renders: {0}")]
+    RepoServer(String),
     #[error("the kept cluster failed: {0}")]
     Kept(String),
     #[error("cannot {action}: {cause}")]

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::{Error, Rendered};
 use crate::history::Controller;
 
 /// What is being tested, as read from the running programs, and how to reach it.
@@ -80,6 +80,8 @@ pub trait Cluster: Send + Sync {
     async fn publish(&self, _id: &str) -> Result<(), Error> {
         Ok(())
     }
+    /// Has the repo server answer a `ManifestRequest`, which is given as JSON.
+    async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error>;
 
     /// Returns once the controller can no longer act.
     async fn pause(&self, controller: Controller) -> Result<(), Error>;

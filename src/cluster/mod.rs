@@ -14,6 +14,7 @@ mod kubeconfig;
 mod local;
 pub mod manifest;
 mod objects;
+mod repo_server;
 mod request;
 mod trial;
 mod warden;
@@ -28,6 +29,7 @@ pub use kind::remove_leftovers;
 #[cfg(target_os = "linux")]
 pub use local::seal;
 pub use objects::{Place, RUN_LABEL, new_id};
+pub use repo_server::Rendered;
 pub use request::{Backend, Request};
 
 use crate::progress::Progress;

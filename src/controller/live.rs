@@ -1,6 +1,7 @@
 //! The control loop: look, confirm, act.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
@@ -16,6 +17,7 @@ use super::{Conduct, Error};
 use crate::argocd::{self, REFRESH, REFRESH_AGAIN, SET_REFRESH};
 use crate::cluster::Cluster;
 use crate::history::Header;
+use crate::record::Renderer;
 
 /// Windows open and commits land without an event.
 const RESYNC: Duration = Duration::from_secs(1);
@@ -30,7 +32,7 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(conduct: Conduct, cluster: &dyn Cluster, header: &Header) -> Self {
+    pub fn new(conduct: Conduct, cluster: &dyn Cluster, header: &Header, renderer: Arc<Renderer>) -> Self {
         let repository = cluster.facts().repositories.join(&header.id);
         let site = Site {
             client: cluster.client(),
@@ -38,6 +40,7 @@ impl Live {
             id: header.id.clone(),
             repository_dir: repository.dir,
             repository_url: repository.url,
+            renderer,
         };
         Self { surveyor: Mutex::new(Some(Surveyor::new(&site))), site, conduct }
     }
@@ -83,7 +86,8 @@ impl Live {
     async fn roll(&self, surveyor: &mut Surveyor, set: &Value) -> Result<(), Error> {
         let sight = surveyor.look(set).await?;
         let (moves, head) = (self.conduct.moves(&sight), sight.repository.head());
-        for member in moves.refresh.iter().filter(|member| member.view().compared.spec == member.view().spec)
+        for member in
+            moves.refresh.iter().filter(|member| member.view().is_specified_as(&member.view().compared))
         {
             self.ask("Application", &member.view().name, REFRESH).await?;
         }

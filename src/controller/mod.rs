@@ -18,6 +18,8 @@ pub const ARGOCD: &str = "argocd";
 pub enum Error {
     #[error("the reference controller cannot read the repository: {0}")]
     Git(#[from] crate::git::Error),
+    #[error(transparent)]
+    Record(#[from] crate::record::Error),
     #[error("the reference controller cannot use the cluster: {}", crate::net::causes(.0))]
     Kubernetes(Box<kube::Error>),
 }

@@ -47,7 +47,7 @@ impl Sight<'_> {
         let view = member.view();
         let follows = view.sources.iter().any(|source| self.repository.is_followed_by(source));
         is_compared(view)
-            && (view.compared.spec != view.spec
+            && (!view.is_specified_as(&view.compared)
                 || follows && member.course.compared_commit < self.repository.head())
     }
 
@@ -57,7 +57,7 @@ impl Sight<'_> {
         let is_newest = |revision: &Revision| {
             revision.spec == view.spec
                 && self.repository.read_at(&view.sources, &revision.commits)
-                    >= self.repository.last_touch(&view.sources)
+                    >= self.repository.last_touch(view)
         };
         view.state.as_ref().filter(|state| is_newest(&state.revision))
     }
@@ -66,7 +66,7 @@ impl Sight<'_> {
         let (view, attempt) = (member.view(), self.attempt(member));
         // A retry for a kind that is still missing would only fail again.
         let is_over = |state: &OperationState| {
-            state.retry_due && self.excuses().covers_failure(view, state, member.course.compared_commit)
+            state.retry_due && self.excuses().covers_failure(view, state, member.course.output.as_deref())
         };
         if view.operation.is_some() && !attempt.is_some_and(is_over) {
             return Standing::InFlight;
@@ -100,7 +100,7 @@ impl Sight<'_> {
     fn has_failed(&self, member: &Member, state: &OperationState) -> bool {
         let was_missing = |result: &Outcome| {
             lacks_kind(result)
-                && self.excuses().may_be_missing(member.view(), &result.key, member.course.compared_commit)
+                && self.excuses().may_be_missing(member.view(), &result.key, member.course.output.as_deref())
         };
         let mut failures = state.results.iter().filter(|result| result.has_failed()).peekable();
         matches!(state.phase.as_str(), "Failed" | "Error")

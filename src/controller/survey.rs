@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use kube::api::{ApiResource, DynamicObject, ListParams};
 use kube::discovery::Scope;
@@ -11,8 +12,9 @@ use serde_json::Value;
 use super::Error;
 use super::sight::{Member, Sight};
 use crate::cluster::RUN_LABEL;
-use crate::history::Key;
-use crate::trace::{Course, Moment, Objects, Repository};
+use crate::history::{Application, Key};
+use crate::record::{Clusters, Renderer};
+use crate::trace::{Course, Excuses, Moment, Objects, Repository};
 use crate::{argocd, git};
 
 /// Where the controller works.
@@ -24,6 +26,7 @@ pub struct Site {
     pub id: String,
     pub repository_dir: PathBuf,
     pub repository_url: String,
+    pub renderer: Arc<Renderer>,
 }
 
 impl Site {
@@ -45,7 +48,8 @@ impl Site {
 pub struct Surveyor {
     site: Site,
     repository: Repository,
-    head: Option<String>,
+    commits: Vec<(String, String)>,
+    clusters: Clusters,
     served: HashMap<(String, String), (ApiResource, Scope)>,
 }
 
@@ -54,18 +58,32 @@ impl Surveyor {
         Self {
             site: site.clone(),
             repository: Repository::new(&site.repository_url),
-            head: None,
+            commits: Vec::new(),
+            clusters: Clusters::new(site.client.clone(), &site.namespace),
             served: HashMap::new(),
         }
     }
 
-    /// Returns the number of the newest commit.
-    pub async fn read_git(&mut self) -> Result<usize, Error> {
-        for commit in git::log(&self.site.repository_dir, self.head.as_deref()).await? {
-            self.repository.commit(&commit.sha, &commit.sha, &commit.files, &commit.removed);
-            self.head = Some(commit.sha);
+    async fn read_git(&mut self) -> Result<(), Error> {
+        self.commits = git::log(&self.site.repository_dir).await?;
+        for (name, sha) in self.commits.iter().skip(self.repository.head()) {
+            self.repository.commit(name, sha);
         }
-        Ok(self.repository.head())
+        Ok(())
+    }
+
+    async fn member(&mut self, mut view: Application, spec: &Value) -> Result<Member, Error> {
+        self.clusters.name(&mut view).await?;
+        for commit in 1..=self.commits.len() {
+            if self.repository.output(&view, commit).is_none() {
+                self.repository.note(&self.site.renderer.render(&view, spec, &self.commits[..commit]).await?);
+            }
+        }
+        let mut course = Course::default();
+        course.compared_commit = self.repository.read_at(&view.sources, &view.compared.commits);
+        course.output = self.repository.output(&view, course.compared_commit).cloned();
+        course.view = view;
+        Ok(Member { course, retry: spec["syncPolicy"]["retry"].clone() })
     }
 
     pub async fn look(&mut self, set: &Value) -> Result<Sight<'_>, Error> {
@@ -74,21 +92,19 @@ impl Surveyor {
         // Git comes last, so that every commit that an application names is known.
         self.read_git().await?;
         let view = argocd::set(set);
-        let member = |raw: &Value| {
-            let mut course = Course::default();
-            course.view = argocd::application(raw);
-            course.compared_commit =
-                self.repository.read_at(&course.view.sources, &course.view.compared.commits);
-            Member { course, retry: raw["spec"]["syncPolicy"]["retry"].clone() }
-        };
-        let mut members: Vec<Member> = applications.iter().map(member).collect();
-        members.retain(|member| member.view().set.as_ref() == Some(&view.name) && !member.view().deleting);
+        let mut members = Vec::new();
+        for raw in &applications {
+            let application = argocd::application(raw);
+            if application.set.as_ref() == Some(&view.name) && !application.deleting {
+                members.push(self.member(application, &raw["spec"]).await?);
+            }
+        }
 
         let mut objects = Objects::default();
         for member in &members {
             for resource in member.view().resources.iter().filter(|resource| resource.sync == "OutOfSync") {
-                let is_surplus = resource.requires_pruning
-                    || self.repository.has_dropped(&resource.key, member.course.compared_commit);
+                let is_surplus = Excuses { repository: &self.repository, objects: &objects }
+                    .is_surplus(&member.course, resource);
                 self.examine(&resource.key, is_surplus, &mut objects).await?;
             }
         }

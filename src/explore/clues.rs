@@ -5,7 +5,7 @@ use super::faults::{self, Fault};
 use crate::check::Violation;
 use crate::history::{Control, Controller, Event, History, Outcome, Record, Resource, Rule, StepSpec};
 use crate::reference::{self, Plan};
-use crate::trace::{Course, End, Excuse, Operation, Trace};
+use crate::trace::{Author, Course, End, Excuse, Operation, Trace};
 
 pub struct Clue {
     /// Its short name.
@@ -17,23 +17,22 @@ pub struct Clue {
 }
 
 pub fn of(violation: &Violation, history: &History) -> Option<Vec<Clue>> {
-    let (first, last) = (*violation.lines.first()?, *violation.lines.last()?);
+    let last = *violation.lines.last()?;
     let until = |end: usize| {
         let mut trace = Trace::new(history.header.clone());
         let records = history.records.iter().take_while(|(line, _)| *line <= end);
         records.for_each(|(line, record)| trace.push(*line, record));
         trace
     };
-    let trace = until(if violation.rule == Rule::Order { first } else { last });
-    let is_blamed = |name: &&String| Some(history.header.short(name)) == violation.application.as_deref();
-    let name = trace.applications.keys().find(is_blamed)?;
     let whole = until(usize::MAX);
+    let is_blamed = |name: &&String| Some(history.header.short(name)) == violation.application.as_deref();
+    let name = whole.applications.keys().find(is_blamed)?;
+    let mut syncs = whole.applications.get(name)?.operations.iter();
+    let cited = syncs.find(|own| violation.rule == Rule::Order && violation.lines.contains(&own.at.line));
+    let trace = until(cited.map_or(last, |operation| operation.at.line));
     let scene = Scene::of(&trace, &whole, name)?;
     match violation.rule {
-        Rule::Order => {
-            let operation = scene.all_operations(scene.own).iter().find(|own| own.at.line == first)?;
-            scene.overtaken(operation, history)
-        }
+        Rule::Order => scene.overtaken(cited?, history),
         Rule::MaxUpdate => Some(scene.crowded(status_loops(history))),
         Rule::Progress => Some(scene.stalled()),
         Rule::Termination => {
@@ -155,7 +154,7 @@ impl<'a> Scene<'a> {
     fn overtaken(&self, operation: &Operation, history: &History) -> Option<Vec<Clue>> {
         let pending_since = pending_since(history, &self.own.view.name, operation.at.line);
         let listing = operation.listings.last()?;
-        let change = self.own.change_at(operation.aimed_at);
+        let change = self.own.touches.change_at(operation.aimed_at);
         // The set's controller may write a sync after the commit that it had decided on before.
         let is_stale = pending_since.zip(change.and_then(|change| self.trace.changes.get(change)));
         let is_stale = is_stale.is_some_and(|(since, change)| since < change.at.line);
@@ -165,17 +164,21 @@ impl<'a> Scene<'a> {
         }
         let change = change?;
         let laggards = self.others(0..self.step).filter(|(_, course)| {
-            course.level_for(change) > 0 && course.done_with(course.level_for(change)).is_none()
+            course.touches.level_for(change) > 0
+                && course.done_with(course.touches.level_for(change)).is_none()
         });
         let clues = laggards.map(|(step, course)| {
             let [failed, runs] = self.taken_for_done(course);
             // A pass of the set's controller that began before the refresh grants the sync; the next one knows better.
             let granted = pending_since.unwrap_or(operation.at.line);
             let is_noticed_late =
-                course.operations.iter().all(|own| own.attempted() < course.level_for(change))
+                course.operations.iter().all(|own| own.attempted() < course.touches.level_for(change))
                     && is_taken_back(history, &course.view.name, granted..listing.at.line);
             let fits = [
-                (course.compared < course.level_for(change) && course.view.sync != "Unknown", faults::UNTOLD),
+                (
+                    course.compared < course.touches.level_for(change) && course.view.sync != "Unknown",
+                    faults::UNTOLD,
+                ),
                 failed,
                 runs,
                 (step + 1 < self.step, faults::SKIPS),
@@ -273,7 +276,7 @@ impl<'a> Scene<'a> {
         let trace = self.trace;
         // A sync that inherits the last one's result applies only what that did not list.
         let left_some_out = own.last_ended().is_some_and(|last| {
-            let landings = last.landings(&trace.objects);
+            let landings = last.listed_landings(&trace.objects);
             let is_left = |resource: &Resource| {
                 resource.sync == "OutOfSync" && landings.iter().all(|own| *own.key != resource.key)
             };
@@ -285,6 +288,7 @@ impl<'a> Scene<'a> {
             trace.access(own, reference::Initiator::Automated, last.at) != reference::Access::Open
         });
         let is_edit = own
+            .touches
             .change_at(own.newest())
             .and_then(|change| trace.changes.get(change))
             .is_some_and(|own| own.is_edit());
@@ -292,7 +296,11 @@ impl<'a> Scene<'a> {
         let is_overlooked = self.claim(own) == "Healthy" || (self.claim(own) == "Progressing" && is_untried);
         let has_drifted = own.view.resources.iter().any(|resource| {
             resource.sync == "OutOfSync"
-                && trace.objects.writes(&resource.key).last().is_some_and(|own| own.by_harness)
+                && trace
+                    .objects
+                    .writes(&resource.key)
+                    .last()
+                    .is_some_and(|own| own.author == Author::Scenario)
         });
         let fits = [
             (is_overlooked && own.done_with(own.newest()).is_some(), faults::DRIFT),

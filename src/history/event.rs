@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Application, Controller, Fate, Key, Object, Project, Set, Want};
+use super::{Application, Controller, Fate, Key, Object, Project, Rendering, Set, Want};
 
 /// One line of a history.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// Milliseconds since the run's start.
     pub t: u64,
+    /// Counts the events from 1, so that a lost, repeated or moved line shows. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub n: Option<usize>,
     #[serde(flatten)]
     pub event: Event,
 }
@@ -23,16 +26,23 @@ pub enum Event {
     /// The fixture's next step begins.
     Step {
         summary: String,
+        /// The arguments of the `argocd` command, if the step runs one.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        argocd: Vec<String>,
     },
     Commit {
         name: String,
         sha: String,
+        /// Each written path, with a salted digest. No rule reads these.
         files: BTreeMap<String, String>,
         removed: Vec<String>,
     },
     Edit {
         key: Key,
         verb: Verb,
+        /// Whether it writes an Application's `operation`, and so asks for a sync.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        syncs: bool,
     },
     Decide {
         target: String,
@@ -59,7 +69,14 @@ pub enum Event {
         want: Want,
         got: Value,
     },
+    /// A step named this object, though the fixture does not declare it and the harness never found it.
+    Undeclared {
+        kind: String,
+        name: String,
+    },
 
+    /// Comes before the commit or the application's spec that it belongs to.
+    Rendered(Rendering),
     Application(Box<Application>),
     Set(Set),
     /// What a set's `status.applicationStatus` says of one application.
@@ -93,8 +110,8 @@ impl Event {
     /// The texts that quote other programs, or the fixture.
     pub fn quotations(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Step { summary: text }
-            | Self::Set(Set { error: Some(text), .. })
+            Self::Step { summary, argocd } => argocd.iter_mut().chain([summary]).collect(),
+            Self::Set(Set { error: Some(text), .. })
             | Self::End {
                 ending:
                     Ending::Unreached { state: text }

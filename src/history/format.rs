@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Basis, Record};
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// Some fifty times the history of a 500-application rollout.
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -17,7 +17,9 @@ pub const MAX_BYTES: u64 = 1 << 30;
 pub enum Error {
     #[error("line 1 is not the header of a rollcheck history ({0}); give a .jsonl file that `run` wrote")]
     Header(serde_json::Error),
-    #[error("this history has format {0}, and this rollcheck reads format {FORMAT}; upgrade rollcheck")]
+    #[error(
+        "this history has format {0}, and this rollcheck reads formats up to {FORMAT}; upgrade rollcheck"
+    )]
     Format(u32),
     #[error("line {line} is not a history event: {cause}")]
     Event { line: usize, cause: serde_json::Error },
@@ -70,14 +72,14 @@ impl Header {
 #[derive(Debug, Clone, PartialEq)]
 pub struct History {
     pub header: Header,
-    /// Each with its line in the file.
+    /// Each with its line in the file. What is added to a history of format 1 shares the line that it comes before.
     pub records: Vec<(usize, Record)>,
 }
 
 impl History {
     pub fn record(&self, line: usize) -> Option<&Record> {
-        let index = self.records.binary_search_by_key(&line, |(own, _)| *own).ok()?;
-        Some(&self.records[index].1)
+        let (own, record) = self.records[..self.records.partition_point(|(own, _)| *own <= line)].last()?;
+        (*own == line).then_some(record)
     }
 
     /// A last line that was cut short is dropped: the history then has no end, and cannot pass.
@@ -92,10 +94,10 @@ impl History {
             (1..).zip(lines.map(<[u8]>::trim_ascii)).filter(|(_, line)| !line.is_empty()).peekable();
         let first = lines.next().map(|(_, line)| line).unwrap_or_default();
         let Versioned { format } = serde_json::from_slice(first).map_err(Error::Header)?;
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             return Err(Error::Format(format));
         }
-        let header = serde_json::from_slice(first).map_err(Error::Header)?;
+        let header: Header = serde_json::from_slice(first).map_err(Error::Header)?;
 
         let mut records = Vec::new();
         while let Some((line, json)) = lines.next() {
@@ -104,6 +106,9 @@ impl History {
                 Err(cause) if cause.is_eof() && lines.peek().is_none() => break,
                 Err(cause) => return Err(Error::Event { line, cause }),
             }
+        }
+        if format == 1 {
+            records = super::format1::upgrade(&header, records);
         }
         Ok(Self { header, records })
     }

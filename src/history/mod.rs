@@ -2,6 +2,7 @@
 
 mod event;
 mod format;
+mod format1;
 mod terms;
 mod views;
 
@@ -10,6 +11,7 @@ pub use format::{Error, FORMAT, Header, History, MAX_BYTES};
 pub(crate) use terms::display_as_serialized;
 pub use terms::{Basis, Controller, Fate, Rule, Verdict, Want, covers, text};
 pub use views::{
-    Application, Expression, Key, Marks, Object, OperationState, Outcome, Project, Request, Resource,
-    Revision, Set, Source, StepSpec, Strategy, Window, Work,
+    Application, Destination, Expression, IN_CLUSTER, Key, Manifest, Marks, Object, OperationState, Outcome,
+    Project, Rendering, Request, Resource, Revision, SCENARIO_MANAGER, Set, Source, StepSpec, Strategy,
+    Window, Work,
 };

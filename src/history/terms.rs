@@ -65,6 +65,20 @@ pub enum Rule {
     Expect,
 }
 
+impl Rule {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Order,
+        Self::MaxUpdate,
+        Self::Progress,
+        Self::Window,
+        Self::Unmatched,
+        Self::Prune,
+        Self::Waves,
+        Self::Termination,
+        Self::Expect,
+    ];
+}
+
 /// How one attempt at a fixture came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -4,6 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// The name and the URL that Argo CD gives its own cluster.
+pub const IN_CLUSTER: [&str; 2] = ["in-cluster", "https://kubernetes.default.svc"];
+/// The field manager under which the scenario writes.
+pub const SCENARIO_MANAGER: &str = "rollcheck";
+
 /// `group/Kind/namespace/name`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key(String);
@@ -33,6 +38,10 @@ impl Key {
         self.part(3)
     }
 
+    pub fn without_namespace(&self) -> Self {
+        Self::new(self.group(), self.kind(), "", self.name())
+    }
+
     /// Whether it belongs to the run with this id.
     pub fn bears(&self, id: &str) -> bool {
         self.namespace().contains(id) || self.name().contains(id)
@@ -59,7 +68,7 @@ pub struct Application {
     pub set: Option<String>,
     pub labels: BTreeMap<String, String>,
     pub project: String,
-    /// The destination's server and name, as far as they are given.
+    /// The destination cluster's name and URL, as far as they are known.
     pub clusters: Vec<String>,
     pub namespace: String,
     pub sources: Vec<Source>,
@@ -78,13 +87,45 @@ pub struct Application {
     pub state: Option<OperationState>,
 }
 
+impl Application {
+    /// Gives the destination both its name and its URL, since a sync window may use either.
+    /// Returns whether it is among the `known` clusters, or is Argo CD's own.
+    pub fn name_cluster<'a>(&mut self, known: impl IntoIterator<Item = [&'a str; 2]>) -> bool {
+        let is_destination =
+            |names: &[&str; 2]| self.clusters.iter().any(|own| names.contains(&own.as_str()));
+        let found = known.into_iter().chain([IN_CLUSTER]).find(is_destination);
+        found.inspect(|names| self.clusters = names.map(str::to_owned).into()).is_some()
+    }
+
+    /// Whether `revision` was made from its present sources, for its present destination.
+    pub fn is_specified_as(&self, revision: &Revision) -> bool {
+        let is_destination =
+            |own: &Destination| own.namespace == self.namespace && self.clusters.contains(&own.cluster);
+        revision.spec == self.spec && revision.destination.as_ref().is_none_or(is_destination)
+    }
+
+    pub fn has_destination_of(&self, other: &Self) -> bool {
+        self.namespace == other.namespace
+            && (self.clusters == other.clusters
+                || self.clusters.iter().any(|own| other.clusters.contains(own)))
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Source {
     pub repo: String,
-    /// The files and directories that it renders, from the repository's root.
+    /// Only in format 1: the files and directories that it names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
     pub target_revision: String,
+}
+
+impl Source {
+    /// Whether it moves on with each commit to the scenario's repository, whose URL is `repo`.
+    pub fn follows(&self, repo: &str) -> bool {
+        self.repo == repo && matches!(self.target_revision.as_str(), "" | "HEAD" | "main" | "refs/heads/main")
+    }
 }
 
 /// What a comparison or a sync was made from.
@@ -94,6 +135,70 @@ pub struct Revision {
     pub spec: String,
     /// One for each source.
     pub commits: Vec<String>,
+    /// Argo CD reports it for a comparison, and not for a sync.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub destination: Option<Destination>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Destination {
+    /// Its URL or its name.
+    pub cluster: String,
+    pub namespace: String,
+}
+
+/// What Argo CD's repo server renders for one version of an application's spec, with the branch at one commit.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rendering {
+    pub application: String,
+    pub spec: String,
+    /// The destination's.
+    pub namespace: String,
+    pub commit: String,
+    /// Equal for two renderings exactly when their output is.
+    pub digest: String,
+    /// The sources do not render.
+    pub failed: bool,
+    pub objects: Vec<Manifest>,
+}
+
+/// One rendered object.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Manifest {
+    pub kind: String,
+    /// Empty unless the manifest gives one.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    pub name: String,
+    /// `name` is a `generateName`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub generated: bool,
+    pub digest: String,
+    pub marks: Marks,
+}
+
+impl Manifest {
+    pub fn read(object: &serde_json::Value, digest: String) -> Option<Self> {
+        let metadata = &object["metadata"];
+        Some(Self {
+            kind: object["kind"].as_str()?.to_owned(),
+            namespace: metadata["namespace"].as_str().unwrap_or_default().to_owned(),
+            name: metadata["name"].as_str().or(metadata["generateName"].as_str())?.to_owned(),
+            generated: metadata["name"].is_null(),
+            digest,
+            marks: Marks::read(|name| metadata["annotations"][name].as_str()),
+        })
+    }
+
+    pub fn makes(&self, key: &Key) -> bool {
+        let is_named =
+            if self.generated { key.name().starts_with(&self.name) } else { key.name() == self.name };
+        let is_placed = self.namespace.is_empty() || ["", &self.namespace].contains(&key.namespace());
+        self.kind == key.kind() && is_named && is_placed
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -217,6 +322,12 @@ pub struct Object {
     pub finalizers: Vec<String>,
     /// Set for Deployments, Jobs and Pods.
     pub work: Option<Work>,
+    /// The field manager that last wrote its content, where `managedFields` shows that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manager: Option<String>,
+    /// A Job that Kubernetes deletes once it has finished.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expires: bool,
 }
 
 /// What Argo CD's annotations ask for an object.

@@ -12,7 +12,7 @@ use super::repositories::without_logins;
 use crate::yaml::{Content, Error, Node, Part, Problem};
 
 pub const TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
-pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+pub const IN_CLUSTER: &str = crate::history::IN_CLUSTER[1];
 const NO_WAY_THERE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
 const FORMAT: i32 = 1;
 const MAX_CLUSTERS: usize = 2_000;

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::clusters::IN_CLUSTER;
 use super::{Cluster, Manifest};
 use crate::argocd;
 use crate::history::{Application, StepSpec, Window};
@@ -37,13 +36,7 @@ impl SetPlan {
         let projects: Vec<_> = projects.iter().map(|project| argocd::project(&project.json)).collect();
         let member = |json: Value| {
             let mut view = argocd::application(&json);
-            // A window may name the cluster in the way that the application does not.
-            let known =
-                clusters.iter().map(|own| [&*own.name, &*own.server]).chain([["in-cluster", IN_CLUSTER]]);
-            let mut same = known.filter(|names| view.clusters.iter().any(|own| names.contains(&&**own)));
-            if let Some(names) = same.next() {
-                view.clusters = names.map(str::to_owned).into();
-            }
+            view.name_cluster(clusters.iter().map(|own| [&*own.name, &*own.server]));
             let own = projects
                 .iter()
                 .filter(|project| project.name == view.project)

@@ -111,7 +111,7 @@ impl Journal {
         }
         state.has_ended = matches!(event, Event::End { .. });
         state.lines += 1;
-        let mut record = Record { t: self.millis(), event };
+        let mut record = Record { t: self.millis(), n: Some(state.lines - 1), event };
         state.trace.push(state.lines, &record);
         self.secrets.conceal_event(&mut record.event);
         if let Err(cause) = write_line(&mut state.file, &record) {

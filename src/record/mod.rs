@@ -1,6 +1,9 @@
 //! Watches in, history out.
 
+mod clusters;
 mod journal;
+mod renderer;
+mod renderings;
 mod secrets;
 mod stream;
 #[cfg(test)]
@@ -10,7 +13,9 @@ mod wire;
 
 use std::path::PathBuf;
 
+pub use clusters::Clusters;
 pub use journal::{Journal, Receipt};
+pub use renderer::Renderer;
 pub use secrets::Secrets;
 pub use watches::{Watches, discover};
 
@@ -20,6 +25,8 @@ pub enum Error {
     Write { path: PathBuf, cause: std::io::Error },
     #[error("cannot read {what} from the cluster: {cause}")]
     Read { what: String, cause: Box<kube::Error> },
+    #[error(transparent)]
+    Cluster(#[from] crate::cluster::Error),
 }
 
 impl Error {

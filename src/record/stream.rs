@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::pin::pin;
 use std::sync::Arc;
 
-use futures::AsyncBufReadExt;
+use futures::{AsyncBufReadExt, StreamExt, stream};
 use kube::api::{ApiResource, DynamicObject, ListParams, WatchParams};
 use kube::core::{Request, Status};
 use kube::{Api, Client};
@@ -13,8 +13,11 @@ use serde_json::value::RawValue;
 
 use super::wire::{Glimpse, Identity, List, Notice, parse};
 use super::{Error, Journal, Receipt, Watches};
-use crate::argocd;
+use crate::argocd::{self, Managers};
 use crate::history::{Application, Event, Key, Object};
+
+/// Events that have piled up are taken together, so that their applications are rendered side by side.
+const BATCH: usize = 256;
 
 /// What a stream covers.
 #[derive(Debug, Clone)]
@@ -49,6 +52,16 @@ struct Logged {
     object: Object,
     view: Option<Event>,
     claims: BTreeMap<String, String>,
+    managers: Managers,
+}
+
+/// One version of one of the run's objects.
+struct Version {
+    key: Key,
+    raw: Value,
+    is_gone: bool,
+    /// If it is an Application.
+    view: Option<Application>,
 }
 
 pub struct Stream {
@@ -56,6 +69,8 @@ pub struct Stream {
     api: Api<DynamicObject>,
     journal: Arc<Journal>,
     logged: HashMap<Key, Logged>,
+    /// The sources and namespace with which each Application was last rendered.
+    rendered: HashMap<Key, [String; 2]>,
     position: String,
     listed: Vec<Box<RawValue>>,
 }
@@ -70,13 +85,15 @@ impl Stream {
         };
         let List { metadata, items } = list.await.map_err(Error::reading(&scope.resource.plural))?;
         let (position, listed) = (metadata.resource_version, items.unwrap_or_default());
-        Ok(Self { scope, api, journal, logged: HashMap::new(), position, listed })
+        Ok(Self { scope, api, journal, logged: HashMap::new(), rendered: HashMap::new(), position, listed })
     }
 
     pub async fn follow(mut self, watches: &Watches) -> Result<(), Error> {
+        let mut versions = Vec::new();
         for object in std::mem::take(&mut self.listed) {
-            self.observe(&object, false, watches).await?;
+            versions.extend(self.read(&object, false)?);
         }
+        self.observe_all(versions, watches).await?;
         let plural = self.scope.resource.plural.clone();
         let unreadable = Error::reading(&plural);
         loop {
@@ -84,24 +101,32 @@ impl Stream {
                 Request::new(self.api.resource_url()).watch(&WatchParams::default(), &self.position);
             let request = request.map_err(|cause| unreadable(kube::Error::BuildRequest(cause)))?;
             let body = self.api.clone().into_client().request_stream(request).await.map_err(&unreadable)?;
-            let mut body = pin!(body);
-            let mut line = Vec::new();
             // A watch that is cut goes on from its last version, and misses nothing.
-            while body.read_until(b'\n', &mut line).await.is_ok() && line.ends_with(b"\n") {
-                let Notice { r#type, object } = parse(&line).map_err(&unreadable)?;
-                if r#type == "ERROR" {
-                    let status: Box<Status> = parse(object.get().as_bytes()).map_err(&unreadable)?;
-                    self.journal.log(Event::Gap { stream: plural.clone(), cause: status.message.clone() });
-                    return Err(unreadable(kube::Error::Api(status)));
+            let lines = stream::unfold(Box::pin(body), async |mut body| {
+                let mut line = Vec::new();
+                (body.read_until(b'\n', &mut line).await.is_ok() && line.ends_with(b"\n"))
+                    .then_some((line, body))
+            });
+            let mut batches = pin!(lines.ready_chunks(BATCH));
+            while let Some(lines) = batches.next().await {
+                let mut versions = Vec::new();
+                for line in lines {
+                    let Notice { r#type, object } = parse(&line).map_err(&unreadable)?;
+                    if r#type == "ERROR" {
+                        let status: Box<Status> = parse(object.get().as_bytes()).map_err(&unreadable)?;
+                        self.journal
+                            .log(Event::Gap { stream: plural.clone(), cause: status.message.clone() });
+                        return Err(unreadable(kube::Error::Api(status)));
+                    }
+                    versions.extend(self.read(object, r#type == "DELETED")?);
                 }
-                self.observe(object, r#type == "DELETED", watches).await?;
-                line.clear();
+                self.observe_all(versions, watches).await?;
             }
         }
     }
 
     /// Most of a shared cluster's events are other runs', so only the run's own are read in full.
-    async fn observe(&mut self, object: &RawValue, is_gone: bool, watches: &Watches) -> Result<(), Error> {
+    fn read(&mut self, object: &RawValue, is_gone: bool) -> Result<Option<Version>, Error> {
         let (json, unreadable) = (object.get().as_bytes(), Error::reading(&self.scope.resource.plural));
         let Glimpse { metadata: Identity { name, resource_version } } = parse(json).map_err(&unreadable)?;
         if resource_version.parse::<u64>().ok() > self.position.parse().ok() {
@@ -109,9 +134,41 @@ impl Stream {
         }
         // A bookmark has no name.
         let Some(name) = name.filter(|name| !name.is_empty() && self.scope.includes(name)) else {
-            return Ok(());
+            return Ok(None);
         };
         let (key, raw) = (self.scope.key(&name), parse::<Value>(json).map_err(unreadable)?);
+        let view = (key.is_argocd("Application") && !is_gone).then(|| argocd::application(&raw));
+        Ok(Some(Version { key, raw, is_gone, view }))
+    }
+
+    async fn observe_all(&mut self, versions: Vec<Version>, watches: &Watches) -> Result<(), Error> {
+        let mut specs = Vec::new();
+        for Version { key, raw, view, .. } in &versions {
+            let Some(view) = view else {
+                self.rendered.remove(key);
+                continue;
+            };
+            let input = [view.spec.clone(), view.namespace.clone()];
+            if self.rendered.insert(key.clone(), input.clone()) != Some(input) {
+                specs.push((view.clone(), raw["spec"].clone()));
+            }
+        }
+        let mut renderings = None;
+        if !specs.is_empty() {
+            renderings.insert(watches.renderings.lock().await).add_specs(specs).await?;
+        }
+        for version in versions {
+            self.observe(version, watches).await?;
+        }
+        drop(renderings);
+        Ok(())
+    }
+
+    async fn observe(&mut self, version: Version, watches: &Watches) -> Result<(), Error> {
+        let Version { key, raw, is_gone, mut view } = version;
+        if let Some(view) = &mut view {
+            watches.clusters.lock().await.name(view).await?;
+        }
         // Pods and the like that a Kubernetes controller makes are no writes of Argo CD's.
         let is_derived = raw["metadata"]["ownerReferences"].as_array().into_iter().flatten().any(|owner| {
             owner["controller"] == true
@@ -126,7 +183,7 @@ impl Stream {
                 events.push(Event::Gone { key: key.clone(), rv });
             }
         } else if !is_derived {
-            events = self.differences(&key, &raw);
+            events = self.differences(&key, &raw, view);
         }
         for event in &events {
             if let Event::Application(view) = event {
@@ -146,18 +203,21 @@ impl Stream {
         Ok(())
     }
 
-    fn differences(&mut self, key: &Key, raw: &Value) -> Vec<Event> {
+    fn differences(&mut self, key: &Key, raw: &Value, view: Option<Application>) -> Vec<Event> {
         let logged = self.logged.entry(key.clone()).or_default();
         let mut events = Vec::new();
-        let object = argocd::object(key.clone(), raw);
-        logged.object.rv = object.rv;
+        let (mut object, managers) = (argocd::object(key.clone(), raw), Managers::of(raw));
+        object.manager = match object.digest == logged.object.digest {
+            true => logged.object.manager.clone(),
+            false => managers.writer_since(&logged.managers),
+        };
+        (logged.object.rv, logged.managers) = (object.rv, managers);
         if logged.object != object {
             logged.object = object.clone();
             events.push(Event::Object(object));
         }
 
-        let view = if key.is_argocd("Application") {
-            let view: Application = argocd::application(raw);
+        let view = if let Some(view) = view {
             if let Some(Event::Application(before)) = &mut logged.view {
                 before.rv = view.rv;
             }

@@ -9,7 +9,7 @@ use kube::client::Body;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{Journal, Secrets, Watches};
+use super::{Journal, Renderer, Secrets, Watches};
 use crate::cluster::{self, Request};
 use crate::history::{Ending, Event, History, Verdict};
 use crate::progress::Progress;
@@ -52,7 +52,8 @@ async fn cut_then_expire() {
     let path = dir.path().join("history.jsonl");
     let journal = Arc::new(Journal::create(&path, header, Secrets::default()).unwrap());
     let client = kube::Client::new(meddler, "default");
-    let watches = Watches::start(client, journal.clone(), CancellationToken::new()).await.unwrap();
+    let renderer = Arc::new(Renderer::new(cluster.clone(), ""));
+    let watches = Watches::start(client, journal.clone(), renderer, CancellationToken::new()).await.unwrap();
 
     waiting.subscribe().wait_for(|count| *count == 2).await.unwrap();
     let api: Api<ConfigMap> = Api::namespaced(direct, "default");

@@ -10,8 +10,9 @@ use kube::discovery::{self, ApiCapabilities, Scope as Reach};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::renderings::Renderings;
 use super::stream::{Scope, Stream};
-use super::{Error, Journal};
+use super::{Clusters, Error, Journal, Renderer};
 use crate::argocd;
 use crate::history::{Event, Key};
 
@@ -28,6 +29,8 @@ pub struct Watches {
     id: String,
     /// `None` for a kind that the cluster does not serve.
     scopes: Arc<Mutex<BTreeMap<Subject, Option<Scope>>>>,
+    pub renderings: Arc<Mutex<Renderings>>,
+    pub clusters: Arc<Mutex<Clusters>>,
     stop: CancellationToken,
 }
 
@@ -36,10 +39,21 @@ impl Watches {
     pub async fn start(
         client: Client,
         journal: Arc<Journal>,
+        renderer: Arc<Renderer>,
         stop: CancellationToken,
     ) -> Result<Self, Error> {
         let header = journal.state().trace.header.clone();
-        let watches = Self { client, journal, id: header.id.clone(), scopes: Arc::default(), stop };
+        let renderings = Arc::new(Mutex::new(Renderings::new(renderer, journal.clone())));
+        let clusters = Arc::new(Mutex::new(Clusters::new(client.clone(), &header.namespace)));
+        let watches = Self {
+            client,
+            journal,
+            id: header.id.clone(),
+            scopes: Arc::default(),
+            renderings,
+            clusters,
+            stop,
+        };
         let own = ["AppProject", "ApplicationSet", "Application"]
             .map(|kind| (argocd::resource(kind), &header.namespace));
         let common = COMMON.map(|(group, kind)| {

@@ -9,4 +9,4 @@ mod tests;
 
 pub use gate::{Standing, next};
 pub use steps::{Plan, Step, step_selects};
-pub use window::{Access, Initiator, Outlook, access, outlook, selects as window_selects};
+pub use window::{Access, Initiator, Outlook, access, is_readable, outlook, selects as window_selects};

@@ -90,6 +90,10 @@ pub fn selects(window: &Window, application: &Application) -> bool {
     answers.contains(&true) && !(window.and_operator && answers.contains(&false))
 }
 
+pub fn is_readable(window: &Window) -> bool {
+    exactly(&[window], Initiator::Automated, Timestamp::UNIX_EPOCH).is_some()
+}
+
 /// `None` for a window that cannot be read.
 fn is_active(window: &Window, at: Timestamp) -> Option<bool> {
     Some(next_start(window, at.checked_sub(duration(window)?).ok()?)? <= at)

@@ -7,7 +7,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::Sketch;
-use crate::check::{self, Violation};
+use crate::check::{self, Judged, Violation};
 use crate::controller::ARGOCD;
 use crate::history::{Header, History, Rule, Verdict};
 use crate::suite::{Expectations, Observation};
@@ -84,6 +84,9 @@ pub struct Outcome {
     pub violations: Vec<Violation>,
     /// Why the verdict is neither `pass` nor `violation`.
     pub reason: Option<String>,
+    /// Empty if it was not played.
+    #[serde(default, skip_serializing_if = "Judged::is_empty")]
+    pub(crate) judged: Judged,
     /// How it differs from the expectations.
     pub(crate) differences: Vec<String>,
     /// The public reports of its known violations.
@@ -143,6 +146,7 @@ impl Outcome {
             crds: Some(header.crds.clone()),
             violations: judgement.violations,
             reason: judgement.reason,
+            judged: judgement.judged,
             nudged: judgement.nudged,
             id: Some(header.id.clone()),
             seconds: std::time::Duration::from_millis(millis / 100 * 100).as_secs_f64(),
@@ -167,6 +171,19 @@ impl Outcome {
         outcome
     }
 
+    /// What the rules judged, in a sentence.
+    pub(crate) fn judged_in_words(&self) -> Option<String> {
+        let (idle, busy): (Vec<_>, Vec<_>) = self.judged.iter().partition(|(_, cases)| **cases == 0);
+        let counts = Vec::from_iter(busy.iter().map(|(rule, cases)| format!("{rule} {cases}"))).join(", ");
+        let idle = Vec::from_iter(idle.iter().map(|(rule, _)| rule.to_string())).join(", ");
+        match (counts.is_empty(), idle.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some("nothing".to_owned()),
+            (false, true) => Some(counts),
+            (false, false) => Some(format!("{counts}; nothing for {idle}")),
+        }
+    }
+
     /// What it shows of Argo CD, if anything.
     pub(crate) fn observation(&self) -> Option<Observation> {
         let Subject { fixture, variant, argocd, controller, .. } = self.subject.clone();
@@ -182,6 +199,7 @@ impl Outcome {
             expected: true,
             violations: Vec::new(),
             reason: None,
+            judged: Judged::new(),
             differences: Vec::new(),
             reports: Vec::new(),
             workaround: None,

@@ -80,6 +80,7 @@ impl Outcome {
                 lines.iter().map(|line| plain(line).replace('\n', " ")).collect::<Vec<_>>().join("\n    ")
             )?;
         }
+        self.judged_in_words().iter().try_for_each(|cases| row(f, "judged", cases))?;
         self.differences.iter().try_for_each(|difference| row(f, "unexpected", difference))?;
         self.reports.iter().try_for_each(|link| row(f, "known from", link))?;
         self.workaround.iter().try_for_each(|advice| row(f, "workaround", advice))?;

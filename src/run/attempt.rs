@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use futures::future::OptionFuture;
@@ -19,11 +19,11 @@ use super::settings::{self, Settings};
 use super::{Error, Job, Options};
 use crate::cluster::{Backend, Cluster, new_id};
 use crate::controller::Live;
-use crate::fixture::{Bindings, MAX_APPLICATIONS, Scenario, groundwork};
+use crate::fixture::{Bindings, MAX_APPLICATIONS, ObjectName, Scenario, groundwork};
 use crate::git::Git;
 use crate::history::{Ending, Event, FORMAT, Header, Verdict};
 use crate::progress::Activity;
-use crate::record::{Journal, Secrets, Watches};
+use crate::record::{Journal, Renderer, Secrets, Watches};
 use crate::report::{self, HISTORY_FILE, Outcome, Subject};
 use crate::workload;
 
@@ -37,6 +37,12 @@ pub struct Attempt<'a> {
     pub activity: &'a Activity,
     pub interrupt: &'a CancellationToken,
     pub secrets: &'a Secrets,
+}
+
+/// What outlives a play that is cut off.
+struct SoFar {
+    step: watch::Sender<String>,
+    unfound: Mutex<BTreeSet<ObjectName>>,
 }
 
 impl Attempt<'_> {
@@ -54,12 +60,13 @@ impl Attempt<'_> {
         let objects = Objects::new(cluster.client(), &header.id, &header.namespace);
         let marks = cluster.mark_logs().await;
 
-        let (step, stop) = (watch::Sender::new("set up".to_owned()), CancellationToken::new());
+        let so_far = SoFar { step: watch::Sender::new("set up".to_owned()), unfound: Mutex::default() };
+        let stop = CancellationToken::new();
         let stop_watches = stop.clone().drop_guard();
         let mut undo = Settings::new();
         let played = async {
             settings::change(cluster, &scenario.settings, &mut undo).await?;
-            self.play(&header, &scenario, &journal, &objects, &step, stop).await
+            self.play(&header, &scenario, &journal, &objects, &so_far, stop).await
         };
         let ending = tokio::select! {
             biased;
@@ -70,7 +77,7 @@ impl Attempt<'_> {
                 Ending::Failed { cause: format!("the scenario has made more than {MAX_APPLICATIONS} applications") }
             }
             played = played => played.unwrap_or_else(|error| Ending::Failed { cause: error.to_string() }),
-            step = overdue(&step, self.options.step_deadline) => Ending::Deadline { step },
+            step = overdue(&so_far.step, self.options.step_deadline) => Ending::Deadline { step },
         };
         // A part that has died explains any other ending, and outweighs it.
         let ending = match ending {
@@ -79,6 +86,9 @@ impl Attempt<'_> {
         };
         let can_stay = !matches!(ending, Ending::Interrupted | Ending::Crashed { .. });
         let has_own_cause = matches!(ending, Ending::Failed { .. });
+        for ObjectName { kind, name } in so_far.unfound.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            journal.log(Event::Undeclared { kind, name });
+        }
         journal.log(Event::End { ending });
         drop(stop_watches);
 
@@ -152,7 +162,7 @@ impl Attempt<'_> {
         scenario: &Scenario,
         journal: &Arc<Journal>,
         objects: &Objects,
-        step: &watch::Sender<String>,
+        so_far: &SoFar,
         stop: CancellationToken,
     ) -> Result<Ending, Error> {
         let cluster = self.cluster.as_ref();
@@ -160,21 +170,23 @@ impl Attempt<'_> {
             objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
         }
         let (fates, decisions) = watch::channel(Vec::new());
-        let live = self.job.conduct.map(|conduct| Live::new(conduct, cluster, header));
+        let renderer = Arc::new(Renderer::new(self.cluster.clone(), &header.repo));
+        let live = self.job.conduct.map(|conduct| Live::new(conduct, cluster, header, renderer.clone()));
         let mut player = Player {
             live: live.as_ref(),
             git: Git::init(&cluster.facts().repositories.join(&header.id).dir).await?,
-            watches: Watches::start(cluster.client(), journal.clone(), stop).await?,
+            watches: Watches::start(cluster.client(), journal.clone(), renderer.clone(), stop).await?,
             paused: BTreeSet::new(),
             is_guest: self.is_guest(),
-            salt: Default::default(),
+            renderer: &renderer,
+            unfound: &so_far.unfound,
             activity: self.activity,
             header,
             cluster,
             journal,
             objects,
             fates,
-            step,
+            step: &so_far.step,
         };
         tokio::select! {
             ending = player.play(scenario) => ending,

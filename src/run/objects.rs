@@ -13,7 +13,7 @@ use super::{Error, if_found};
 use crate::argocd;
 use crate::cluster::RUN_LABEL;
 use crate::fixture::ObjectName;
-use crate::history::Key;
+use crate::history::{Key, SCENARIO_MANAGER};
 
 pub const BUILT_IN: [(&str, &str); 5] =
     [("", "ConfigMap"), ("", "Pod"), ("", "Secret"), ("apps", "Deployment"), ("batch", "Job")];
@@ -137,7 +137,7 @@ impl Objects {
             let labels = metadata.entry("labels").or_insert_with(|| json!({}));
             labels.as_object_mut().map(|labels| labels.insert(RUN_LABEL.to_owned(), json!(self.id)));
         }
-        let (name, params) = (target.key.name(), PatchParams::apply("rollcheck").force());
+        let (name, params) = (target.key.name(), PatchParams::apply(SCENARIO_MANAGER).force());
         let applied = target.api.patch(name, &params, &Patch::Apply(labelled)).await;
         applied.map_err(Error::refused(format!("apply {}", target.key)))?;
         if target.key.kind() == "CustomResourceDefinition" {
@@ -158,7 +158,9 @@ impl Target {
 
     /// Returns the resource version that the write made.
     pub async fn merge(&self, patch: &Value) -> kube::Result<u64> {
-        let (params, patch) = (PatchParams::default(), Patch::Merge(patch));
+        let params =
+            PatchParams { field_manager: Some(SCENARIO_MANAGER.to_owned()), ..PatchParams::default() };
+        let patch = Patch::Merge(patch);
         let written = self.api.patch_metadata(self.key.name(), &params, &patch).await?;
         Ok(written.metadata.resource_version.and_then(|version| version.parse().ok()).unwrap_or(0))
     }

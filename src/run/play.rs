@@ -1,7 +1,7 @@
 //! Plays a scenario's steps, recording each act before the cluster can see it.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, RandomState};
+use std::sync::{Mutex, PoisonError};
 
 use futures::future::OptionFuture;
 use serde_json::{Value, json};
@@ -11,12 +11,11 @@ use super::Error;
 use super::objects::{Objects, Target};
 use crate::cluster::Cluster;
 use crate::controller::{Live, takeover};
-use crate::fixture::{Action, Commit, FIRST_COMMIT, Scenario};
+use crate::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario};
 use crate::git::Git;
 use crate::history::{Control, Controller, Ending, Event, Header, Purpose, Verb, Want};
 use crate::progress::Activity;
-use crate::record::{Journal, Watches};
-use crate::trace::outline;
+use crate::record::{Journal, Renderer, Watches};
 use crate::workload::Fates;
 
 pub struct Player<'a> {
@@ -35,8 +34,9 @@ pub struct Player<'a> {
     pub paused: BTreeSet<Controller>,
     /// The cluster is someone else's.
     pub is_guest: bool,
-    /// Keeps anyone from guessing a file by its digest in the history.
-    pub salt: RandomState,
+    pub renderer: &'a Renderer,
+    /// What the steps so far have named, though the fixture does not declare it and it has not been found.
+    pub unfound: &'a Mutex<BTreeSet<ObjectName>>,
 }
 
 impl Player<'_> {
@@ -45,12 +45,18 @@ impl Player<'_> {
         self.commit(&Commit { name: FIRST_COMMIT.to_owned(), files, remove: Vec::new(), refresh: false })
             .await?;
         for step in &scenario.steps {
-            self.begin(&step.summary);
+            let argocd =
+                if let Action::Argocd { args, .. } = &step.action { args.clone() } else { Vec::new() };
+            self.begin(&step.summary, argocd);
+            self.unfound
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .extend(step.undeclared.iter().cloned());
             if let Some(state) = self.perform(&step.action, scenario).await? {
                 return Ok(Ending::Unreached { state });
             }
         }
-        self.begin("settle");
+        self.begin("settle", Vec::new());
         self.settle().await?;
         Ok(Ending::Finished)
     }
@@ -59,10 +65,14 @@ impl Player<'_> {
         format!("{}-{short}", self.header.id)
     }
 
-    fn begin(&self, summary: &str) {
+    pub fn found(&self, object: &ObjectName) {
+        self.unfound.lock().unwrap_or_else(PoisonError::into_inner).remove(object);
+    }
+
+    fn begin(&self, summary: &str, argocd: Vec<String>) {
         self.activity.detail(summary);
         self.step.send_replace(summary.to_owned());
-        self.journal.log(Event::Step { summary: summary.to_owned() });
+        self.journal.log(Event::Step { summary: summary.to_owned(), argocd });
     }
 
     /// Returns the state that a `wait` never reached.
@@ -73,7 +83,7 @@ impl Player<'_> {
             Action::Apply(manifests) => self.apply(manifests).await?,
             Action::Patch { object, merge } => {
                 let target = self.objects.named(object).await?;
-                self.log_edit(&target, Verb::Patch).await?;
+                self.log_edit(&target, Verb::Patch, merge).await?;
                 let merge = match self.live.filter(|_| target.key.is_argocd("ApplicationSet")) {
                     Some(_) => {
                         takeover::translate(merge, &target.get().await?.unwrap_or_default(), &self.header.id)
@@ -85,8 +95,10 @@ impl Player<'_> {
             }
             Action::Delete(object) => {
                 let target = self.objects.named(object).await?;
-                self.log_edit(&target, Verb::Delete).await?;
-                target.delete().await?;
+                self.log_edit(&target, Verb::Delete, &Value::Null).await?;
+                if target.delete().await? {
+                    self.found(object);
+                }
                 self.watches.catch_up().await?;
             }
             Action::Refresh(names) if names.is_empty() => self.barrier(Purpose::Announce).await?,
@@ -122,10 +134,14 @@ impl Player<'_> {
     async fn commit(&mut self, commit: &Commit) -> Result<(), Error> {
         let sha = self.git.prepare(commit).await?;
         let Commit { name, mut files, remove, refresh } = commit.clone();
-        for (path, text) in &mut files {
-            *text = outline(path, text, self.salt.hash_one(&text));
-        }
+        files.values_mut().for_each(|text| *text = self.renderer.digest(text));
+        // The commit is only tagged so far: the repo server can render it, and no application that follows the
+        // branch can see it.
+        self.cluster.publish(&self.header.id).await?;
+        let mut renderings = self.watches.renderings.lock().await;
+        renderings.add_commit(&name, &sha).await?;
         self.journal.log(Event::Commit { name, sha: sha.clone(), files, removed: remove });
+        drop(renderings);
         self.git.publish(sha).await?;
         self.cluster.publish(&self.header.id).await?;
         if refresh { self.barrier(Purpose::Announce).await } else { Ok(()) }
@@ -138,24 +154,26 @@ impl Player<'_> {
             if self.journal.state().trace.objects.live(&target.key).is_some() {
                 edited.push(target.clone());
             }
-            self.log_edit(&target, Verb::Apply).await?;
+            self.log_edit(&target, Verb::Apply, manifest).await?;
             let taken = self.live.map(|_| takeover::take_over(manifest.clone(), &self.header.id));
             self.objects.apply(&target, taken.as_ref().unwrap_or(manifest)).await?;
         }
         self.announce_edits(&edited).await
     }
 
-    async fn log_edit(&self, target: &Target, verb: Verb) -> Result<(), Error> {
+    async fn log_edit(&self, target: &Target, verb: Verb, written: &Value) -> Result<(), Error> {
         if self.is_guest && !target.key.bears(&self.header.id) {
             return Err(Error::Foreign(target.key.to_string()));
         }
         self.watches.cover(&target.key).await?;
-        self.journal.log(Event::Edit { key: target.key.clone(), verb });
+        let syncs = target.key.is_argocd("Application") && written["operation"].is_object();
+        self.journal.log(Event::Edit { key: target.key.clone(), verb, syncs });
         Ok(())
     }
 
     /// The next step must find an edit in the history, and in force.
     async fn announce_edits(&self, edited: &[Target]) -> Result<(), Error> {
+        self.watches.clusters.lock().await.forget();
         self.watches.catch_up().await?;
         let touches = |kind: &str| edited.iter().any(|target| target.key.is_argocd(kind));
         if touches("AppProject") {

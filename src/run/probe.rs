@@ -68,10 +68,11 @@ impl Player<'_> {
     }
 
     async fn fetch(&self, object: &ObjectName) -> Result<Option<Value>, Error> {
-        match self.objects.named(object).await {
-            Err(Error::UnknownKind(_)) => Ok(None),
-            target => target?.get().await,
-        }
+        let live = match self.objects.named(object).await {
+            Err(Error::UnknownKind(_)) => None,
+            target => target?.get().await?,
+        };
+        Ok(live.inspect(|_| self.found(object)))
     }
 
     fn describe(&self, probe: &Probe) -> String {
@@ -104,8 +105,11 @@ fn read_application(trace: &Trace, name: &str, aspect: &Aspect) -> Value {
                 .map(|last| last.phase.as_str()),
         ),
         Aspect::Applied => {
-            let last =
-                course.operations.iter().rev().find_map(|operation| operation.landings(&trace.objects).pop());
+            let last = course
+                .operations
+                .iter()
+                .rev()
+                .find_map(|operation| operation.listed_landings(&trace.objects).pop());
             or_none(last.and_then(|landing| trace.repository.name(landing.listing.commit)))
         }
         Aspect::Compared => or_none(trace.repository.name(course.compared_commit)),
@@ -113,8 +117,9 @@ fn read_application(trace: &Trace, name: &str, aspect: &Aspect) -> Value {
         Aspect::Claim => or_none(trace.claims.get(name).map(String::as_str)),
         Aspect::Syncs => json!(syncs().count()),
         Aspect::HookRuns => {
-            let writes =
-                syncs().flat_map(|operation| operation.landings(&trace.objects)).map(|landing| landing.write);
+            let writes = syncs()
+                .flat_map(|operation| operation.listed_landings(&trace.objects))
+                .map(|landing| landing.write);
             json!(writes.filter(|write| write.marks.hook.is_some() && !write.deletes).count())
         }
         Aspect::ClaimFlips => json!(trace.claim_flips(name)),

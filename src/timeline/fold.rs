@@ -206,10 +206,11 @@ impl Fold {
             for apply in course.applies(&trace.objects) {
                 let listing = apply.landing.listing;
                 let commit = trace.repository.name(listing.commit).unwrap_or("?");
-                let change = course.change_at(listing.level).and_then(|change| trace.changes.get(change));
+                let change =
+                    course.touches.change_at(listing.level).and_then(|change| trace.changes.get(change));
                 let is_edit = listing.level > 1 && change.is_some_and(|change| change.is_edit());
                 let label = if is_edit { format!("{commit}, edited") } else { commit.to_owned() };
-                lane.revision.set(apply.landing.at(), Some(label));
+                lane.revision.set(apply.landing.write.at, Some(label));
             }
             if !course.exists {
                 lane.revision.set(lane.phase.changes().last().map_or(trace.now, |(at, _)| at), None);

@@ -8,11 +8,11 @@ pub fn describe(header: &Header, event: &Event) -> String {
         name => format!("{}/{name}", key.kind()),
     };
     match event {
-        Event::Step { summary } => format!("the step `{summary}` begins"),
+        Event::Step { summary, .. } => format!("the step `{summary}` begins"),
         Event::Commit { name, .. } => format!("commit {name}"),
-        Event::Edit { key, verb: Verb::Apply } => format!("apply {}", object(key)),
-        Event::Edit { key, verb: Verb::Patch } => format!("patch {}", object(key)),
-        Event::Edit { key, verb: Verb::Delete } => format!("delete {}", object(key)),
+        Event::Edit { key, verb: Verb::Apply, .. } => format!("apply {}", object(key)),
+        Event::Edit { key, verb: Verb::Patch, .. } => format!("patch {}", object(key)),
+        Event::Edit { key, verb: Verb::Delete, .. } => format!("delete {}", object(key)),
         Event::Decide { target, fate } => format!("{fate} {}", header.short(target)),
         Event::Control { controller, act: Control::Pause } => format!("pause {controller}"),
         Event::Control { controller, act: Control::Resume } => format!("resume {controller}"),
@@ -26,6 +26,11 @@ pub fn describe(header: &Header, event: &Event) -> String {
         Event::BarrierEnded => "Argo CD has reconciled everything".to_owned(),
         Event::Settled => "nothing moves any more, however often Argo CD reconciles".to_owned(),
         Event::Expect { about, want, got, .. } => format!("{about} is {}, and should {want}", text(got)),
+        Event::Undeclared { kind, name } => format!("nothing declares {kind}/{}", header.short(name)),
+        Event::Rendered(own) if own.failed => format!("{} does not render", header.short(&own.application)),
+        Event::Rendered(own) => {
+            format!("{} renders {} objects", header.short(&own.application), own.objects.len())
+        }
         Event::Application(view) => format!("{} is {}", header.short(&view.name), state(view)),
         Event::Set(set) => match &set.error {
             Some(error) => format!("the set {} reports: {error}", header.short(&set.name)),

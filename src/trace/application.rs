@@ -1,28 +1,29 @@
-//! One application's course: the changes that touched it, its syncs, and when it was done.
+//! One application's course: its syncs, its settings over time, and when it was done.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::changes::{Position, Touches};
 use super::excuse::Excuses;
-use super::{ChangeNumber, CommitNumber, End, Landing, Listing, Moment, Objects, Operation, Repository};
-use crate::history::{Application, OperationState, Revision, Source};
+use super::origin::Requests;
+use super::{
+    ChangeNumber, CommitNumber, End, Landing, Level, Listing, Moment, Objects, Operation, Origin, Output,
+};
+use crate::history::{Application, Key, OperationState};
 
-/// How many of an application's touches something includes.
-pub type Level = usize;
-
-/// One version of an application's sources.
-#[derive(Debug)]
-pub struct Spec {
-    digest: String,
-    sources: Vec<Source>,
-    pub since_rv: u64,
-    /// When it was first Synced and Healthy with this version.
-    pub well_at_rv: Option<u64>,
+/// An Application event: where it stands in the history, and among the writes of every kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sighting {
+    pub rv: u64,
+    pub at: Moment,
 }
 
-/// A change that altered what the application renders, and what it takes to include it.
-#[derive(Debug, Clone, Copy)]
-struct Touch {
-    change: ChangeNumber,
-    spec: usize,
-    commit: CommitNumber,
+/// What of an application's spec bears on a sync, from one event on.
+#[derive(Debug)]
+pub struct Settings {
+    pub since: Moment,
+    /// With no sources and no status.
+    pub view: Application,
 }
 
 /// The first time that an application applied a level.
@@ -37,17 +38,25 @@ pub struct Course {
     /// The latest view, which outlives the application.
     pub view: Application,
     pub exists: bool,
-    pub specs: Vec<Spec>,
-    touches: Vec<Touch>,
+    pub touches: Touches,
+    pub settings: Vec<Settings>,
+    /// Every resource that Argo CD has ever listed for it.
+    pub keys: BTreeSet<Key>,
     pub compared: Level,
     pub compared_commit: CommitNumber,
+    /// What it rendered in that comparison.
+    pub output: Option<Arc<Output>>,
+    /// The resource versions at which it became Healthy, or stopped being so.
+    health: Vec<(u64, bool)>,
+    /// The resource versions between which it was being deleted. One stays open until the name is used again.
+    pub deletions: Vec<(u64, u64)>,
     pub operations: Vec<Operation>,
     /// The first operation that had not ended when the harness last acted.
     pub repeats_from: usize,
     /// The highest level at which a sync has ended with no unexcused failure.
     delivered: Level,
     /// When each higher level was first done.
-    done: Vec<(Level, Moment)>,
+    done: Vec<(Level, Sighting)>,
     /// When each level that had failed gave way to a newer one.
     abandoned: Vec<(Level, Moment)>,
     /// Where the latest view stands in the history.
@@ -56,33 +65,34 @@ pub struct Course {
 
 impl Course {
     pub fn newest(&self) -> Level {
-        self.touches.len()
+        self.touches.newest()
     }
 
-    /// The newest change that `level` includes.
-    pub fn change_at(&self, level: Level) -> Option<ChangeNumber> {
-        self.touches.iter().take(level).map(|touch| touch.change).max()
-    }
-
-    /// The level that it needs in order to be done with `change`.
-    pub fn level_for(&self, change: ChangeNumber) -> Level {
-        self.touches.iter().rposition(|touch| touch.change <= change).map_or(0, |index| index + 1)
-    }
-
-    /// The change that gave it its present sources.
-    pub fn specified_by(&self) -> Option<ChangeNumber> {
-        let current = self.specs.len().checked_sub(1)?;
-        self.touches.iter().find(|touch| touch.spec == current).map(|touch| touch.change)
-    }
-
-    pub fn done_with(&self, level: Level) -> Option<Moment> {
-        self.done.iter().find(|(own, _)| *own >= level).map(|(_, at)| *at)
+    pub fn done_with(&self, level: Level) -> Option<Sighting> {
+        self.done.get(self.done.partition_point(|(own, _)| *own < level)).map(|(_, seen)| *seen)
     }
 
     /// When it stopped being in flight with `level`.
     pub fn landed(&self, level: Level) -> Option<Moment> {
         let abandoned = self.abandoned.iter().find(|(own, _)| *own >= level).map(|(_, at)| *at);
-        self.done_with(level).into_iter().chain(abandoned).min()
+        self.done_with(level).map(|done| done.at).into_iter().chain(abandoned).min()
+    }
+
+    /// Its settings up to a resource version, oldest first.
+    pub fn settings_until(&self, rv: u64) -> &[Settings] {
+        &self.settings[..self.settings.partition_point(|own| own.view.rv <= rv)]
+    }
+
+    pub fn had_sync_option(&self, option: &str, rv: u64) -> bool {
+        self.settings_until(rv)
+            .last()
+            .is_some_and(|then| then.view.sync_options.iter().any(|own| own == option))
+    }
+
+    /// Whether it was Healthy at any time between two resource versions.
+    pub fn was_healthy_between(&self, from: u64, until: u64) -> bool {
+        let first = self.health.partition_point(|(rv, _)| *rv <= from).saturating_sub(1);
+        self.health[first..].iter().take_while(|(rv, _)| *rv < until).any(|(_, is_healthy)| *is_healthy)
     }
 
     pub fn pending(&self) -> Option<&Operation> {
@@ -107,7 +117,7 @@ impl Course {
         let mut results = self.view.state.iter().flat_map(|state| &state.results);
         let ended_well = |operation: &Operation| matches!(operation.end, Some(End::Succeeded | End::Excused));
         let attempts = self.operations.iter().rev().take_while(|operation| !ended_well(operation));
-        let mut landings = attempts.flat_map(|operation| operation.landings(objects));
+        let mut landings = attempts.flat_map(|operation| operation.listed_landings(objects));
         results.any(|result| result.has_failed() && result.status != "SyncFailed")
             && landings.any(|landing| landing.write.marks.hook.is_none())
     }
@@ -118,12 +128,20 @@ impl Course {
     }
 
     pub fn applies<'a>(&'a self, objects: &'a Objects) -> Vec<Apply<'a>> {
-        let mut applies: Vec<Apply> = Vec::new();
+        let (mut applies, mut reached) = (Vec::new(), None);
         for operation in &self.operations {
+            let before = reached;
             for landing in operation.landings(objects) {
-                if landing.listing.level > applies.last().map_or(0, |last| last.landing.listing.level) {
+                if Some(landing.listing.level) > reached {
+                    reached = Some(landing.listing.level);
                     applies.push(Apply { operation, landing });
                 }
+            }
+            // A person who applies a part of a change does not give the rollout leave to apply the rest.
+            let is_whole =
+                !operation.request.partial && matches!(operation.end, Some(End::Succeeded | End::Excused));
+            if operation.origin == Origin::Scenario && !is_whole {
+                reached = before;
             }
         }
         applies
@@ -140,39 +158,67 @@ impl Course {
             && excuses.is_in_sync(self)
     }
 
-    pub fn note_commit(&mut self, change: ChangeNumber, repository: &Repository) {
-        let Some(spec) = self.specs.last().filter(|_| self.exists) else { return };
-        if repository.last_touch(&spec.sources) == repository.head() {
-            self.touches.push(Touch { change, spec: self.specs.len() - 1, commit: repository.head() });
-        }
-    }
-
-    /// `cause` is the change to blame should the sources be new.
-    pub fn observe(&mut self, view: &Application, at: Moment, cause: ChangeNumber, excuses: &Excuses) {
-        let repository = excuses.repository;
-        if !self.exists || self.view.spec != view.spec {
-            let commit = repository.last_touch(&view.sources);
-            self.touches.push(Touch { change: cause, spec: self.specs.len(), commit });
-            let (digest, sources) = (view.spec.clone(), view.sources.clone());
-            self.specs.push(Spec { digest, sources, since_rv: view.rv, well_at_rv: None });
-        }
+    /// `cause` is the change to blame should the spec be new.
+    pub fn observe(
+        &mut self,
+        view: &Application,
+        at: Moment,
+        cause: ChangeNumber,
+        requests: &mut Requests,
+        excuses: &Excuses,
+    ) {
+        self.touches.note_view(view, !self.exists, cause, excuses.repository);
+        self.remember(view, at);
         let had_failed =
             self.pending().is_none() && (self.last_sync_failed() || self.view.health == "Degraded");
         let compared_before = self.compared;
         let before = std::mem::replace(&mut self.view, view.clone());
         (self.exists, self.seen) = (true, at);
-        (self.compared, self.compared_commit) = self.locate(&view.compared, repository);
+        Position { level: self.compared, commit: self.compared_commit, output: self.output } =
+            self.touches.locate(&view.compared, excuses.repository);
         if had_failed && self.compared > compared_before {
             self.abandoned.push((self.compared - 1, at));
         }
-        self.follow_operation(before.state.as_ref(), at, excuses);
+        let is_new = self.note_request(requests, at);
+        self.follow_operation(
+            view.state.as_ref().filter(|own| !is_new && before.state.as_ref() != Some(own)),
+            excuses,
+        );
 
         let is_well = view.sync == "Synced" && view.health == "Healthy" && view.compared.spec == view.spec;
-        if let Some(spec) = self.specs.last_mut().filter(|_| is_well) {
+        if let Some(spec) = self.touches.specs.last_mut().filter(|_| is_well) {
             spec.well_at_rv.get_or_insert(view.rv);
         }
         if self.done_with(self.compared).is_none() && self.looks_done(excuses) {
-            self.done.push((self.compared, at));
+            self.done.push((self.compared, Sighting { rv: view.rv, at }));
+        }
+    }
+
+    /// Keeps what the rules must later read as it was at the time.
+    fn remember(&mut self, view: &Application, at: Moment) {
+        fn settings(own: &Application) -> impl PartialEq {
+            (&own.project, &own.clusters, &own.namespace, &own.sync_options, own.automated)
+        }
+        if !self.exists || settings(view) != settings(&self.view) {
+            let view =
+                Application { sources: Vec::new(), resources: Vec::new(), state: None, ..view.clone() };
+            self.settings.push(Settings { since: at, view });
+        }
+        let is_healthy = view.health == "Healthy";
+        if self.health.last().is_none_or(|(_, was)| *was != is_healthy) {
+            self.health.push((view.rv, is_healthy));
+        }
+        if let Some((_, until)) = self.deletions.last_mut().filter(|_| !self.exists) {
+            *until = view.rv.min(*until);
+        }
+        if view.deleting && !(self.exists && self.view.deleting) {
+            self.deletions.push((view.rv, u64::MAX));
+        }
+        let results = view.state.iter().flat_map(|state| &state.results).map(|result| &result.key);
+        for key in view.resources.iter().map(|resource| &resource.key).chain(results) {
+            if !self.keys.contains(key) {
+                self.keys.insert(key.clone());
+            }
         }
     }
 
@@ -185,53 +231,80 @@ impl Course {
         }
     }
 
-    fn locate(&self, revision: &Revision, repository: &Repository) -> (Level, CommitNumber) {
-        let Some(spec) = self.specs.iter().rposition(|spec| spec.digest == revision.spec) else {
-            return (0, 0);
-        };
-        let commit = repository.read_at(&self.specs[spec].sources, &revision.commits);
-        let included = self.touches.iter().rposition(|touch| touch.spec <= spec && touch.commit <= commit);
-        (included.map_or(0, |index| index + 1), commit)
+    /// Returns whether a sync has just been asked for.
+    fn note_request(&mut self, requests: &mut Requests, at: Moment) -> bool {
+        let Some(request) = &self.view.operation else { return false };
+        let was_automated = self.settings.iter().rev().take(2).any(|own| own.view.automated);
+        let mut origin = || requests.origin(&self.view, request, was_automated);
+        if let Some(pending) = self.operations.last_mut().filter(|operation| operation.end.is_none()) {
+            // Argo CD goes on with a sync that it has begun, whatever is written over `operation` meanwhile.
+            if pending.request != *request && (pending.listings.is_empty() || self.view.state.is_none()) {
+                (pending.request, pending.origin) = (request.clone(), origin());
+            }
+            return false;
+        }
+        if let Some(last) = self.operations.last_mut() {
+            last.remainder.rv = last.remainder.rv.min(self.view.rv);
+        }
+        let (level, commit, output) = (self.compared, self.compared_commit, self.output.clone());
+        self.operations.push(Operation {
+            request: request.clone(),
+            origin: origin(),
+            at,
+            rv: self.view.rv,
+            aimed_at: self.compared,
+            nudged: false,
+            approved_rv: None,
+            listings: Vec::new(),
+            remainder: Listing { at, rv: u64::MAX, level, commit, output, ..Listing::default() },
+            end: None,
+        });
+        true
     }
 
-    fn follow_operation(&mut self, state_before: Option<&OperationState>, at: Moment, excuses: &Excuses) {
-        let is_new = self.pending().is_none();
-        if is_new {
-            let Some(request) = self.view.operation.clone() else { return };
-            self.operations.push(Operation {
-                request,
-                at,
-                rv: self.view.rv,
-                aimed_at: self.compared,
-                nudged: false,
-                deletion_approved: false,
-                listings: Vec::new(),
-                end: None,
-            });
-        }
-        let fresh = self.view.state.as_ref().filter(|state| !is_new && Some(*state) != state_before);
-        let listing = fresh.map(|state| {
-            let (level, commit) = self.locate(&state.revision, excuses.repository);
-            let keys = state.results.iter().map(|result| result.key.clone()).collect();
-            Listing { at, rv: self.view.rv, level, commit, phase: state.phase.clone(), keys }
-        });
-        let attempt_end =
-            fresh.zip(listing.as_ref()).and_then(|(state, listing)| match state.phase.as_str() {
+    /// `fresh` is `status.operationState`, if this event changed it.
+    fn follow_operation(&mut self, fresh: Option<&OperationState>, excuses: &Excuses) {
+        let (view, at) = (&self.view, self.seen);
+        let Some(operation) = self.operations.last_mut().filter(|own| own.end.is_none()) else { return };
+        let mut attempt_end = None;
+        if let Some(state) = fresh {
+            let Position { level, commit, output } = self.touches.locate(&state.revision, excuses.repository);
+            attempt_end = match state.phase.as_str() {
                 "Succeeded" => Some(End::Succeeded),
                 _ if !state.has_ended() && !state.retry_due => None,
-                _ if excuses.covers_failure(&self.view, state, listing.commit) => Some(End::Excused),
+                _ if excuses.covers_failure(view, state, output.as_deref()) => Some(End::Excused),
                 _ => Some(End::Failed),
+            };
+            if matches!(attempt_end, Some(End::Succeeded | End::Excused)) && !operation.request.partial {
+                self.delivered = self.delivered.max(level);
+            }
+            let (keys, statuses) =
+                state.results.iter().map(|own| (own.key.clone(), own.status.clone())).unzip();
+            if level >= operation.remainder.level {
+                let remainder = &mut operation.remainder;
+                (remainder.level, remainder.commit, remainder.output) = (level, commit, output.clone());
+            }
+            let phase = state.phase.clone();
+            operation.listings.push(Listing {
+                at,
+                rv: view.rv,
+                level,
+                commit,
+                phase,
+                output,
+                keys,
+                statuses,
             });
-
-        let Some(operation) = self.operations.last_mut() else { return };
-        operation.deletion_approved |= self.view.deletion_approved;
-        if let Some((End::Succeeded | End::Excused, listing)) = attempt_end.zip(listing.as_ref())
-            && !operation.request.partial
-        {
-            self.delivered = self.delivered.max(listing.level);
         }
-        operation.listings.extend(listing);
-        if self.view.operation.is_none() {
+        if view.deletion_approved {
+            operation.approved_rv.get_or_insert(view.rv);
+        }
+        operation.remainder.keys.clear();
+        operation.remainder.keys.extend(view.resources.iter().map(|resource| resource.key.clone()));
+        if view.operation.is_none() || view.deleting {
+            operation.remainder.rv = operation.remainder.rv.min(view.rv);
+        }
+        if view.operation.is_none() {
             operation.end = Some(attempt_end.unwrap_or(End::Withdrawn));
         }
     }

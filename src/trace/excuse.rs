@@ -1,6 +1,6 @@
 //! The two kinds of OutOfSync resource that do not hold a step.
 
-use super::{CommitNumber, Course, Objects, Repository};
+use super::{Course, Objects, Output, Repository};
 use crate::history::{Application, Key, OperationState, Resource};
 
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
@@ -22,7 +22,7 @@ pub struct Excuses<'a> {
 impl Excuses<'_> {
     pub fn of(&self, course: &Course, resource: &Resource) -> Option<Excuse> {
         let key = &resource.key;
-        if self.is_skippable(&course.view, key, course.compared_commit) {
+        if self.is_skippable(&course.view, key, course.output.as_deref()) {
             return Some(Excuse::MissingKind);
         }
         let is_kept = self.is_marked(&course.view, key, "Prune=false")
@@ -31,7 +31,8 @@ impl Excuses<'_> {
     }
 
     pub fn is_surplus(&self, course: &Course, resource: &Resource) -> bool {
-        resource.requires_pruning || self.repository.has_dropped(&resource.key, course.compared_commit)
+        resource.requires_pruning
+            || self.repository.has_dropped(&course.view.name, course.output.as_deref(), &resource.key)
     }
 
     /// Whether a live object has an option, by itself or through its application.
@@ -57,20 +58,20 @@ impl Excuses<'_> {
         &self,
         application: &Application,
         state: &OperationState,
-        commit: CommitNumber,
+        output: Option<&Output>,
     ) -> bool {
         let mut failures = state.results.iter().filter(|result| result.has_failed()).peekable();
         failures.peek().is_some()
-            && failures.all(|result| self.is_skippable(application, &result.key, commit))
+            && failures.all(|result| self.is_skippable(application, &result.key, output))
     }
 
-    fn is_skippable(&self, application: &Application, key: &Key, commit: CommitNumber) -> bool {
-        self.objects.lacks_kind_of(key) && self.may_be_missing(application, key, commit)
+    fn is_skippable(&self, application: &Application, key: &Key, output: Option<&Output>) -> bool {
+        self.objects.lacks_kind_of(key) && self.may_be_missing(application, key, output)
     }
 
-    pub fn may_be_missing(&self, application: &Application, key: &Key, commit: CommitNumber) -> bool {
+    pub fn may_be_missing(&self, application: &Application, key: &Key, output: Option<&Output>) -> bool {
         application.sync_options.iter().any(|option| option == SKIP_DRY_RUN)
-            || self.repository.declares(key, commit).is_some_and(|marks| marks.has(SKIP_DRY_RUN))
+            || output.and_then(|output| output.declares(key)).is_some_and(|own| own.marks.has(SKIP_DRY_RUN))
     }
 
     pub fn differs_only_in_surplus(&self, course: &Course) -> bool {

@@ -1,27 +1,34 @@
 //! Folds events into what they mean. The runner steers by the same fold that the checker judges by.
 
 mod application;
+mod changes;
 mod excuse;
 mod lull;
 mod objects;
 mod operation;
+mod origin;
+mod periods;
 mod projects;
 mod repository;
 mod standing;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-pub use application::{Apply, Course, Level};
+pub use application::{Apply, Course, Sighting};
+pub use changes::Level;
 pub use excuse::{Excuse, Excuses};
 pub use lull::{Bar, Stillness};
-pub use objects::{Objects, Write};
-pub use operation::{End, Landing, Listing, Operation, REFERENCE_USER};
-pub use repository::{CommitNumber, Repository, outline};
+pub use objects::{Author, Objects, Write};
+pub use operation::{End, Landing, Listing, Operation};
+pub use origin::{Origin, REFERENCE_USER};
+pub use periods::{Rollout, Rollouts};
+pub use repository::{CommitNumber, Output, Repository};
 
-use crate::history::{Application, Event, Header, Key, Record, Set, Verb};
-use crate::reference::{Access, Initiator, Plan};
+use crate::history::{Application, Event, Header, Key, Manifest, Record, Set, Verb};
+use crate::reference::{Access, Initiator};
 
 /// A place in the history.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,22 +48,13 @@ pub struct Change {
     pub label: String,
     edited: Option<Key>,
     /// The rollouts as they stood just before it.
-    pub rollouts_before: Rollouts,
+    pub rollouts_before: Arc<Rollouts>,
 }
 
 impl Change {
     pub fn is_edit(&self) -> bool {
         self.edited.is_some()
     }
-}
-
-/// Each RollingSync set's plan, by the set's name.
-pub type Rollouts = BTreeMap<String, Rollout>;
-
-#[derive(Debug, Clone)]
-pub struct Rollout {
-    pub plan: Plan,
-    pub reverse_deletion: bool,
 }
 
 #[derive(Debug)]
@@ -69,7 +67,17 @@ pub struct Trace {
     pub applications: BTreeMap<String, Course>,
     pub sets: BTreeMap<String, Set>,
     pub claims: BTreeMap<String, String>,
-    projects: projects::Projects,
+    /// The periods that have ended.
+    pub periods: Vec<periods::Period>,
+    /// When each barrier round began and ended.
+    pub rounds: Vec<(Moment, Moment)>,
+    /// When each `argocd` command that may edit objects began, and ended.
+    editing_commands: Vec<(Moment, Option<Moment>)>,
+    /// The resource version of the latest Application event.
+    application_rv: u64,
+    has_synced_in_period: bool,
+    requests: origin::Requests,
+    pub projects: projects::Projects,
     motion: lull::Motion,
 }
 
@@ -83,6 +91,12 @@ impl Trace {
             applications: BTreeMap::new(),
             sets: BTreeMap::new(),
             claims: BTreeMap::new(),
+            periods: Vec::new(),
+            rounds: Vec::new(),
+            editing_commands: Vec::new(),
+            application_rv: 0,
+            has_synced_in_period: false,
+            requests: origin::Requests::default(),
             projects: projects::Projects::default(),
             motion: lull::Motion::default(),
             header,
@@ -93,38 +107,61 @@ impl Trace {
         let at = Moment { line, t: record.t };
         self.now = at;
         match &record.event {
-            Event::Step { .. } => {
+            Event::Step { argocd, .. } => {
+                self.requests = origin::Requests::of_step(argocd);
+                if origin::may_edit(argocd) {
+                    self.editing_commands.push((at, None));
+                }
                 self.objects.begin_step();
                 self.projects.begin_step();
             }
-            Event::Commit { name, sha, files, removed } => {
+            Event::Commit { name, sha, .. } => {
                 self.act();
                 self.begin_change(format!("commit {name}"), None);
-                self.repository.commit(name, sha, files, removed);
-                for course in self.applications.values_mut() {
-                    course.note_commit(self.changes.len() - 1, &self.repository);
+                self.repository.commit(name, sha);
+                for course in self.applications.values_mut().filter(|course| course.exists) {
+                    course.touches.note_commit(self.changes.len() - 1, &self.repository);
                 }
             }
-            Event::Edit { key, verb } => self.edit(key, *verb),
+            Event::Rendered(rendering) => self.repository.note(rendering),
+            Event::Edit { key, verb, syncs } => {
+                if *syncs {
+                    self.requests.write_operation(key.name());
+                }
+                self.edit(key, *verb);
+            }
             Event::Decide { target, fate } => {
                 self.act();
                 self.objects.decide(target, *fate);
             }
-            Event::Control { .. } | Event::Cli { .. } => self.act(),
+            Event::Control { .. } => self.act(),
+            Event::Cli { .. } => {
+                self.act();
+                if let Some((_, ended)) = self.editing_commands.last_mut() {
+                    ended.get_or_insert(at);
+                }
+            }
             Event::BarrierBegan { purpose } => self.motion.begin_round(*purpose, at),
             Event::BarrierEnded => {
                 if let Some(began) = self.motion.end_round(at) {
                     self.projects.confirm(began, at);
+                    self.rounds.push((began, at));
+                }
+                if self.has_synced_in_period {
+                    self.end_period(self.application_rv);
                 }
             }
             Event::Application(view) => self.observe_application(view),
             Event::Set(set) => {
                 self.motion.observe((&set.name, &set.error), at);
+                if self.sets.get(&set.name).is_some_and(|before| before.strategy != set.strategy) {
+                    let written = self.objects.live(&self.argocd_key("ApplicationSet", &set.name));
+                    self.end_period(written.map_or(0, |object| object.rv));
+                }
                 self.sets.insert(set.name.clone(), set.clone());
             }
             Event::Claim { application, status } => {
-                let repeats = self.applications.get(application).map(Course::repeats);
-                self.motion.observe_claim(application, (status, repeats), at);
+                self.motion.observe_claim(application, status, at);
                 match status {
                     Some(status) => self.claims.insert(application.clone(), status.clone()),
                     None => self.claims.remove(application),
@@ -145,7 +182,11 @@ impl Trace {
                 self.motion.observe((group, kind, served), at);
                 self.objects.serve(group, kind, *served);
             }
-            Event::Settled | Event::Expect { .. } | Event::Gap { .. } | Event::End { .. } => {}
+            Event::Settled
+            | Event::Expect { .. }
+            | Event::Undeclared { .. }
+            | Event::Gap { .. }
+            | Event::End { .. } => {}
         }
     }
 
@@ -158,12 +199,13 @@ impl Trace {
     }
 
     fn begin_change(&mut self, label: String, edited: Option<Key>) {
-        self.changes.push(Change { at: self.now, label, edited, rollouts_before: self.rollouts() });
+        let rollouts_before = self.end_period(self.application_rv);
+        self.changes.push(Change { at: self.now, label, edited, rollouts_before });
     }
 
     fn edit(&mut self, key: &Key, verb: Verb) {
         self.act();
-        self.objects.edit(key);
+        self.objects.edit(key, verb);
         if key.is_argocd("AppProject") {
             self.projects.edit(key.name(), self.now);
         } else if key.is_argocd("ApplicationSet") || key.is_argocd("Application") {
@@ -185,8 +227,9 @@ impl Trace {
         };
         let edit = self.changes.iter().rposition(edits_its_set);
         let last = self.changes.len().saturating_sub(1);
-        let is_unanswered =
-            |edit: &ChangeNumber| course.specified_by().map_or(*edit == last, |own| own < *edit);
+        let is_unanswered = |edit: &ChangeNumber| {
+            course.touches.specs.last().map_or(*edit == last, |spec| spec.cause < *edit)
+        };
         let cause = edit.filter(is_unanswered).unwrap_or(last);
 
         // The rounds of a back-off say nothing of the attempt that follows it.
@@ -198,11 +241,14 @@ impl Trace {
             view,
             self.now,
             cause,
+            &mut self.requests,
             &Excuses { repository: &self.repository, objects: &self.objects },
         );
         if let Some(operation) = course.operations.get_mut(known) {
             operation.nudged = self.motion.is_nudging();
+            self.has_synced_in_period = true;
         }
+        self.application_rv = view.rv;
         self.motion.observe_application(course, self.now);
     }
 
@@ -220,8 +266,37 @@ impl Trace {
         }
     }
 
+    pub fn argocd_key(&self, kind: &str, name: &str) -> Key {
+        Key::new("argoproj.io", kind, &self.header.namespace, name)
+    }
+
     pub fn key_of(&self, course: &Course) -> Key {
-        Key::new("argoproj.io", "Application", &self.header.namespace, &course.view.name)
+        self.argocd_key("Application", &course.view.name)
+    }
+
+    pub fn is_editing_by_command(&self, at: Moment) -> bool {
+        self.editing_commands.iter().any(|(began, ended)| *began < at && ended.is_none_or(|ended| at < ended))
+    }
+
+    /// The applications that have this resource. Argo CD lists a hook only once a sync has made it, if then.
+    pub fn owners<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a Course> {
+        self.applications.values().filter(move |course| {
+            let is_placed = |manifest: &Manifest| {
+                !manifest.namespace.is_empty() || ["", &course.view.namespace].contains(&key.namespace())
+            };
+            course.keys.contains(key)
+                || self
+                    .repository
+                    .ever_rendered(&course.view.name)
+                    .any(|own| own.makes(key) && is_placed(own))
+        })
+    }
+
+    /// The change that a sync brings: the newest that its level includes, or else its commit.
+    pub fn change_of(&self, course: &Course, listing: &Listing) -> Option<ChangeNumber> {
+        let mut commits = self.changes.iter().enumerate().filter(|(_, change)| !change.is_edit());
+        let commit = || Some(commits.nth(listing.commit.checked_sub(1)?)?.0);
+        course.touches.change_at(listing.level).or_else(commit)
     }
 
     pub fn excuses(&self) -> Excuses<'_> {
@@ -232,30 +307,33 @@ impl Trace {
         self.applications.values().filter(|course| course.exists)
     }
 
-    /// The plans as they stand now.
-    pub fn rollouts(&self) -> Rollouts {
-        let rolling = self.sets.values().filter(|set| !set.strategy.steps.is_empty());
-        let rollout = |set: &Set| {
-            let views = self.live_applications().map(|course| &course.view);
-            let members = views.filter(|view| !view.deleting && view.set.as_ref() == Some(&set.name));
-            Rollout {
-                plan: Plan::new(&set.strategy.steps, members),
-                reverse_deletion: set.strategy.reverse_deletion,
-            }
-        };
-        rolling.map(|set| (set.name.clone(), rollout(set))).collect()
+    /// What the windows say for the application as it is specified now.
+    pub fn access(&self, course: &Course, initiator: Initiator, at: Moment) -> Access {
+        self.projects.access(&course.view, initiator, at, self.clock(at))
     }
 
-    pub fn access(&self, course: &Course, initiator: Initiator, at: Moment) -> Access {
+    /// What they said of a write, for every project and destination that Argo CD may then have had in mind.
+    pub fn access_then(&self, course: &Course, initiator: Initiator, then: Sighting) -> Access {
+        let settings = course.settings_until(then.rv);
+        let rounds = &self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)];
+        let known =
+            settings.iter().rposition(|own| rounds.last().is_some_and(|(began, _)| own.since < *began));
+        let each = settings[known.unwrap_or(0)..].iter();
+        let answers =
+            each.map(|own| self.projects.access(&own.view, initiator, then.at, self.clock(then.at)));
+        answers.reduce(Access::either).unwrap_or(Access::Open)
+    }
+
+    fn clock(&self, at: Moment) -> Timestamp {
         let elapsed = SignedDuration::from_millis(at.t.try_into().unwrap_or(i64::MAX));
-        let clock = self.header.started.checked_add(elapsed).unwrap_or(Timestamp::MAX);
-        self.projects.access(&course.view, initiator, at, clock)
+        self.header.started.checked_add(elapsed).unwrap_or(Timestamp::MAX)
     }
 
     pub fn initiator(&self, course: &Course, operation: &Operation) -> Initiator {
+        let start = Sighting { rv: operation.rv, at: operation.at };
         if operation.is_by_person() {
             Initiator::Person
-        } else if self.access(course, Initiator::Automated, operation.at) == Access::Shut {
+        } else if self.access_then(course, Initiator::Automated, start) == Access::Shut {
             Initiator::Automated
         } else {
             Initiator::Overrunning

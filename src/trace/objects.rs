@@ -1,9 +1,26 @@
 //! The live objects, every write to them, and what the scenario decided for their pods.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::Moment;
-use crate::history::{Fate, Key, Marks, Object, Work, covers};
+use crate::history::{Fate, Key, Marks, Object, SCENARIO_MANAGER, Verb, Work, covers};
+
+/// The field managers of Kubernetes' own controllers.
+const KUBERNETES_MANAGERS: [&str; 5] = [
+    "kube-controller-manager",
+    "kube-scheduler",
+    "kube-apiserver",
+    "kubelet",
+    "clusterrole-aggregation-controller",
+];
+
+/// Who made a write, as far as the write itself shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Scenario,
+    Kubernetes,
+    Other,
+}
 
 #[derive(Debug, Clone)]
 pub struct Write {
@@ -11,7 +28,8 @@ pub struct Write {
     pub rv: u64,
     /// The start of a deletion.
     pub deletes: bool,
-    pub by_harness: bool,
+    pub author: Author,
+    pub manager: Option<String>,
     pub marks: Marks,
 }
 
@@ -26,8 +44,9 @@ pub struct Life {
 #[derive(Debug, Default)]
 pub struct Objects {
     lives: BTreeMap<Key, Life>,
-    /// Edited by the current step, so their next write is the harness's own.
-    edited: HashSet<Key>,
+    /// What the current step edits, each with the newest resource version that had been seen before.
+    edited: HashMap<Key, (Verb, u64)>,
+    newest_rv: u64,
     served: HashMap<(String, String), bool>,
     fates: Vec<(String, Fate)>,
 }
@@ -37,8 +56,8 @@ impl Objects {
         self.edited.clear();
     }
 
-    pub fn edit(&mut self, key: &Key) {
-        self.edited.insert(key.clone());
+    pub fn edit(&mut self, key: &Key, verb: Verb) {
+        self.edited.insert(key.clone(), (verb, self.newest_rv));
     }
 
     pub fn decide(&mut self, target: &str, fate: Fate) {
@@ -50,30 +69,41 @@ impl Objects {
     }
 
     pub fn observe(&mut self, object: &Object, at: Moment) {
-        let life = self.lives.entry(object.key.clone()).or_default();
-        let is_write = life
-            .now
-            .as_ref()
-            .is_none_or(|before| !before.deleting && (object.deleting || before.digest != object.digest));
-        if is_write {
-            let by_harness = self.edited.remove(&object.key);
-            let marks = object.marks.clone();
-            life.writes.push(Write { at, rv: object.rv, deletes: object.deleting, by_harness, marks });
+        let before = self.lives.entry(object.key.clone()).or_default().now.replace(object.clone());
+        if before.is_none_or(|before| !before.deleting && (object.deleting || before.digest != object.digest))
+        {
+            self.write(object, at);
         }
-        life.now = Some(object.clone());
+        self.newest_rv = self.newest_rv.max(object.rv);
     }
 
     pub fn remove(&mut self, key: &Key, rv: u64, at: Moment) {
         let Some(life) = self.lives.get_mut(key) else { return };
         life.gone = Some(rv);
         if let Some(last) = life.now.take().filter(|last| !last.deleting) {
-            life.writes.push(Write {
-                at,
-                rv,
-                deletes: true,
-                by_harness: self.edited.remove(key),
-                marks: last.marks,
-            });
+            self.write(&Object { rv, deleting: true, ..last }, at);
+        }
+    }
+
+    fn write(&mut self, object: &Object, at: Moment) {
+        let (key, rv, deletes) = (&object.key, object.rv, object.deleting);
+        // A deletion leaves no trace in `managedFields`.
+        let manager = object.manager.clone().filter(|_| !deletes);
+        let is_edited = self
+            .edited
+            .get(key)
+            .is_some_and(|(verb, before)| rv > *before && deletes == (*verb == Verb::Delete));
+        let has_expired = deletes && object.expires && object.work != Some(Work::Pending);
+        let author = match manager.as_deref() {
+            Some(SCENARIO_MANAGER) if is_edited => Author::Scenario,
+            // With no name to go by, only the first write after the edit is the scenario's.
+            None if is_edited && self.edited.remove(key).is_some() => Author::Scenario,
+            Some(name) if KUBERNETES_MANAGERS.contains(&name) => Author::Kubernetes,
+            _ if has_expired => Author::Kubernetes,
+            _ => Author::Other,
+        };
+        if let Some(life) = self.lives.get_mut(key) {
+            life.writes.push(Write { at, rv, deletes, author, manager, marks: object.marks.clone() });
         }
     }
 
@@ -85,16 +115,24 @@ impl Objects {
         self.lives.values().filter_map(|life| life.now.as_ref())
     }
 
+    /// A sync's results give a namespace even to kinds that have none.
     pub fn life(&self, key: &Key) -> Option<&Life> {
-        self.lives.get(key)
+        self.lives.get(key).or_else(|| self.lives.get(&key.without_namespace()))
     }
 
     pub fn live(&self, key: &Key) -> Option<&Object> {
-        self.lives.get(key)?.now.as_ref()
+        self.life(key)?.now.as_ref()
     }
 
     pub fn writes(&self, key: &Key) -> &[Write] {
-        self.lives.get(key).map_or(&[], |life| &life.writes)
+        self.life(key).map_or(&[], |life| &life.writes)
+    }
+
+    /// The writes whose resource versions lie strictly between the two.
+    pub fn writes_between(&self, key: &Key, after: u64, before: u64) -> &[Write] {
+        let writes = self.writes(key);
+        let since = &writes[writes.partition_point(|write| write.rv <= after)..];
+        &since[..since.partition_point(|write| write.rv < before)]
     }
 
     pub fn lacks_kind_of(&self, key: &Key) -> bool {

@@ -47,6 +47,22 @@ impl Projects {
         }
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.versions.contains_key(name)
+    }
+
+    /// The windows that select the application at `at`, by the newest version of its project.
+    pub fn windows<'a>(
+        &'a self,
+        application: &'a Application,
+        at: Moment,
+    ) -> impl Iterator<Item = &'a Window> {
+        let versions = self.versions.get(&application.project).into_iter().flatten();
+        let windows =
+            versions.rev().find(|version| version.from <= at).into_iter().flat_map(|own| &own.windows);
+        windows.filter(|window| reference::window_selects(window, application))
+    }
+
     /// What all the versions that may be in force at `at` agree on.
     pub fn access(
         &self,

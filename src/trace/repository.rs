@@ -1,42 +1,48 @@
-//! The run's commits: what each altered, and what the files declare.
+//! The run's commits, and what Argo CD renders for each application at each of them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use crate::history::{Key, Marks, Source};
+use crate::history::{Application, Key, Manifest, Rendering, Source};
 
 /// A commit's place in the run, from 1; 0 stands for none.
 pub type CommitNumber = usize;
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-/// The lists in which a kustomization names other parts of the repository.
-const BASES: [&str; 3] = ["resources", "bases", "components"];
-
-#[derive(Debug)]
-struct Commit {
-    name: String,
-    altered: BTreeSet<String>,
+/// What one spec renders at one commit.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub digest: String,
+    pub failed: bool,
+    /// By name.
+    manifests: HashMap<String, Vec<Manifest>>,
 }
 
-/// Where a file declares a resource, and over which commits.
-#[derive(Debug)]
-struct Declaration {
-    path: String,
-    marks: Marks,
-    from: CommitNumber,
-    until: Option<CommitNumber>,
+impl Output {
+    pub fn declares(&self, key: &Key) -> Option<&Manifest> {
+        self.manifests.get(key.name())?.iter().find(|manifest| manifest.makes(key))
+    }
+
+    pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.manifests.values().flatten()
+    }
+}
+
+/// All that was ever rendered for one application.
+#[derive(Debug, Default)]
+struct Outputs {
+    /// By the digest of the sources, the destination's namespace, and the commit's SHA.
+    by_input: HashMap<[String; 3], Arc<Output>>,
+    /// Each object once.
+    union: Output,
 }
 
 #[derive(Debug, Default)]
 pub struct Repository {
     url: String,
-    commits: Vec<Commit>,
+    /// Each commit's name and SHA.
+    commits: Vec<(String, String)>,
     numbers: HashMap<String, CommitNumber>,
-    files: BTreeMap<String, String>,
-    /// By kind and name: files seldom give a namespace.
-    declarations: HashMap<(String, String), Vec<Declaration>>,
+    outputs: HashMap<String, Outputs>,
 }
 
 impl Repository {
@@ -44,33 +50,23 @@ impl Repository {
         Self { url: url.to_owned(), ..Self::default() }
     }
 
-    pub fn commit(&mut self, name: &str, sha: &str, files: &BTreeMap<String, String>, removed: &[String]) {
-        let number = self.commits.len() + 1;
-        let mut altered: BTreeSet<String> = self
-            .files
-            .keys()
-            .filter(|path| removed.iter().any(|gone| is_under(path, gone)))
-            .cloned()
-            .collect();
-        self.files.retain(|path, _| !altered.contains(path));
-        let written: Vec<_> =
-            files.iter().filter(|(path, text)| self.files.get(*path) != Some(text)).collect();
-        altered.extend(written.iter().map(|(path, _)| (*path).clone()));
+    pub fn commit(&mut self, name: &str, sha: &str) {
+        self.commits.push((name.to_owned(), sha.to_owned()));
+        self.numbers.insert(sha.to_owned(), self.commits.len());
+    }
 
-        for declaration in self.declarations.values_mut().flatten() {
-            if declaration.until.is_none() && altered.contains(&declaration.path) {
-                declaration.until = Some(number);
+    pub fn note(&mut self, rendering: &Rendering) {
+        let Rendering { application, spec, namespace, commit, digest, failed, objects } = rendering;
+        let outputs = self.outputs.entry(application.clone()).or_default();
+        let mut output = Output { digest: digest.clone(), failed: *failed, manifests: HashMap::new() };
+        for object in objects {
+            output.manifests.entry(object.name.clone()).or_default().push(object.clone());
+            let namesakes = outputs.union.manifests.entry(object.name.clone()).or_default();
+            if !namesakes.iter().any(|own| own.kind == object.kind && own.namespace == object.namespace) {
+                namesakes.push(object.clone());
             }
         }
-        for (path, text) in written {
-            self.files.insert(path.clone(), text.clone());
-            for (identity, marks) in documents(text).filter_map(|document| declared(&document)) {
-                let declaration = Declaration { path: path.clone(), marks, from: number, until: None };
-                self.declarations.entry(identity).or_default().push(declaration);
-            }
-        }
-        self.numbers.insert(sha.to_owned(), number);
-        self.commits.push(Commit { name: name.to_owned(), altered });
+        outputs.by_input.insert([spec, namespace, commit].map(String::clone), Arc::new(output));
     }
 
     pub fn head(&self) -> CommitNumber {
@@ -78,7 +74,11 @@ impl Repository {
     }
 
     pub fn name(&self, number: CommitNumber) -> Option<&str> {
-        Some(&self.commits.get(number.checked_sub(1)?)?.name)
+        Some(&self.commits.get(number.checked_sub(1)?)?.0)
+    }
+
+    pub fn has(&self, sha: &str) -> bool {
+        self.numbers.contains_key(sha)
     }
 
     /// The oldest commit among those that the sources which follow the branch were read at.
@@ -91,124 +91,34 @@ impl Repository {
         oldest(true).or_else(|| oldest(false)).unwrap_or(0)
     }
 
-    /// The newest commit that altered what `sources` render.
-    pub fn last_touch(&self, sources: &[Source]) -> CommitNumber {
-        let following = sources.iter().filter(|source| self.is_followed_by(source));
-        let roots = self.with_bases(following.flat_map(|source| source.paths.iter().cloned()).collect());
-        let touches = |commit: &Commit| roots.iter().any(|root| has_any_under(&commit.altered, root));
-        self.commits.iter().rposition(touches).map_or(0, |index| index + 1)
-    }
-
-    /// The marks with which the files at `commit` declare a resource.
-    pub fn declares(&self, key: &Key, commit: CommitNumber) -> Option<&Marks> {
-        let stands = |own: &&Declaration| own.from <= commit && own.until.is_none_or(|until| commit < until);
-        self.declarations_of(key).iter().find(stands).map(|declaration| &declaration.marks)
-    }
-
-    /// Whether the files once declared a resource and at `commit` no longer do.
-    pub fn has_dropped(&self, key: &Key, commit: CommitNumber) -> bool {
-        self.declarations_of(key).iter().any(|own| own.from <= commit) && self.declares(key, commit).is_none()
-    }
-
-    fn declarations_of(&self, key: &Key) -> &[Declaration] {
-        self.declarations.get(&(key.kind().to_owned(), key.name().to_owned())).map_or(&[], Vec::as_slice)
-    }
-
     pub fn is_followed_by(&self, source: &Source) -> bool {
-        source.repo == self.url
-            && matches!(source.target_revision.as_str(), "" | "HEAD" | "main" | "refs/heads/main")
+        source.follows(&self.url)
     }
 
-    /// Adds what the kustomizations in `roots` pull in from elsewhere in the repository.
-    fn with_bases(&self, mut pending: Vec<String>) -> BTreeSet<String> {
-        let mut roots = BTreeSet::new();
-        while let Some(root) = pending.pop() {
-            let root = normalize(&root);
-            if !roots.insert(root.clone()) {
-                continue;
-            }
-            let texts = KUSTOMIZATIONS.map(|file| self.files.get(&normalize(&format!("{root}/{file}"))));
-            for document in texts.into_iter().flatten().flat_map(|text| documents(text)) {
-                let lists = BASES.map(|list| document[list].as_array());
-                let entries = lists.into_iter().flatten().flatten().filter_map(Value::as_str);
-                pending.extend(entries.map(|entry| format!("{root}/{entry}")));
-            }
-        }
-        roots
+    /// Sources in other repositories are read at no commit of the run, and render the same at each.
+    pub fn output(&self, view: &Application, commit: CommitNumber) -> Option<&Arc<Output>> {
+        let (_, sha) = self.commits.get(commit.saturating_sub(1))?;
+        self.outputs.get(&view.name)?.by_input.get(&[&view.spec, &view.namespace, sha].map(String::clone))
     }
-}
 
-/// All that [`Repository`] reads of a file, which is all that a history keeps: any file may hold a secret.
-/// `version` must differ between two texts of one file.
-pub fn outline(path: &str, text: &str, version: u64) -> String {
-    let is_kustomization = path.rsplit('/').next().is_some_and(|name| KUSTOMIZATIONS.contains(&name));
-    let mut outline = format!("# {version:016x}\n");
-    for document in documents(text) {
-        let mut kept = serde_json::Map::new();
-        if let Some(((kind, name), _)) = declared(&document) {
-            let mut annotations =
-                document["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-            annotations.retain(|name, _| name.starts_with("argocd.argoproj.io/") || name == "helm.sh/hook");
-            kept.insert("kind".to_owned(), kind.into());
-            kept.insert("metadata".to_owned(), json!({"name": name, "annotations": annotations}));
-        }
-        for list in BASES.into_iter().filter(|list| is_kustomization && document[list].is_array()) {
-            kept.insert(list.to_owned(), document[list].clone());
-        }
-        outline += &format!("--- {}\n", Value::Object(kept));
+    pub fn digest(&self, view: &Application, commit: CommitNumber) -> &str {
+        self.output(view, commit).map_or("", |output| &output.digest)
     }
-    outline
-}
 
-/// Stops at the first document that is not plain YAML, such as a Helm template.
-fn documents(text: &str) -> impl Iterator<Item = Value> {
-    serde_yaml::Deserializer::from_str(text).map_while(|document| Value::deserialize(document).ok())
-}
-
-fn declared(document: &Value) -> Option<((String, String), Marks)> {
-    let metadata = &document["metadata"];
-    let identity = (document["kind"].as_str()?.to_owned(), metadata["name"].as_str()?.to_owned());
-    Some((identity, Marks::read(|name| metadata["annotations"][name].as_str())))
-}
-
-fn normalize(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
+    /// The newest commit that altered what `view` renders, or 0 if none after the first did.
+    pub fn last_touch(&self, view: &Application) -> CommitNumber {
+        let alters = |commit: &CommitNumber| self.digest(view, *commit) != self.digest(view, commit - 1);
+        (2..=self.head()).rfind(alters).unwrap_or(0)
     }
-    parts.join("/")
-}
 
-fn is_under(path: &str, root: &str) -> bool {
-    let root = root.trim_end_matches('/');
-    root.is_empty() || path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
+    /// Whether the application renders this object at some other commit or spec, but not in `output`.
+    pub fn has_dropped(&self, application: &str, output: Option<&Output>, key: &Key) -> bool {
+        output.is_some_and(|output| !output.failed && output.declares(key).is_none())
+            && self.outputs.get(application).is_some_and(|outputs| outputs.union.declares(key).is_some())
+    }
 
-fn has_any_under(paths: &BTreeSet<String>, root: &str) -> bool {
-    let alike = paths.range(root.to_owned()..).take_while(|path| path.starts_with(root));
-    alike.into_iter().any(|path| is_under(path, root))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_outline_declares_the_same_and_holds_no_content() {
-        let secret = "kind: Secret\nstringData: {key: hunter2}\nmetadata:\n  name: key\n  annotations: \
-                      {note: hunter2, argocd.argoproj.io/sync-options: Prune=false}\n---\nresources: [hunter2]";
-        let files = [("base/key.yaml", secret), ("dev/kustomization.yaml", "resources: [../base]")];
-        let outlined = |version| files.map(|(path, text)| (path.to_owned(), outline(path, text, version)));
-        assert!(outlined(1).iter().all(|(_, text)| !text.contains("hunter2")));
-
-        let mut repository = Repository::new("");
-        repository.commit("A", "a", &outlined(1).into(), &[]);
-        repository.commit("B", "b", &outlined(2).into_iter().take(1).collect(), &[]);
-        assert!(repository.declares(&Key::new("", "Secret", "", "key"), 2).unwrap().has("Prune=false"));
-        assert_eq!(repository.last_touch(&[Source { paths: vec!["dev".into()], ..Source::default() }]), 2);
+    /// Every object that was ever rendered for the application.
+    pub fn ever_rendered(&self, application: &str) -> impl Iterator<Item = &Manifest> {
+        self.outputs.get(application).into_iter().flat_map(|outputs| outputs.union.manifests())
     }
 }

@@ -26,11 +26,14 @@ impl Course {
             && !self.has_delivered(self.newest())
     }
 
+    pub fn is_looping(&self) -> bool {
+        let (well, badly) = self.repeats();
+        well == HEALTHY_REPEATS || badly == FAILED_REPEATS
+    }
+
     /// Its pending sync, unless that is one more turn of a loop.
     pub fn meaningful_sync(&self) -> Option<&Operation> {
-        let (well, badly) = self.repeats();
-        let is_loop = well == HEALTHY_REPEATS || badly == FAILED_REPEATS;
-        self.pending().filter(|operation| !is_loop || operation.is_by_person())
+        self.pending().filter(|operation| !self.is_looping() || operation.is_by_person())
     }
 }
 

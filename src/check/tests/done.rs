@@ -2,14 +2,14 @@
 
 use rstest::rstest;
 
-use super::scene::{Scene, by_rollout, config, manifest, marked, outcome, synced};
-use crate::history::{Event, Key, Outcome, Rule, Work};
+use super::scene::{NAMESPACE, Scene, by_rollout, config, manifest, marked, outcome, synced};
+use crate::history::{Event, Key, Outcome, Rule, Verb, Work};
 
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
 
 /// `dev` is Healthy, and its sync has failed on a Widget and ended in `phase`.
 fn failed_on_widget(options: &str, served: bool, phase: &str) -> Scene {
-    let widget = Key::new("example.com", "Widget", "default", "widget");
+    let widget = Key::new("example.com", "Widget", NAMESPACE, "widget");
     let mut scene = Scene::dev_then_prod();
     scene.commit_file("B", "dev/widget.yaml", manifest(&widget, options));
     scene.push(Event::Kind { group: "example.com".into(), kind: "Widget".into(), served });
@@ -21,14 +21,16 @@ fn failed_on_widget(options: &str, served: bool, phase: &str) -> Scene {
 
 fn with_surplus(option: &str) -> Scene {
     let mut scene = Scene::second_commit();
-    scene.write_with(&config("old"), |object| object.marks = marked(option));
+    scene
+        .edit(&config("old"), Verb::Apply)
+        .write_with(&config("old"), |object| object.marks = marked(option));
     scene.differs("dev", &config("old"), true).deliver("dev");
     scene
 }
 
 /// `dev` is Synced and Healthy with commit B, whose PostSync hook failed.
 fn failed_hook() -> Scene {
-    let hook = Key::new("batch", "Job", "default", "smoke");
+    let hook = Key::new("batch", "Job", NAMESPACE, "smoke");
     let mut scene = Scene::second_commit();
     scene.start("dev", by_rollout()).write(&config("dev")).healthy("dev").write_with(&hook, |object| {
         (object.marks.hook, object.work) = (Some("PostSync".into()), Some(Work::Failed));
@@ -145,7 +147,7 @@ fn a_commit_that_needs_no_sync_does_not_make_up_for_a_failed_hook() {
 
 #[rstest]
 #[case::rejected_manifest(outcome(&config("dev"), "SyncFailed", "Failed"))]
-#[case::pre_sync_hook(outcome(&Key::new("batch", "Job", "default", "migrate"), "Synced", "Failed"))]
+#[case::pre_sync_hook(outcome(&Key::new("batch", "Job", NAMESPACE, "migrate"), "Synced", "Failed"))]
 fn reverting_a_commit_that_was_never_applied_opens_the_next_step(#[case] failure: Outcome) {
     let reverted = || {
         let mut scene = Scene::second_commit();

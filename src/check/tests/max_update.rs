@@ -1,7 +1,7 @@
 use rstest::rstest;
 
 use super::scene::{SET, Scene, argocd, by, by_rollout, config, limited, synced};
-use crate::history::{Application, Rule, Verb};
+use crate::history::{Application, Event, Rule, Set, Strategy, Verb};
 
 fn three(max_update: &str) -> Scene {
     Scene::rolling(&[limited(&["a", "b", "c"], max_update)])
@@ -91,4 +91,22 @@ fn an_application_that_leaves_the_step_gives_up_its_place(
 #[test]
 fn the_rollout_may_not_open_a_manual_gate() {
     three("0").deliver("a").finish().assert_breaks(Rule::MaxUpdate, "a");
+}
+
+#[test]
+fn the_limit_is_the_one_that_stood_when_the_sync_began() {
+    let judged = |then: &str, later: &str| {
+        let mut scene = three(then);
+        scene
+            .sync("a")
+            .sync("b")
+            .healthy("a")
+            .healthy("b")
+            .deliver("c")
+            .write(&argocd("ApplicationSet", SET));
+        let strategy = Strategy { steps: vec![limited(&["a", "b", "c"], later)], reverse_deletion: false };
+        scene.push(Event::Set(Set { name: SET.into(), strategy, error: None })).finish()
+    };
+    judged("2", "1").assert_passes();
+    judged("1", "2").assert_breaks(Rule::MaxUpdate, "b");
 }

@@ -1,11 +1,15 @@
-//! The rules, tried on histories that are written out event by event.
+//! The rules, tried on histories that are written out event by event, and on those of real runs.
 
+mod accounting;
+mod changes;
 mod done;
 mod expect;
 mod max_update;
 mod order;
+mod planted;
 mod progress;
 mod prune;
+mod real;
 pub mod scene;
 mod termination;
 mod unmatched;

@@ -1,5 +1,7 @@
+use rstest::rstest;
+
 use super::scene::{Scene, argocd, by, by_rollout, config, step, synced};
-use crate::history::{Rule, Strategy, Verb};
+use crate::history::{Event, Request, Rule, Set, Strategy, Verb};
 
 #[test]
 fn steps_in_order_pass() {
@@ -56,10 +58,45 @@ fn the_harness_s_own_write_confirms_no_listing() {
 }
 
 #[test]
-fn an_apply_is_dated_by_the_later_of_write_and_listing() {
+fn an_apply_is_dated_by_its_write_however_late_the_listing() {
     let (mut scene, key) = (Scene::second_commit(), config("prod"));
     scene.sync("dev").start("prod", by_rollout()).write(&key).healthy("dev");
-    scene.report("prod", "Succeeded", &[synced(&key)]).healthy("prod").finish().assert_passes();
+    scene
+        .report("prod", "Succeeded", &[synced(&key)])
+        .healthy("prod")
+        .finish()
+        .assert_breaks(Rule::Order, "prod");
+}
+
+#[test]
+fn a_write_that_its_sync_never_lists_is_an_apply() {
+    let mut scene = Scene::second_commit();
+    scene.start("prod", by_rollout()).write(&config("prod")).report("prod", "Succeeded", &[]).healthy("prod");
+    scene.deliver("dev").finish().assert_breaks(Rule::Order, "prod");
+}
+
+#[rstest]
+#[case::marked_automated(Request { automated: true, ..by("") })]
+#[case::another_name(by("someone"))]
+fn a_sync_that_the_scenario_did_not_ask_for_is_held_to_the_order(#[case] request: Request) {
+    let mut scene = Scene::second_commit();
+    scene.sync_as("prod", request).healthy("prod").deliver("dev").finish().assert_breaks(Rule::Order, "prod");
+}
+
+#[test]
+fn a_person_s_sync_of_a_part_does_not_open_the_step_for_the_rest() {
+    let mut scene = Scene::second_commit();
+    scene.sync_as("prod", Request { partial: true, ..by("admin") }).deliver("prod").deliver("dev");
+    scene.finish().assert_breaks(Rule::Order, "prod");
+}
+
+#[test]
+fn a_strategy_that_changes_later_with_no_edit_does_not_hide_an_overtaking() {
+    let mut scene = Scene::second_commit();
+    let strategy = Strategy { steps: vec![step(&["dev", "prod"])], reverse_deletion: false };
+    scene.deliver("prod").deliver("dev").write(&argocd("ApplicationSet", "web"));
+    scene.push(Event::Set(Set { name: "web".into(), strategy, error: None }));
+    scene.finish().assert_breaks(Rule::Order, "prod");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use rstest::rstest;
 
-use super::scene::{Scene, by, by_rollout, config, limited, outcome, step, synced};
+use super::scene::{NAMESPACE, Scene, by, by_rollout, config, limited, outcome, step, synced};
 use crate::history::{Controller, Ending, Event, Fate, Key, Purpose, Request, Rule, Verdict, Work};
 
 /// `dev` is done, and nothing holds `prod`.
@@ -14,7 +14,7 @@ fn prod_is_due() -> Scene {
 fn coming_up(fate: Fate) -> Scene {
     let mut scene = Scene::second_commit();
     scene.push(Event::Decide { target: "dev".into(), fate }).sync("dev");
-    let deployment = Key::new("apps", "Deployment", "default", "dev-web");
+    let deployment = Key::new("apps", "Deployment", NAMESPACE, "dev-web");
     scene.write_with(&deployment, |object| object.work = Some(Work::Pending));
     scene.compare("dev", "Synced", "Progressing");
     scene

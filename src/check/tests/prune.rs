@@ -1,6 +1,6 @@
 use rstest::rstest;
 
-use super::scene::{Scene, by, config, manifest, marked, outcome};
+use super::scene::{Scene, argocd, by, config, manifest, marked, outcome};
 use crate::check::Judgement;
 use crate::history::{Request, Rule, Verb, Verdict};
 
@@ -8,7 +8,7 @@ use crate::history::{Request, Rule, Verb, Verdict};
 fn with_surplus(option: &str) -> Scene {
     let (mut scene, old) = (Scene::lone(), config("old"));
     scene.commit_file("B", "app/old.yaml", manifest(&old, option));
-    scene.write_with(&old, |object| object.marks = marked(option));
+    scene.edit(&old, Verb::Apply).write_with(&old, |object| object.marks = marked(option));
     scene.sync_as("app", by("admin")).healthy("app");
     scene.commit_removal("C", "app/old.yaml").differs("app", &old, true);
     scene
@@ -62,6 +62,46 @@ fn only_the_harness_may_delete_a_resource_with_delete_false() {
     let old = config("old");
     with_surplus("Delete=false").edit(&old, Verb::Delete).gone(&old).finish().assert_passes();
 
-    let judgement = with_surplus("Delete=false").gone(&old).finish();
+    let mut scene = with_surplus("Delete=false");
+    let application = argocd("Application", "app");
+    scene.edit(&application, Verb::Delete).update("app", |view| view.deleting = true);
+    let judgement = scene.gone(&old).gone(&application).finish();
     assert_eq!((judgement.verdict, judgement.broken()), (Verdict::Violation, vec![(Rule::Prune, None)]));
+}
+
+#[rstest]
+#[case::set_afterwards(false, Verdict::Pass)]
+#[case::taken_off_afterwards(true, Verdict::Violation)]
+fn a_prune_is_judged_by_the_options_of_its_time(#[case] was_protected: bool, #[case] verdict: Verdict) {
+    let options = |is_protected: bool| Vec::from_iter(is_protected.then(|| "Prune=false".to_owned()));
+    let mut scene = with_surplus("");
+    scene
+        .update("app", |view| view.sync_options = options(was_protected))
+        .start("app", pruning())
+        .gone(&config("old"));
+    scene.report("app", "Succeeded", &[outcome(&config("old"), "Pruned", "Succeeded")]);
+    scene.update("app", |view| {
+        (view.resources, view.sync_options) = (view.resources[..1].into(), options(!was_protected))
+    });
+    assert_eq!(scene.healthy("app").finish().verdict, verdict);
+}
+
+#[test]
+fn a_surplus_that_was_protected_when_the_sync_ran_may_stay() {
+    let mut scene = with_surplus("");
+    scene.update("app", |view| view.sync_options = vec!["Prune=false".into()]).start("app", pruning());
+    scene.report("app", "Succeeded", &[outcome(&config("old"), "PruneSkipped", "Succeeded")]);
+    scene.update("app", |view| view.sync_options.clear()).finish().assert_passes();
+}
+
+#[test]
+fn a_confirmation_that_comes_after_the_prune_is_too_late() {
+    let mut scene = with_surplus("Prune=confirm");
+    scene.start("app", pruning()).gone(&config("old")).update("app", |view| view.deletion_approved = true);
+    scene.report("app", "Succeeded", &[outcome(&config("old"), "Pruned", "Succeeded")]);
+    scene
+        .update("app", |view| view.resources.truncate(1))
+        .healthy("app")
+        .finish()
+        .assert_breaks(Rule::Prune, "app");
 }

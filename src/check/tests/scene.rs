@@ -8,16 +8,19 @@ use serde_json::json;
 
 use crate::check::{Judgement, judge};
 use crate::history::{
-    Application, Ending, Event, Expression, Header, History, Key, Marks, Object, OperationState, Outcome,
-    Project, Purpose, Record, Request, Resource, Revision, Set, Source, StepSpec, Strategy, Verb, Window,
+    Application, Ending, Event, Expression, Header, History, Key, Manifest, Marks, Object, OperationState,
+    Outcome, Project, Purpose, Record, Rendering, Request, Resource, Revision, Set, Source, StepSpec,
+    Strategy, Verb, Window,
 };
 
 pub const SET: &str = "web";
 const PROJECT: &str = "team";
+/// The run's id too.
+pub const NAMESPACE: &str = "rc-test";
 const REPO: &str = "file:///repo";
 
 pub fn config(name: &str) -> Key {
-    Key::new("", "ConfigMap", "default", name)
+    Key::new("", "ConfigMap", NAMESPACE, name)
 }
 
 pub fn argocd(kind: &str, name: &str) -> Key {
@@ -62,7 +65,8 @@ pub fn synced(key: &Key) -> Outcome {
 pub struct Scene {
     pub history: History,
     t: u64,
-    head: String,
+    /// Each commit's SHA, and the files after it.
+    commits: Vec<(String, BTreeMap<String, String>)>,
     views: BTreeMap<String, Application>,
     objects: BTreeMap<Key, Object>,
 }
@@ -72,7 +76,7 @@ impl Scene {
     /// A project with no windows, at noon UTC.
     pub fn new() -> Self {
         let header: Header = serde_json::from_value(json!({
-            "format": 1, "fixture": "area/name", "attempt": 1, "about": "", "basis": "intent",
+            "format": 2, "fixture": "area/name", "attempt": 1, "about": "", "basis": "intent",
             "links": ["https://example.com/report"], "id": "rc-test", "repo": REPO, "namespace": "argocd",
             "argocd": "3.4.3", "kubernetes": "1.34", "backend": "local", "controller": "argocd",
             "crds": "", "settings": {}, "started": "2025-01-15T12:00:00Z",
@@ -80,7 +84,7 @@ impl Scene {
         .unwrap();
         let history = History { header, records: Vec::new() };
         let mut scene =
-            Self { history, t: 0, head: String::new(), views: BTreeMap::new(), objects: BTreeMap::new() };
+            Self { history, t: 0, commits: Vec::new(), views: BTreeMap::new(), objects: BTreeMap::new() };
         scene.push(Event::Project(Project { name: PROJECT.into(), windows: Vec::new() }));
         scene
     }
@@ -120,7 +124,7 @@ impl Scene {
 impl Scene {
     pub fn push(&mut self, event: Event) -> &mut Self {
         self.t += 10;
-        self.history.records.push((self.line() + 1, Record { t: self.t, event }));
+        self.history.records.push((self.line() + 1, Record { t: self.t, n: Some(self.line()), event }));
         self
     }
 
@@ -139,8 +143,7 @@ impl Scene {
     }
 
     pub fn commit(&mut self, name: &str, touched: &[&str]) -> &mut Self {
-        let file =
-            |app: &&str| (format!("{app}/config.yaml"), format!("# {name}\n{}", manifest(&config(app), "")));
+        let file = |app: &&str| (format!("{app}/config.yaml"), manifest(&config(app), name));
         self.commit_files(name, touched.iter().map(file).collect(), Vec::new())
     }
 
@@ -158,8 +161,34 @@ impl Scene {
         files: BTreeMap<String, String>,
         removed: Vec<String>,
     ) -> &mut Self {
-        self.head = format!("sha-{name}");
-        self.push(Event::Commit { name: name.into(), sha: self.head.clone(), files, removed })
+        let mut tree = self.commits.last().map(|(_, tree)| tree.clone()).unwrap_or_default();
+        tree.retain(|path, _| !removed.contains(path));
+        tree.extend(files.clone());
+        let sha = format!("sha-{name}");
+        self.commits.push((sha.clone(), tree));
+        for view in self.views.clone().values() {
+            self.render(view, self.commits.len() - 1);
+        }
+        self.push(Event::Commit { name: name.into(), sha, files, removed })
+    }
+
+    /// Only `.yaml` files in the application's directory bear on what it renders, and its spec up to any `+`.
+    fn render(&mut self, view: &Application, commit: usize) {
+        let (sha, tree) = self.commits[commit].clone();
+        let is_own = |path: &String| path.starts_with(&format!("{}/", view.name)) && path.ends_with(".yaml");
+        let texts: Vec<&String> =
+            tree.iter().filter(|(path, _)| is_own(path)).map(|(_, text)| text).collect();
+        let read =
+            |text: &&String| Manifest::read(&serde_json::from_str(text).unwrap(), String::new()).unwrap();
+        self.push(Event::Rendered(Rendering {
+            application: view.name.clone(),
+            spec: view.spec.clone(),
+            namespace: view.namespace.clone(),
+            commit: sha,
+            digest: format!("{:?}", (view.spec.split('+').next(), &texts)),
+            failed: false,
+            objects: texts.iter().map(read).collect(),
+        }));
     }
 
     /// A commit that Argo CD notices at once.
@@ -171,8 +200,15 @@ impl Scene {
         self
     }
 
+    pub fn command(&mut self, args: &[&str]) -> &mut Self {
+        self.push(Event::Step {
+            summary: "argocd".into(),
+            argocd: args.iter().map(|word| (*word).into()).collect(),
+        })
+    }
+
     pub fn edit(&mut self, key: &Key, verb: Verb) -> &mut Self {
-        self.push(Event::Edit { key: key.clone(), verb })
+        self.push(Event::Edit { key: key.clone(), verb, syncs: false })
     }
 
     pub fn set(&mut self, name: &str, strategy: Strategy) -> &mut Self {
@@ -211,9 +247,11 @@ impl Scene {
                 project: PROJECT.into(),
                 sources: vec![Source {
                     repo: REPO.into(),
-                    paths: vec![app.into()],
                     target_revision: "main".into(),
+                    paths: Vec::new(),
                 }],
+                clusters: vec!["url".into()],
+                namespace: NAMESPACE.into(),
                 spec: app.into(),
                 resources: vec![Resource { key: config(app), ..Resource::default() }],
                 ..Application::default()
@@ -223,16 +261,20 @@ impl Scene {
     }
 
     pub fn update(&mut self, app: &str, change: impl FnOnce(&mut Application)) -> &mut Self {
-        let rv = self.next_rv();
-        let view = self.views.entry(app.into()).or_default();
-        change(view);
-        view.rv = rv;
-        let event = Event::Application(Box::new(view.clone()));
-        self.push(event)
+        let before = self.views.get(app).cloned().unwrap_or_default();
+        let mut view = before.clone();
+        change(&mut view);
+        if (&view.spec, &view.namespace) != (&before.spec, &before.namespace) {
+            (0..self.commits.len()).for_each(|commit| self.render(&view, commit));
+        }
+        view.rv = self.next_rv();
+        self.views.insert(app.into(), view.clone());
+        self.push(Event::Application(Box::new(view)))
     }
 
     fn newest(&self, app: &str) -> Revision {
-        Revision { spec: self.views[app].spec.clone(), commits: vec![self.head.clone()] }
+        let commits = Vec::from_iter(self.commits.last().map(|(sha, _)| sha.clone()));
+        Revision { spec: self.views[app].spec.clone(), commits, destination: None }
     }
 
     /// A comparison with the newest commit, in which `sync` is the status of the application's own ConfigMap.
@@ -261,8 +303,12 @@ impl Scene {
         })
     }
 
-    /// Writes `operation`. The sync then begins with the last one's result still showing.
+    /// Writes `operation`, which the scenario asks for if it is by `admin`. The sync then begins with the last one's
+    /// result still showing.
     pub fn start(&mut self, app: &str, request: Request) -> &mut Self {
+        if request.username == "admin" {
+            self.command(&["app", "sync", app]);
+        }
         self.update(app, |view| view.operation = Some(request));
         self.update(app, |view| view.state.get_or_insert_default().phase = "Running".into())
     }
@@ -294,8 +340,13 @@ impl Scene {
         self.sync(app).healthy(app)
     }
 
+    /// As in a real history, only a claim that differs from the last is an event.
     pub fn claim(&mut self, app: &str, status: &str) -> &mut Self {
-        self.push(Event::Claim { application: app.into(), status: Some(status.into()) })
+        let claim = Event::Claim { application: app.into(), status: Some(status.into()) };
+        let events = self.history.records.iter().map(|(_, record)| &record.event);
+        let mut claims =
+            events.filter(|event| matches!(event, Event::Claim { application, .. } if application == app));
+        if claims.next_back() == Some(&claim) { self } else { self.push(claim) }
     }
 
     pub fn write(&mut self, key: &Key) -> &mut Self {

@@ -1,9 +1,11 @@
-use super::scene::{SET, Scene, argocd, by, config, outcome, step};
-use crate::history::{Event, Fate, Key, Rule, Strategy, Verb, Work};
+use rstest::rstest;
+
+use super::scene::{NAMESPACE, SET, Scene, argocd, by, by_rollout, config, marked, outcome, step, synced};
+use crate::history::{Event, Fate, Key, Object, Rule, Strategy, Verb, Work};
 
 /// The sync of `app` says that it waits for a hook, whose Job is in the state `work`.
 fn awaiting_hook(work: Work) -> Scene {
-    let (mut scene, hook) = (Scene::lone(), Key::new("batch", "Job", "default", "migrate"));
+    let (mut scene, hook) = (Scene::lone(), Key::new("batch", "Job", NAMESPACE, "migrate"));
     scene.push(Event::Decide { target: "migrate".into(), fate: Fate::Hold }).start("app", by("admin"));
     scene.write_with(&hook, |object| (object.marks.hook, object.work) = (Some("PreSync".into()), Some(work)));
     scene.report("app", "Running", &[outcome(&hook, "Synced", "Running")]);
@@ -78,4 +80,19 @@ fn reverse_deletion_waits_until_the_later_step_is_gone() {
     let (mut scene, prod) = (deleting_set(true), argocd("Application", "prod"));
     begin_deletion(&mut scene, &prod, "resources-finalizer.argocd.argoproj.io");
     scene.gone(&argocd("Application", "dev")).gone(&prod).finish().assert_breaks(Rule::Termination, "dev");
+}
+
+#[rstest]
+#[case::awaits_confirmation(|object: &mut Object| object.marks = marked("Delete=confirm"))]
+#[case::has_a_foreign_finalizer(|object: &mut Object| (object.deleting, object.finalizers) = (true, vec!["a.b/c".into()]))]
+fn what_delays_one_deletion_does_not_excuse_another(#[case] delay: fn(&mut Object)) {
+    let mut scene = Scene::dev_then_prod();
+    scene.deliver("dev").start("prod", by_rollout()).write_with(&config("prod"), delay);
+    scene.report("prod", "Succeeded", &[synced(&config("prod"))]).healthy("prod");
+    for name in ["dev", "prod"] {
+        let key = argocd("Application", name);
+        begin_deletion(scene.edit(&key, Verb::Delete), &key, "resources-finalizer.argocd.argoproj.io");
+        scene.update(name, |view| view.deleting = true);
+    }
+    scene.finish().assert_breaks(Rule::Termination, "dev");
 }

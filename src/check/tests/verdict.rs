@@ -92,7 +92,7 @@ fn a_pass_needs_a_standstill_after_the_last_step() {
     orderly().end(Ending::Finished).assert_inconclusive("before the cluster had settled");
 
     let mut scene = settled(orderly());
-    scene.push(Event::Step { summary: "commit C".into() }).commit("C", &["dev"]);
+    scene.push(Event::Step { summary: "commit C".into(), argocd: Vec::new() }).commit("C", &["dev"]);
     scene.end(Ending::Finished).assert_inconclusive("before the cluster had settled");
 }
 

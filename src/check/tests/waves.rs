@@ -1,11 +1,12 @@
-use super::scene::{Scene, argocd, by, synced};
+use super::scene::{Scene, argocd, by, config, synced};
 use crate::check::Judgement;
-use crate::history::{Basis, Rule};
+use crate::history::{Basis, Rule, Verb};
 
 /// The parent `app` is syncing, and has made the child `db` in wave 0.
 fn first_wave() -> Scene {
     let mut scene = Scene::lone();
-    scene.start("app", by("admin")).create("db", None);
+    scene.edit(&config("db"), Verb::Apply).write(&config("db"));
+    scene.start("app", by("admin")).write(&config("app")).create("db", None);
     scene
 }
 
@@ -46,4 +47,12 @@ fn waiting_is_documented_only_with_the_health_check() {
     let setting = "resource.customizations.health.argoproj.io_Application";
     scene.history.header.settings.insert(setting.into(), "return {}".into());
     assert_eq!(make_api(&mut scene, 1).violations[0].basis, Basis::Documented);
+}
+
+#[test]
+fn health_from_before_the_sync_does_not_open_a_wave() {
+    let mut scene = first_wave();
+    scene.healthy("db").report("app", "Succeeded", &[synced(&argocd("Application", "db"))]);
+    scene.compare("db", "Synced", "Degraded").start("app", by("admin"));
+    make_api(&mut scene, 1).assert_breaks(Rule::Waves, "app");
 }

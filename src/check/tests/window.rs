@@ -97,3 +97,23 @@ fn a_sync_that_runs_into_a_window(#[case] sync_overrun: bool, #[case] broken: &[
     scene.report("app", "Succeeded", &[synced(&config("app"))]).healthy("app");
     assert_eq!(scene.finish().broken(), broken);
 }
+
+#[rstest]
+#[case::moved_under_the_window_afterwards("other", "rc-test", &[])]
+#[case::moved_away_afterwards("rc-test", "other", &[(Rule::Window, Some("app"))])]
+fn a_write_is_judged_by_the_destination_of_its_time(
+    #[case] then: &str,
+    #[case] later: &str,
+    #[case] broken: &[(Rule, Option<&str>)],
+) {
+    let mut scene = Scene::lone();
+    let window = Window { applications: Vec::new(), namespaces: vec!["rc-test".into()], ..always() };
+    scene.update("app", |view| view.namespace = then.into()).windows(&[window]).rounds(1, 200);
+    scene.sync_as("app", by("admin")).healthy("app").update("app", |view| view.namespace = later.into());
+    assert_eq!(scene.finish().broken(), broken);
+}
+
+#[test]
+fn a_write_under_a_window_that_cannot_be_read_is_no_pass() {
+    under(deny("at night")).deliver("app").finish().assert_inconclusive("cannot be read");
+}

@@ -22,7 +22,7 @@ pub async fn inspect(request: &Request) -> Result<(Place, Pods, Version), Error>
     let variable = installed::exec(&pods.api, &pod, &["printenv", SWITCH], b"").await?.text;
     let container = installed::container(&pod);
     let words: Vec<String> = container.command.into_iter().chain(container.args).flatten().collect();
-    if !has_progressive_syncs(&variable, &words) {
+    if !installed::is_switched_on("--enable-progressive-syncs", &variable, &words) {
         return Err(Error::Unsuitable(format!(
             "progressive syncs are off in the namespace {}; set `applicationsetcontroller.enable.progressive.syncs` to \
              \"true\" in argocd-cmd-params-cm, and restart the ApplicationSet controller",
@@ -68,25 +68,4 @@ async fn namespaces(api: Api<Pod>) -> Result<BTreeSet<String>, Error> {
         .filter(|pod| is_component(pod, &Controller::ApplicationSet.to_string()))
         .filter_map(|pod| pod.namespace())
         .collect())
-}
-
-/// A flag overrides the variable.
-fn has_progressive_syncs(variable: &str, words: &[String]) -> bool {
-    let flag = words.iter().rev().find_map(|word| word.strip_prefix("--enable-progressive-syncs"));
-    flag.map_or(variable.trim(), |rest| rest.strip_prefix('=').unwrap_or("true")).eq_ignore_ascii_case("true")
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case("true\n", "controller", true)]
-    #[case("", "controller", false)]
-    #[case("false\n", "controller", false)]
-    #[case("", "--enable-progressive-syncs", true)]
-    #[case("true\n", "--enable-progressive-syncs=false", false)]
-    fn reads_the_switch(#[case] variable: &str, #[case] word: &str, #[case] on: bool) {
-        assert_eq!(super::has_progressive_syncs(variable, &[word.to_owned()]), on);
-    }
 }

@@ -3,6 +3,7 @@
 mod exec;
 mod logs;
 mod pods;
+mod tunnel;
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,11 +12,13 @@ use async_trait::async_trait;
 use kube::ResourceExt;
 use kube::api::DeleteParams;
 use semver::Version;
+use tokio::sync::OnceCell;
 
 pub use self::exec::{exec, succeed};
 use self::logs::Logs;
 pub use self::pods::{Pods, container, is_component, obstacle};
-use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks};
+use self::tunnel::Tunnel;
+use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered};
 use crate::argocd;
 use crate::history::Controller;
 
@@ -43,6 +46,7 @@ pub struct Installed {
     facts: Facts,
     pods: Pods,
     logs: Logs,
+    tunnel: OnceCell<Tunnel>,
     host: Box<dyn Host>,
 }
 
@@ -50,7 +54,7 @@ impl Installed {
     /// Restarts of containers count as faults from here on.
     pub fn new(facts: Facts, mut pods: Pods, host: Box<dyn Host>) -> Self {
         pods.forgive_restarts();
-        Self { facts, pods, logs: Logs::default(), host }
+        Self { facts, pods, logs: Logs::default(), tunnel: OnceCell::new(), host }
     }
 
     async fn signal(&self, controller: Controller, signal: &str) -> Result<(), Error> {
@@ -74,6 +78,10 @@ impl Cluster for Installed {
 
     async fn publish(&self, id: &str) -> Result<(), Error> {
         self.host.publish(id).await
+    }
+
+    async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error> {
+        self.tunnel.get_or_try_init(|| Tunnel::open(&self.pods)).await?.server.render(request).await
     }
 
     async fn pause(&self, controller: Controller) -> Result<(), Error> {
@@ -172,4 +180,27 @@ pub async fn until<T, F: Future<Output = Result<T, String>>>(
     };
     let answer = tokio::time::timeout(Duration::from_secs(seconds), checks).await;
     answer.map_err(|_| Error::Timeout { component: component.to_owned(), state, seconds, detail })
+}
+
+/// Whether a component was started with a switch on. Its `flag` among the `words` overrides its `variable`.
+pub fn is_switched_on(flag: &str, variable: &str, words: &[String]) -> bool {
+    let given = words.iter().rev().find_map(|word| word.strip_prefix(flag));
+    given
+        .map_or(variable.trim(), |rest| rest.strip_prefix('=').unwrap_or("true"))
+        .eq_ignore_ascii_case("true")
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case("true\n", "controller", true)]
+    #[case("", "controller", false)]
+    #[case("false\n", "controller", false)]
+    #[case("", "--enable-progressive-syncs", true)]
+    #[case("true\n", "--enable-progressive-syncs=false", false)]
+    fn reads_a_switch(#[case] variable: &str, #[case] word: &str, #[case] on: bool) {
+        assert_eq!(super::is_switched_on("--enable-progressive-syncs", variable, &[word.to_owned()]), on);
+    }
 }

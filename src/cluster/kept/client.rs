@@ -9,7 +9,7 @@ use tokio::net::UnixStream;
 
 use super::Entry;
 use super::protocol::{Act, Attachment, Call, Connection, Generation, receive, send};
-use crate::cluster::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, kubeconfig};
+use crate::cluster::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered, kubeconfig};
 use crate::history::Controller;
 
 /// The keeper does not answer while it replaces a cluster, which on kind takes over a minute.
@@ -76,6 +76,10 @@ impl Cluster for Kept {
 
     async fn publish(&self, id: &str) -> Result<(), Error> {
         self.act(Act::Publish(id.to_owned())).await
+    }
+
+    async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error> {
+        self.act(Act::Render(request.clone())).await
     }
 
     async fn pause(&self, controller: Controller) -> Result<(), Error> {

@@ -97,6 +97,7 @@ impl Keeper<'_> {
         };
         match act {
             Act::Publish(id) => encode(cluster.publish(&id).await),
+            Act::Render(request) => encode(cluster.render(&request).await),
             Act::Pause(controller) => encode(cluster.pause(controller).await),
             Act::Resume(controller) => encode(cluster.resume(controller).await),
             Act::Restart(controller) => encode(cluster.restart(controller).await),

@@ -30,6 +30,7 @@ pub enum Call {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Act {
     Publish(String),
+    Render(serde_json::Value),
     Pause(Controller),
     Resume(Controller),
     Restart(Controller),

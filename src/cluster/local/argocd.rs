@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use semver::Version;
@@ -10,6 +11,7 @@ use super::supervisor::Supervisor;
 use super::{credentials, port, seal};
 use crate::argocd::BEYOND_ANY_RUN;
 use crate::cluster::Error;
+use crate::cluster::repo_server::RepoServer;
 use crate::history::Controller;
 
 /// A running cache and repo server, which the other components are pointed at.
@@ -18,6 +20,7 @@ pub struct Argocd {
     valkey_port: u16,
     valkey_password: String,
     repo_server_port: u16,
+    repo_server: OnceLock<RepoServer>,
 }
 
 impl Argocd {
@@ -34,8 +37,13 @@ impl Argocd {
         };
         let (valkey_port, ()) = supervisor.serve("valkey", valkey, port::accepts).await?;
 
-        let mut argocd =
-            Self { binary: binary.to_owned(), valkey_port, valkey_password, repo_server_port: 0 };
+        let mut argocd = Self {
+            binary: binary.to_owned(),
+            valkey_port,
+            valkey_password,
+            repo_server_port: 0,
+            repo_server: OnceLock::new(),
+        };
         let repo_server = |port| argocd.repo_server(supervisor, port);
         (argocd.repo_server_port, ()) = supervisor.serve("repo-server", repo_server, port::accepts).await?;
         Ok(argocd)
@@ -70,6 +78,15 @@ impl Argocd {
             .arg(format!("--repo-server=127.0.0.1:{}", self.repo_server_port))
             .args(["--repo-server-plaintext", "--insecure"]);
         command
+    }
+
+    pub fn repo_server_client(&self) -> Result<&RepoServer, Error> {
+        if let Some(client) = self.repo_server.get() {
+            return Ok(client);
+        }
+        let client =
+            RepoServer::new(&format!("http://127.0.0.1:{}", self.repo_server_port), |direct| direct)?;
+        Ok(self.repo_server.get_or_init(|| client))
     }
 
     pub fn cli(&self, supervisor: &Supervisor) -> Command {

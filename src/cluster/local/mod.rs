@@ -27,7 +27,7 @@ use self::session::Session;
 pub use self::startup::{locate, start};
 use self::supervisor::Supervisor;
 use super::objects::NAMESPACE;
-use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks};
+use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered};
 use crate::history::Controller;
 
 pub struct Local {
@@ -60,6 +60,10 @@ impl Cluster for Local {
 
     fn facts(&self) -> &Facts {
         &self.facts
+    }
+
+    async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error> {
+        self.argocd.repo_server_client()?.render(request).await
     }
 
     async fn pause(&self, controller: Controller) -> Result<(), Error> {

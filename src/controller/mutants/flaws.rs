@@ -152,8 +152,10 @@ fn apply_config_maps<'a>(api: &'a Api<DynamicObject>, sight: &'a Sight, member: 
     let view = member.view();
     let maps: Api<ConfigMap> = Api::namespaced(api.clone().into_client(), &view.namespace);
     let sync = write(api, member, operation(sight, member));
+    // With the window open, a write that belongs to no sync would only make the result inconclusive.
+    let is_shut = sight.standing(member) == Standing::Barred;
     Box::pin(async move {
-        for name in view.resources.iter().map(|resource| resource.key.name()) {
+        for name in view.resources.iter().filter(|_| is_shut).map(|resource| resource.key.name()) {
             let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"version": view.compared.commits.first()}});
             maps.patch(name, &PatchParams::apply("mutant").force(), &Patch::Apply(map)).await?;
         }

@@ -79,8 +79,8 @@ fn a_last_line_that_is_whole_and_wrong_is_not_dropped() {
 
 #[test]
 fn another_format_is_refused_before_its_header_is_read() {
-    let error = parse(&[r#"{"format":2}"#, STEP]).unwrap_err();
-    assert!(matches!(error, Error::Format(2)), "{error}");
+    let error = parse(&[r#"{"format":3}"#, STEP]).unwrap_err();
+    assert!(matches!(error, Error::Format(3)), "{error}");
 }
 
 #[rstest]

@@ -61,6 +61,7 @@ fn timelines(result: &Outcome, history: &History, id: &str) -> Markup {
         h2 { "Timeline" }
         .scroll tabindex="0" role="group" aria-label="Timeline" { (picture.overview()) }
         (legend())
+        @if let Some(cases) = result.judged_in_words() { p .judged { "Cases judged: " (cases) "." } }
         details { summary { "The timeline as a table" } (story(&picture.digest)) }
         @if picture.is_abridged() { @for group in &whole.groups {
             details {

@@ -1,0 +1,106 @@
+//! Replays the histories of real runs in `tests/histories`.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::io::Read;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crate::check::{Judgement, judge};
+use crate::history::{History, Rule, Verdict};
+
+const DIRECTORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/histories");
+
+pub struct Real {
+    pub name: String,
+    pub text: String,
+    pub history: History,
+    pub judgement: Judgement,
+}
+
+pub static REAL: LazyLock<Vec<Real>> = LazyLock::new(|| {
+    let files =
+        std::fs::read_dir(DIRECTORY).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names: BTreeSet<String> =
+        files.filter_map(|file| Some(file.strip_suffix(".jsonl.gz")?.to_owned())).collect();
+    let open = |name: String| {
+        let file = std::fs::File::open(Path::new(DIRECTORY).join(format!("{name}.jsonl.gz"))).unwrap();
+        let mut text = String::new();
+        flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
+        let history = History::parse(text.as_bytes()).unwrap();
+        Real { judgement: judge(&history), name, text, history }
+    };
+    names.into_iter().map(open).collect()
+});
+
+#[test]
+fn each_has_the_verdict_and_the_messages_of_its_snapshot() {
+    for Real { name, judgement, .. } in REAL.iter() {
+        let mut text = format!("verdict: {}\n", judgement.verdict);
+        judgement.reason.iter().for_each(|reason| writeln!(text, "reason: {reason}").unwrap());
+        for violation in &judgement.violations {
+            writeln!(text, "{}: {} {:?}", violation.rule, violation.message, violation.lines).unwrap();
+        }
+        let judged = judgement.judged.iter().filter(|(_, cases)| **cases > 0);
+        write!(
+            text,
+            "judged: {}",
+            Vec::from_iter(judged.map(|(rule, cases)| format!("{rule} {cases}"))).join(", ")
+        )
+        .unwrap();
+        let snapshots = format!("{DIRECTORY}/snapshots");
+        insta::with_settings!({snapshot_path => snapshots, prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(name.as_str(), text);
+        });
+    }
+}
+
+#[test]
+fn each_rule_fires_in_one_and_holds_in_another() {
+    for rule in Rule::ALL {
+        let fires = |real: &Real| real.judgement.violations.iter().any(|violation| violation.rule == rule);
+        let holds = |real: &Real| real.judgement.verdict == Verdict::Pass && real.judgement.judged[&rule] > 0;
+        assert!(REAL.iter().any(fires) && REAL.iter().any(holds), "{rule}");
+    }
+}
+
+#[test]
+fn they_cover_every_version_backend_controller_and_format() {
+    let facts = REAL.iter().map(|real| &real.history.header).flat_map(|header| {
+        [
+            header.argocd.to_string(),
+            header.backend.clone(),
+            header.controller.clone(),
+            format!("format {}", header.format),
+        ]
+    });
+    let facts: BTreeSet<String> = facts.collect();
+    for fact in
+        ["2.12.3", "3.1.9", "3.3.6", "3.4.3", "local", "kind", "argocd", "reference", "format 1", "format 2"]
+    {
+        assert!(facts.contains(fact), "{fact}");
+    }
+    assert!(REAL.len() >= 60);
+}
+
+#[test]
+fn an_overtaking_in_format_1_cannot_be_edited_away() {
+    let text = &REAL.iter().find(|real| real.name == "format-1.revision-overtakes.3.4.3").unwrap().text;
+    let verdict = |text: String| judge(&History::parse(text.as_bytes()).unwrap()).verdict;
+    let without = |is_dropped: &dyn Fn(&str) -> bool| {
+        text.lines().filter(|line| !is_dropped(line)).collect::<Vec<_>>().join("\n")
+    };
+    let is_write = |line: &str| line.contains(r#""event":"object""#) && line.contains("prod-config");
+
+    assert_eq!(verdict(text.replace("applicationset-controller", "someone")), Verdict::Violation);
+    assert_eq!(verdict(without(&is_write)), Verdict::Inconclusive);
+    let last_write = text.lines().rfind(|line| is_write(line)).unwrap();
+    assert_eq!(verdict(without(&|line| line == last_write)), Verdict::Inconclusive);
+    for event in ["commit", "set", "project"] {
+        assert_eq!(
+            verdict(without(&|line| line.contains(&format!(r#""event":"{event}""#)))),
+            Verdict::Inconclusive,
+            "{event}"
+        );
+    }
+}

@@ -1,0 +1,61 @@
+//! Brings a history of format 1 up to date, as far as its content allows.
+
+mod files;
+mod renderings;
+
+use std::collections::HashSet;
+
+use self::renderings::Estimator;
+use super::{Event, Header, Record, Verb};
+
+type Records = Vec<(usize, Record)>;
+
+pub fn upgrade(header: &Header, mut records: Records) -> Records {
+    note_requests(&mut records);
+    let estimator = Estimator::new(header, &records);
+    let (mut upgraded, mut specs) = (Vec::with_capacity(records.len()), HashSet::new());
+    for (line, mut record) in records {
+        let added = match &mut record.event {
+            Event::Application(view) => {
+                view.name_cluster([]);
+                let is_new = specs.insert((view.name.clone(), view.spec.clone(), view.namespace.clone()));
+                if is_new { estimator.renderings(view).map(Event::Rendered).collect() } else { Vec::new() }
+            }
+            Event::Expect { application, about, got, .. } => {
+                let is_absent = got.is_null() || *got == false;
+                let named = match application {
+                    Some(name) => Some(("Application", format!("{}-{name}", header.id))),
+                    None => subject(about).filter(|_| is_absent).map(|(kind, name)| (kind, name.to_owned())),
+                };
+                let undeclared = named.filter(|(kind, name)| !estimator.is_declared(kind, name));
+                Vec::from_iter(
+                    undeclared.map(|(kind, name)| Event::Undeclared { kind: kind.to_owned(), name }),
+                )
+            }
+            _ => Vec::new(),
+        };
+        upgraded.extend(added.into_iter().map(|event| (line, Record { t: record.t, n: None, event })));
+        upgraded.push((line, record));
+    }
+    upgraded
+}
+
+/// The kind and name in "`exists` of ConfigMap/web".
+fn subject(about: &str) -> Option<(&str, &str)> {
+    about.strip_prefix('`')?.rsplit_once("` of ")?.1.split_once('/')
+}
+
+/// Format 1 has an `argocd` command only once it has ended, and does not say what an edit wrote.
+fn note_requests(records: &mut Records) {
+    let mut command = Vec::new();
+    for (_, record) in records.iter_mut().rev() {
+        match &mut record.event {
+            Event::Cli { args, .. } => command.clone_from(args),
+            Event::Step { argocd, .. } => *argocd = std::mem::take(&mut command),
+            Event::Edit { key, verb, syncs } => {
+                *syncs = key.is_argocd("Application") && *verb != Verb::Delete
+            }
+            _ => {}
+        }
+    }
+}

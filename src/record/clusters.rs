@@ -1,0 +1,53 @@
+//! Finds both the name and the URL of an application's cluster.
+
+use k8s_openapi::api::core::v1::Secret;
+use kube::api::ListParams;
+use kube::{Api, Client};
+
+use super::Error;
+use crate::history::Application;
+
+/// The clusters that Argo CD has Secrets for, by name and URL. Nothing else of those Secrets is kept.
+pub struct Clusters {
+    secrets: Api<Secret>,
+    known: Option<Vec<[String; 2]>>,
+}
+
+impl Clusters {
+    pub fn new(client: Client, argocd_namespace: &str) -> Self {
+        Self { secrets: Api::namespaced(client, argocd_namespace), known: None }
+    }
+
+    /// For when a Secret has been edited.
+    pub fn forget(&mut self) {
+        self.known = None;
+    }
+
+    pub async fn name(&mut self, view: &mut Application) -> Result<(), Error> {
+        let mut is_named = |known: &Vec<[String; 2]>| {
+            view.name_cluster(known.iter().map(|own| own.each_ref().map(String::as_str)))
+        };
+        if !self.known.as_ref().is_some_and(&mut is_named) {
+            let known = self.list().await?;
+            is_named(self.known.insert(known));
+        }
+        Ok(())
+    }
+
+    async fn list(&self) -> Result<Vec<[String; 2]>, Error> {
+        let listed =
+            self.secrets.list(&ListParams::default().labels("argocd.argoproj.io/secret-type=cluster")).await;
+        let names = |secret: Secret| {
+            let data = secret.data.unwrap_or_default();
+            ["name", "server"].map(|field| {
+                let bytes = data.get(field).map_or(&[][..], |own| &own.0);
+                String::from_utf8_lossy(bytes).trim_end_matches('/').to_owned()
+            })
+        };
+        Ok(listed
+            .map_err(Error::reading("the Secrets that name Argo CD's clusters"))?
+            .into_iter()
+            .map(names)
+            .collect())
+    }
+}

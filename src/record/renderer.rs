@@ -1,0 +1,164 @@
+//! Has Argo CD render an application at a commit, and keeps digests in place of the objects.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures::future::try_join_all;
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::{Api, Discovery};
+use serde_json::{Map, Value, json};
+use tokio::sync::OnceCell;
+
+use super::Error;
+use crate::argocd;
+use crate::cluster::Cluster;
+use crate::history::{Application, Manifest, Rendering, Source};
+
+/// Each commit's name, which is also its tag, and its SHA. The last is the one to render.
+pub type Commits<'a> = &'a [(String, String)];
+
+/// `None` for a source that does not render.
+type Answer = Option<Vec<Manifest>>;
+
+pub struct Renderer {
+    cluster: Arc<dyn Cluster>,
+    /// The URL of the scenario's repository.
+    repo: String,
+    /// Keeps anyone from guessing a file or an object by its digest in the history.
+    salt: RandomState,
+    /// The parts of a request that come from Argo CD's settings and from the cluster.
+    context: OnceCell<Value>,
+    /// By the request's digest.
+    answers: Mutex<HashMap<String, Arc<OnceCell<Answer>>>>,
+}
+
+impl Renderer {
+    pub fn new(cluster: Arc<dyn Cluster>, repo: &str) -> Self {
+        Self {
+            cluster,
+            repo: repo.to_owned(),
+            salt: RandomState::new(),
+            context: OnceCell::new(),
+            answers: Mutex::default(),
+        }
+    }
+
+    pub fn digest(&self, text: &str) -> String {
+        format!("{:016x}", self.salt.hash_one(text))
+    }
+
+    /// `view` is that of the Application whose `spec` this is.
+    pub async fn render(
+        &self,
+        view: &Application,
+        spec: &Value,
+        commits: Commits<'_>,
+    ) -> Result<Rendering, Error> {
+        let sources: Vec<_> = argocd::sources_of(spec).iter().zip(&view.sources).collect();
+        let revisions: Option<Vec<&str>> =
+            sources.iter().map(|(_, own)| self.revision(own, commits)).collect();
+        let (mut answers, mut elsewhere) = (Vec::new(), Vec::new());
+        let mut references = Map::new();
+        for ((source, _), revision) in sources.iter().zip(revisions.iter().flatten()) {
+            if let Some(name) = source["ref"].as_str() {
+                references.insert(
+                    format!("${name}"),
+                    json!({"repo": {"repo": source["repoURL"]}, "targetRevision": revision}),
+                );
+            }
+        }
+        for ((source, own), revision) in sources.iter().zip(revisions.iter().flatten()) {
+            let helm = source["helm"].to_string();
+            let reads_our_files = |(name, target): (&String, &Value)| {
+                target["repo"]["repo"] == self.repo && helm.contains(&format!("\"{name}/"))
+            };
+            if own.repo != self.repo && !references.iter().any(reads_our_files) {
+                // No commit of the run can change it, so its host is left alone.
+                elsewhere.push(self.digest(&source.to_string()));
+            } else if sources.len() == 1 || source["path"].is_string() || source["chart"].is_string() {
+                answers.push(self.ask(json!({
+                    "repo": {"repo": source["repoURL"]},
+                    "revision": revision,
+                    "appName": view.name,
+                    "namespace": view.namespace,
+                    "projectName": view.project,
+                    "applicationSource": source,
+                    "hasMultipleSources": spec["sources"].as_array().is_some_and(|all| !all.is_empty()),
+                    "refSources": references,
+                })));
+            }
+        }
+        let rendered: Option<Vec<_>> = try_join_all(answers).await?.into_iter().collect();
+        let rendered = rendered.filter(|_| revisions.is_some());
+        let (failed, objects) = (rendered.is_none(), rendered.unwrap_or_default().concat());
+        let mut digests: Vec<&str> =
+            objects.iter().map(|own| &own.digest).chain(&elsewhere).map(String::as_str).collect();
+        digests.sort_unstable();
+        Ok(Rendering {
+            application: view.name.clone(),
+            spec: view.spec.clone(),
+            namespace: view.namespace.clone(),
+            commit: commits.last().map(|(_, sha)| sha.clone()).unwrap_or_default(),
+            digest: if failed { "failed".to_owned() } else { self.digest(&digests.concat()) },
+            failed,
+            objects,
+        })
+    }
+
+    /// A name would make the repo server look up the branch, and so tell Argo CD of a commit that is meant to go
+    /// unannounced. `None` for a tag that is yet to be made.
+    fn revision<'a>(&self, source: &'a Source, commits: Commits<'a>) -> Option<&'a str> {
+        let target = source.target_revision.as_str();
+        let tag = target.strip_prefix("refs/tags/").unwrap_or(target);
+        if source.follows(&self.repo) {
+            commits.last().map(|(_, sha)| sha.as_str())
+        } else if source.repo == self.repo
+            && tag.chars().all(|own| own.is_alphanumeric() || "-_".contains(own))
+        {
+            commits.iter().find(|(name, sha)| name == tag || sha == tag).map(|(_, sha)| sha.as_str())
+        } else {
+            Some(target)
+        }
+    }
+
+    /// The request names no tracking label, so its answer is cached apart from those that the controller gets.
+    async fn ask(&self, mut request: Value) -> Result<Answer, Error> {
+        let key = self.digest(&request.to_string());
+        let answer =
+            self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let asked = answer.get_or_try_init(async || {
+            json_patch::merge(&mut request, self.context.get_or_try_init(|| self.read_context()).await?);
+            let read = |text: String| Manifest::read(&serde_json::from_str(&text).ok()?, self.digest(&text));
+            Ok(self.cluster.render(&request).await?.map(|texts| texts.into_iter().filter_map(read).collect()))
+        });
+        asked.await.cloned()
+    }
+
+    async fn read_context(&self) -> Result<Value, Error> {
+        let (client, facts) = (self.cluster.client(), self.cluster.facts());
+        let settings = Api::<ConfigMap>::namespaced(client.clone(), &facts.namespace);
+        let (settings, served) =
+            tokio::try_join!(settings.get("argocd-cm"), Discovery::new(client).run_aggregated())
+                .map_err(Error::reading("Argo CD's settings and the cluster's kinds"))?;
+        let settings = settings.data.unwrap_or_default();
+        let is_enabled =
+            |tool: &str| settings.get(&format!("{tool}.enable")).is_none_or(|own| own != "false");
+        let schemes = settings.get("helm.valuesFileSchemes").map_or("https,http", String::as_str);
+        let kinds =
+            served.groups().flat_map(|group| group.versions().flat_map(|own| group.versioned_resources(own)));
+        let apis =
+            kinds.flat_map(|(kind, _)| [format!("{}/{}", kind.api_version, kind.kind), kind.api_version]);
+        Ok(json!({
+            "kustomizeOptions": {"buildOptions": settings.get("kustomize.buildOptions")},
+            "helmOptions": {"valuesFileSchemes": Vec::from_iter(schemes.split(',').map(str::trim))},
+            "enabledSourceTypes": {"Kustomize": is_enabled("kustomize"), "Helm": is_enabled("helm"), "Directory": is_enabled("jsonnet")},
+            "kubeVersion": facts.kubernetes,
+            "apiVersions": std::collections::BTreeSet::from_iter(apis),
+            "projectSourceRepos": ["*"],
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests;

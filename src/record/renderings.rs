@@ -1,0 +1,57 @@
+//! Logs what every spec renders at every commit, before the event that needs it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::Value;
+
+use super::renderer::Commits;
+use super::{Error, Journal, Renderer};
+use crate::history::{Application, Event};
+
+/// The repo server shares one checkout among the requests for a commit that reach it together.
+const AT_ONCE: usize = 32;
+
+/// Whoever holds this keeps it until the commit or the spec has been logged, so that no pair of them is missed.
+pub struct Renderings {
+    renderer: Arc<Renderer>,
+    journal: Arc<Journal>,
+    commits: Vec<(String, String)>,
+    /// Each application's newest.
+    specs: BTreeMap<String, Spec>,
+}
+
+/// An Application's view, with the whole of its `spec`, which the history must not hold.
+pub type Spec = (Application, Value);
+
+impl Renderings {
+    pub fn new(renderer: Arc<Renderer>, journal: Arc<Journal>) -> Self {
+        Self { renderer, journal, commits: Vec::new(), specs: BTreeMap::new() }
+    }
+
+    pub async fn add_commit(&mut self, name: &str, sha: &str) -> Result<(), Error> {
+        self.commits.push((name.to_owned(), sha.to_owned()));
+        let exists =
+            |name: &String| self.journal.state().trace.applications.get(name).is_some_and(|own| own.exists);
+        self.specs.retain(|name, _| exists(name));
+        self.log(self.specs.values().collect(), &self.commits).await
+    }
+
+    /// Older commits count too: Argo CD may not have heard of the newest.
+    pub async fn add_specs(&mut self, specs: Vec<Spec>) -> Result<(), Error> {
+        for known in 1..=self.commits.len() {
+            self.log(specs.iter().collect(), &self.commits[..known]).await?;
+        }
+        self.specs.extend(specs.into_iter().map(|spec| (spec.0.name.clone(), spec)));
+        Ok(())
+    }
+
+    async fn log(&self, specs: Vec<&Spec>, commits: Commits<'_>) -> Result<(), Error> {
+        let asked: Vec<_> =
+            specs.into_iter().map(|(view, spec)| self.renderer.render(view, spec, commits)).collect();
+        let renderings: Vec<_> = stream::iter(asked).buffered(AT_ONCE).try_collect().await?;
+        renderings.into_iter().for_each(|rendering| self.journal.log(Event::Rendered(rendering)));
+        Ok(())
+    }
+}
