@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use globset::GlobBuilder;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
-
-use crate::fixture::Fixture;
-use crate::suite::{Expectations, Suite};
-use crate::yaml::{self, Document, MAX_FILE_BYTES, did_you_mean};
+use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::suite::{Expectations, Suite};
+use rollcheck_scenario::yaml::{self, Document, MAX_FILE_BYTES, did_you_mean};
 
 static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
 static SUITES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/suites");

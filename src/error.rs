@@ -1,6 +1,9 @@
 //! The one error that leaves the crate.
 
-use crate::{catalog, cluster, report, run};
+use rollcheck_cluster::backend;
+use rollcheck_scenario::yaml;
+
+use crate::{catalog, report, run};
 
 /// Why nothing could be run, or its results could not be kept.
 ///
@@ -38,6 +41,10 @@ impl Error {
         Self(Box::new(Cause::System(cause)))
     }
 
+    pub(crate) fn mistake_in_a_file(&self) -> Option<&yaml::Error> {
+        if let Cause::Catalog(catalog::Error::Invalid(mistake)) = &*self.0 { Some(mistake) } else { None }
+    }
+
     pub(crate) fn is_bad_input(&self) -> bool {
         match &*self.0 {
             Cause::Run(run::Error::Cluster(error)) => error.is_bad_input(),
@@ -63,8 +70,8 @@ macro_rules! wrap {
 wrap!(Catalog(catalog::Error), Report(report::Error), Run(run::Error));
 
 #[doc(hidden)]
-impl From<cluster::Error> for Error {
-    fn from(cause: cluster::Error) -> Self {
+impl From<backend::Error> for Error {
+    fn from(cause: backend::Error) -> Self {
         run::Error::from(cause).into()
     }
 }

@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Parser;
 use futures::future::join_all;
+use rollcheck_cluster::progress::Progress;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog;
 use crate::cli::RunOptions;
-use crate::controller::Conduct;
+use crate::controller::Behaviour;
 use crate::error::Error;
-use crate::progress::Progress;
 use crate::report::{Outcome, Report};
 use crate::run::{Job, Session};
 
@@ -22,7 +22,7 @@ static HARNESS: Mutex<Option<Arc<Harness>>> = Mutex::new(None);
 struct Harness {
     runtime: Runtime,
     sessions: Vec<Session>,
-    conduct: Option<Conduct>,
+    behaviour: Option<Behaviour>,
     out: PathBuf,
     /// How many calls are under way.
     calls: tokio::sync::Mutex<usize>,
@@ -49,7 +49,7 @@ struct Harness {
 pub fn run(selection: impl AsRef<str>) -> Result<Report, Error> {
     let fixtures = catalog::select(&[selection.as_ref().to_owned()])?;
     let harness = Harness::shared()?;
-    let jobs = Job::all(fixtures, 1, harness.conduct);
+    let jobs = Job::all(fixtures, 1, harness.behaviour);
     // A thread of its own, since the caller's may belong to another runtime.
     let outcomes = std::thread::scope(|scope| {
         let playing = scope.spawn(|| harness.runtime.block_on(harness.play(&jobs)));
@@ -97,7 +97,7 @@ impl Harness {
         let harness = Self {
             runtime: crate::runtime()?,
             sessions,
-            conduct: options.conduct(),
+            behaviour: options.behaviour(),
             out,
             calls: Default::default(),
         };

@@ -8,44 +8,29 @@
 //! assert!(report.is_as_expected(), "{report}");
 //! # Ok::<(), rollcheck::Error>(())
 //! ```
+//!
+//! This crate plays and records scenarios, writes reports, and has the command. It must not judge: every verdict comes
+//! from `rollcheck-core`, which reads only the recorded history.
 
-mod argocd;
-mod authoring;
 mod bundle;
 mod catalog;
-mod check;
 mod cli;
-mod cluster;
 mod controller;
 mod error;
 mod explore;
-mod fixture;
-mod git;
 mod harness;
-mod history;
-mod net;
-mod plan;
-mod progress;
 mod record;
-mod reference;
-mod rehearsal;
 mod render;
 mod report;
 mod run;
-mod suite;
-mod timeline;
-mod tools;
-mod trace;
-mod workload;
-mod yaml;
 
-pub use check::Violation;
 #[doc(hidden)]
 pub use cli::main;
 pub use error::Error;
 pub use harness::run;
-pub use history::{Basis, Rule, Verdict};
 pub use report::{Outcome, Report};
+pub use rollcheck_core::check::Violation;
+pub use rollcheck_core::history::{Basis, Rule, Verdict};
 
 fn runtime() -> Result<tokio::runtime::Runtime, Error> {
     tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(Error::system)

@@ -51,7 +51,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/rollcheck/tools
-          key: tools-${{ runner.os }}-${{ matrix.version }}-${{ matrix.backend }}-${{ hashFiles('src/tools/toolset.rs') }}
+          key: tools-${{ runner.os }}-${{ matrix.version }}-${{ matrix.backend }}-${{ hashFiles('crates/cluster/src/tools/lock.json') }}
       - run: chmod +x rollcheck && scripts/leg "$VERSION" "$BACKEND" "$SHARD" legs all
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
@@ -85,6 +85,19 @@ jobs:
         with:
           name: proof
           path: proof
+
+  install:
+    name: Install from git and from packages
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: ./.github/actions/setup
+        with:
+          tools: check
+      - run: scripts/install-check
 
   report:
     needs: leg

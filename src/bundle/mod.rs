@@ -8,17 +8,17 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use rollcheck_cluster::backend::{Backend, manifest};
+use rollcheck_core::history::{Header, History};
+use rollcheck_scenario::fixture::{Bindings, Fixture, Scenario};
+use rollcheck_scenario::suite::Expectations;
 use semver::Version;
 use serde_json::json;
 
 use crate::catalog;
-use crate::cluster::{Backend, manifest};
 use crate::controller::ARGOCD;
 use crate::error::Error;
-use crate::fixture::{Bindings, Fixture, Scenario};
-use crate::history::{Header, History};
 use crate::report::{self, HISTORY_FILE, Outcome, Report, Subject};
-use crate::suite::Expectations;
 
 /// Stands in the plain manifests for a repository of the reader's own.
 const REPOSITORY: &str = "https://git.example.invalid/repro.git";
@@ -151,7 +151,10 @@ fn find_fixture(header: &Header, moved: Option<&Path>) -> Result<Fixture, Error>
     let name = &header.fixture;
     let fixture =
         found.ok_or_else(|| Error::usage(format!("`{name}` is not a bundled fixture; {advice}")))?;
-    if header.digest.as_ref().is_some_and(|digest| *digest != crate::argocd::digest_of_text(&fixture.source))
+    if header
+        .digest
+        .as_ref()
+        .is_some_and(|digest| *digest != rollcheck_core::argocd::digest_of_text(&fixture.source))
     {
         return Err(Error::usage(format!("`{name}` has changed since this run; run it again, or {advice}")));
     }

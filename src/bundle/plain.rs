@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use rollcheck_core::argocd;
+use rollcheck_core::history::{Ending, Event, Fate, Header, History};
+use rollcheck_scenario::fixture::{Action, FIRST_COMMIT, Files, Scenario, setup};
 use serde_json::{Value, json};
-
-use crate::argocd;
-use crate::fixture::{Action, FIRST_COMMIT, Files, Scenario, groundwork};
-use crate::history::{Ending, Event, Fate, Header, History};
 
 #[derive(Default)]
 pub struct Step {
@@ -29,7 +28,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             yaml(&json!({"data": scenario.settings})),
         );
     }
-    list.apply("groundwork", &groundwork(&scenario.manifests, &header.id, &header.namespace));
+    list.apply("groundwork", &setup(&scenario.manifests, &header.id, &header.namespace));
     list.commit(FIRST_COMMIT, &scenario.files, "");
     for (number, step) in (1..).zip(&scenario.steps) {
         match &step.action {
@@ -114,5 +113,5 @@ impl List<'_> {
 }
 
 fn yaml(value: &Value) -> String {
-    crate::yaml::for_kubernetes(value)
+    rollcheck_scenario::yaml::for_kubernetes(value)
 }

@@ -4,10 +4,30 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
+use rollcheck_scenario::{fixture, suite};
+
 use super::print;
-use crate::authoring::{STARTER, Schema};
 use crate::error::Error;
 use crate::report;
+
+const STARTER: &str = include_str!("starter.yaml");
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Schema {
+    Fixture,
+    Suite,
+    Expectations,
+}
+
+impl Schema {
+    fn json(self) -> serde_json::Value {
+        match self {
+            Self::Fixture => fixture::schema(),
+            Self::Suite => suite::suite_schema(),
+            Self::Expectations => suite::expectations_schema(),
+        }
+    }
+}
 
 #[derive(Debug, clap::Args)]
 pub struct NewArgs {
@@ -43,6 +63,9 @@ pub fn new(args: &NewArgs) -> Result<(), Error> {
 }
 
 pub fn schema(args: &SchemaArgs) -> Result<(), Error> {
-    print(format!("{:#}", args.kind.json().map_err(crate::catalog::Error::from)?));
+    print(format!("{:#}", args.kind.json()));
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,10 @@
 //! `rollcheck doctor`.
 
 use console::style;
+use rollcheck_cluster::backend::{self, kept};
 
 use super::print;
 use super::target::Target;
-use crate::cluster::{self, kept};
 use crate::error::Error;
 use crate::report::Status;
 
@@ -13,7 +13,7 @@ pub fn doctor(target: &Target) -> Result<Status, Error> {
     let mut status = Status::AsExpected;
     for request in requests {
         print(style(format!("For {request}:")).bold());
-        for (what, found) in runtime.block_on(cluster::diagnose(&request)) {
+        for (what, found) in runtime.block_on(backend::diagnose(&request)) {
             match found {
                 Ok(detail) => print(format!("  {:<8}{what:<12}{detail}", style("ok").green())),
                 Err(advice) => {

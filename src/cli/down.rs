@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use rollcheck_cluster::backend::{self, Backend, Request, kept};
+use rollcheck_cluster::progress::Progress;
 use semver::Version;
 
 use super::{print, target};
-use crate::cluster::{self, Backend, Request, kept};
 use crate::error::Error;
-use crate::progress::Progress;
 use crate::run;
 
 /// None of these comes from the environment: what is removed is what was typed.
@@ -50,7 +50,7 @@ pub fn down(args: &Args) -> Result<(), Error> {
             let verb = if entry.request().backend == Backend::Existing { "Left" } else { "Took down" };
             print(format!("{verb} {}.", entry.request()));
         }
-        cluster::remove_leftovers(&Progress::to_stderr()).await?;
+        backend::remove_leftovers(&Progress::to_stderr()).await?;
         if kubeconfig.is_some() {
             let request = Request {
                 kubeconfig,
@@ -58,7 +58,7 @@ pub fn down(args: &Args) -> Result<(), Error> {
                 namespace: args.argocd_namespace.clone(),
                 ..Request::default()
             };
-            let place = cluster::locate(&request).await?;
+            let place = backend::locate(&request).await?;
             let ids = run::remove_every_run(&place.client, &place.namespace).await?;
             print(if ids.is_empty() {
                 "No run has left anything there.".to_owned()

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use rollcheck_cluster::progress::Progress;
 use tokio::time::Instant;
 
 use super::{RunOptions, print, signals};
 use crate::error::Error;
 use crate::explore::{Budget, Search};
-use crate::progress::Progress;
 use crate::report::{Report, Status};
 use crate::run::Session;
 
@@ -51,8 +51,8 @@ pub fn explore(args: &Args) -> Result<Status, Error> {
         let interrupt = &signals::interrupt(progress)?;
         let session = &Session::new(options.clone(), true, progress.clone(), interrupt.clone());
         session.start().await?;
-        let (seed, conduct) = (args.seed, args.options.conduct());
-        let tally = Search { seed, budget, conduct, options, session, progress, interrupt }.run().await;
+        let (seed, behaviour) = (args.seed, args.options.behaviour());
+        let tally = Search { seed, budget, behaviour, options, session, progress, interrupt }.run().await;
         session.stop().await;
         tally
     })?;

@@ -5,14 +5,14 @@
 use std::io::Read;
 use std::process::Stdio;
 
+use rollcheck_cluster::backend::{Request, kept};
+use rollcheck_cluster::progress::Progress;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 
 use super::{print, signals};
-use crate::cluster::{Request, kept};
 use crate::error::Error;
-use crate::progress::Progress;
 
 pub fn keep(request: &str) -> Result<(), Error> {
     let request: Request = serde_json::from_str(request).map_err(|_| Error::usage("use `rollcheck up`"))?;

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use rollcheck_scenario::fixture::Fixture;
+
 use super::print;
 use crate::catalog;
 use crate::error::Error;
-use crate::fixture::Fixture;
 use crate::report::{self, Outcome, Report};
 
 #[derive(Debug, clap::Args)]

@@ -11,6 +11,7 @@ mod keeper;
 mod learn;
 mod list;
 mod options;
+mod output;
 mod plan;
 mod rehearse;
 mod report;
@@ -19,13 +20,12 @@ mod signals;
 mod target;
 mod up;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
 pub(crate) use options::RunOptions;
 
+use self::output::print;
 use crate::error::Error;
 use crate::report::Status;
 
@@ -43,6 +43,10 @@ Exit codes:
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    /// Log what rollcheck does, to standard error; -vv logs more. RUST_LOG overrides this
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(Debug, Subcommand)]
@@ -87,22 +91,9 @@ enum Command {
 
 /// The binary's `main`.
 pub fn main() -> ExitCode {
-    // Before clap, which would take Helm's arguments for its own.
-    #[cfg(target_os = "linux")]
-    if let [_, word, program, args @ ..] = &std::env::args_os().collect::<Vec<_>>()[..]
-        && word == "offline"
-    {
-        let _ = writeln!(
-            std::io::stderr(),
-            "cannot run {} offline: {}",
-            program.display(),
-            crate::cluster::seal::run_offline(program, args)
-        );
-        return ExitCode::from(Status::Undecided as u8);
-    }
-    #[cfg(target_os = "linux")]
-    crate::cluster::seal::IS_THE_COMMAND.store(true, std::sync::atomic::Ordering::Relaxed);
-    let status = match Cli::parse().command {
+    let cli = Cli::parse();
+    output::start_logging(cli.verbose);
+    let status = match cli.command {
         Command::Run(args) => run::run(&args),
         Command::Plan(args) => plan::plan(&args),
         Command::Rehearse(args) => rehearse::rehearse(&args),
@@ -130,14 +121,8 @@ pub fn main() -> ExitCode {
     match status {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
-            let _ =
-                writeln!(std::io::stderr(), "{} {error}", console::style("error:").for_stderr().red().bold());
+            output::print_error(&error);
             ExitCode::from(if Error::is_bad_input(&error) { 2 } else { Status::Undecided as u8 })
         }
     }
-}
-
-/// Unlike `println!`, this survives a reader that has had enough, as `head` does.
-fn print(text: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{text}");
 }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use rollcheck_scenario::suite::Expectations;
+
 use super::target::Target;
 use crate::catalog;
-use crate::controller::{Conduct, REFERENCE};
+use crate::controller::{Behaviour, REFERENCE};
 use crate::error::Error;
 use crate::run::Options;
-use crate::suite::Expectations;
 
 #[derive(Debug, Clone, clap::Parser)]
 pub struct RunOptions {
@@ -52,7 +53,7 @@ enum Controller {
 }
 
 impl RunOptions {
-    pub fn conduct(&self) -> Option<Conduct> {
+    pub fn behaviour(&self) -> Option<Behaviour> {
         (self.controller == Controller::Reference).then_some(REFERENCE)
     }
 

@@ -3,22 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use rollcheck_cluster::backend::Request;
+use rollcheck_cluster::backend::manifest::Manifest;
+use rollcheck_cluster::progress::Progress;
+use rollcheck_scenario::plan::{
+    Cluster, Input, Intent, Parameters, Plan, Rewriter, Schemas, SetPlan, Standards, reads_addresses,
+};
+use rollcheck_scenario::rehearsal::Rendered;
+use rollcheck_scenario::suite::Expectations;
 use semver::Version;
 
 use super::target::{VERSION, absolute, version};
 use super::{print, signals};
 use crate::catalog;
-use crate::cluster::Request;
-use crate::cluster::manifest::Manifest;
 use crate::error::Error;
-use crate::plan::{
-    Cluster, Input, Intent, Parameters, Plan, Rewriter, Schemas, SetPlan, Standards, reads_addresses,
-};
-use crate::progress::Progress;
-use crate::rehearsal::Rendered;
 use crate::render::{Checkout, Renderer, files};
 use crate::report::Status;
-use crate::suite::Expectations;
 
 #[derive(Debug, clap::Args)]
 pub struct Sources {
@@ -100,7 +100,7 @@ pub fn plan(args: &Args) -> Result<Status, Error> {
     if args.json {
         print(format!("{:#}", plan.to_json()));
     } else {
-        print(&plan);
+        print(crate::report::PlanText(&plan));
     }
     Ok(if plan.has_errors() { Status::Differs } else { Status::AsExpected })
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::rehearsal::{Rehearsal, unique};
+
 use super::plan::{Planned, Sources};
 use super::print;
 use super::run::Playing;
 use crate::catalog;
 use crate::error::Error;
-use crate::fixture::Fixture;
-use crate::rehearsal::{Rehearsal, unique};
 use crate::report::{self, Report, Status, wrapped};
 
 #[derive(Debug, clap::Args)]
@@ -42,7 +43,7 @@ pub fn rehearse(args: &Args) -> Result<Status, Error> {
     let Planned { plan, intent, crds, manifests } = args.sources.plan(&requests, &expectations, true)?;
     let speak: fn(&str) = if args.json { |_| () } else { |text| print(text) };
     let say = |text: String| speak(&text);
-    say(format!("{plan}\n"));
+    say(format!("{}\n", crate::report::PlanText(&plan)));
 
     let (mut fixtures, mut names, mut replaced) = (Vec::new(), BTreeSet::new(), serde_json::Map::new());
     let home = args.save.clone().unwrap_or_else(|| out.join("fixtures"));

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use rollcheck_cluster::backend::kept;
+use rollcheck_cluster::progress::Progress;
+use rollcheck_scenario::fixture::Fixture;
 use tokio_util::sync::CancellationToken;
 
 use super::{RunOptions, print, signals, up};
 use crate::catalog;
-use crate::cluster::kept;
 use crate::error::Error;
-use crate::fixture::Fixture;
-use crate::progress::Progress;
 use crate::report::{Report, Status};
 use crate::run::{Job, Options, Session, Shard};
 
@@ -72,7 +72,7 @@ impl Playing {
     }
 
     pub fn jobs(&self, fixtures: Vec<Fixture>) -> Vec<Job> {
-        Job::all(fixtures, self.repeat, self.options.conduct())
+        Job::all(fixtures, self.repeat, self.options.behaviour())
     }
 
     /// `say` takes the results as text.
@@ -139,7 +139,7 @@ impl Run<'_> {
         let mut running: FuturesUnordered<_> = self.jobs.iter().map(|job| session.run(job)).collect();
         let (mut saved, mut has_kept) = (Ok(()), false);
         while let Some(outcome) = running.next().await {
-            self.progress.bars().suspend(|| (self.say)(&outcome.line()));
+            self.progress.suspend(|| (self.say)(&outcome.line()));
             has_kept |= outcome.kept.is_some();
             self.report.add(outcome);
             saved = self.report.save();

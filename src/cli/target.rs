@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use rollcheck_cluster::backend::{Backend, Request};
 use semver::Version;
 
-use crate::cluster::{Backend, Request};
 use crate::error::Error;
 
 /// Stands for each `--argocd` in turn.

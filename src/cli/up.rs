@@ -1,13 +1,13 @@
 //! `rollcheck up`.
 
+use rollcheck_cluster::backend::kept::{self, Entry};
+use rollcheck_cluster::backend::{Backend, Request};
+use rollcheck_cluster::progress::Progress;
 use tokio_util::sync::CancellationToken;
 
 use super::target::Target;
 use super::{keeper, print, signals};
-use crate::cluster::kept::{self, Entry};
-use crate::cluster::{Backend, Request};
 use crate::error::Error;
-use crate::progress::Progress;
 
 pub fn up(target: &Target) -> Result<(), Error> {
     let requests = target.requests()?;

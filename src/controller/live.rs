@@ -8,15 +8,15 @@ use futures::{StreamExt, stream};
 use kube::api::{DynamicObject, Patch, PatchParams};
 use kube::runtime::wait::await_condition;
 use kube::runtime::{WatchStreamExt, watcher};
+use rollcheck_cluster::backend::Cluster;
+use rollcheck_core::argocd::{self, REFRESH, REFRESH_AGAIN, SET_REFRESH};
+use rollcheck_core::history::Header;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::survey::{Site, Surveyor};
-use super::{Conduct, Error};
-use crate::argocd::{self, REFRESH, REFRESH_AGAIN, SET_REFRESH};
-use crate::cluster::Cluster;
-use crate::history::Header;
+use super::observe::{Observer, Site};
+use super::{Behaviour, Error};
 use crate::record::Renderer;
 
 /// Windows open and commits land without an event.
@@ -26,13 +26,18 @@ const ANSWER_SECONDS: u64 = 5;
 
 pub struct Live {
     site: Site,
-    conduct: Conduct,
+    behaviour: Behaviour,
     /// `None` while it is paused.
-    surveyor: Mutex<Option<Surveyor>>,
+    observer: Mutex<Option<Observer>>,
 }
 
 impl Live {
-    pub fn new(conduct: Conduct, cluster: &dyn Cluster, header: &Header, renderer: Arc<Renderer>) -> Self {
+    pub fn new(
+        behaviour: Behaviour,
+        cluster: &dyn Cluster,
+        header: &Header,
+        renderer: Arc<Renderer>,
+    ) -> Self {
         let repository = cluster.facts().repositories.join(&header.id);
         let site = Site {
             client: cluster.client(),
@@ -42,16 +47,16 @@ impl Live {
             repository_url: repository.url,
             renderer,
         };
-        Self { surveyor: Mutex::new(Some(Surveyor::new(&site))), site, conduct }
+        Self { observer: Mutex::new(Some(Observer::new(&site))), site, behaviour }
     }
 
     /// Returns once it can no longer act. All that it knew is gone.
     pub async fn stop(&self) {
-        *self.surveyor.lock().await = None;
+        *self.observer.lock().await = None;
     }
 
     pub async fn start(&self) {
-        *self.surveyor.lock().await = Some(Surveyor::new(&self.site));
+        *self.observer.lock().await = Some(Observer::new(&self.site));
     }
 
     /// Runs until it is dropped.
@@ -69,10 +74,10 @@ impl Live {
 
     /// Does what is due now. A barrier round waits for one, as it does for Argo CD's own controller.
     pub async fn pass(&self) -> Result<(), Error> {
-        let Some(surveyor) = &mut *self.surveyor.lock().await else { return Ok(()) };
+        let Some(observer) = &mut *self.observer.lock().await else { return Ok(()) };
         for set in self.site.list("ApplicationSet").await? {
             if !argocd::takeover_note(&set).is_null() && set["metadata"]["deletionTimestamp"].is_null() {
-                match self.roll(surveyor, &set).await {
+                match self.roll(observer, &set).await {
                     // Something has gone or changed, and its event brings the next pass.
                     Err(Error::Kubernetes(cause)) if matches!(&*cause, kube::Error::Api(status) if matches!(status.code, 404 | 409)) =>
                         {}
@@ -83,9 +88,9 @@ impl Live {
         Ok(())
     }
 
-    async fn roll(&self, surveyor: &mut Surveyor, set: &Value) -> Result<(), Error> {
-        let sight = surveyor.look(set).await?;
-        let (moves, head) = (self.conduct.moves(&sight), sight.repository.head());
+    async fn roll(&self, observer: &mut Observer, set: &Value) -> Result<(), Error> {
+        let observed = observer.look(set).await?;
+        let (moves, head) = (self.behaviour.moves(&observed), observed.repository.head());
         for member in
             moves.refresh.iter().filter(|member| member.view().is_specified_as(&member.view().compared))
         {
@@ -97,7 +102,7 @@ impl Live {
         }
 
         // Just after a sync, an application looks as if it had drifted.
-        for member in moves.start.iter().filter(|member| sight.attempt(member).is_some()) {
+        for member in moves.start.iter().filter(|member| observed.attempt(member).is_some()) {
             if !self.refresh("Application", &member.view().name, REFRESH).await? {
                 return Ok(());
             }
@@ -107,19 +112,19 @@ impl Live {
         if !self.refresh("ApplicationSet", name, SET_REFRESH).await? {
             return Ok(());
         }
-        let sight = surveyor.look(set).await?;
+        let observed = observer.look(set).await?;
         let now = serde_json::to_value(self.site.api("ApplicationSet").get(name).await?).unwrap_or_default();
         let intent = |set: &Value| (set["metadata"]["generation"].clone(), argocd::takeover_note(set));
-        if sight.repository.head() == head && intent(&now) == intent(set) {
+        if observed.repository.head() == head && intent(&now) == intent(set) {
             let api = self.site.api("Application");
             for member in self
-                .conduct
-                .moves(&sight)
+                .behaviour
+                .moves(&observed)
                 .start
                 .into_iter()
                 .filter(|member| due.contains(&member.view().name))
             {
-                (self.conduct.start)(&api, &sight, member).await?;
+                (self.behaviour.start)(&api, &observed, member).await?;
             }
         }
         Ok(())

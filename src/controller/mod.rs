@@ -1,14 +1,14 @@
 //! The reference as a live controller, in place of RollingSync. Argo CD still generates and syncs.
 
-mod conduct;
+mod behaviour;
 mod live;
 #[cfg(test)]
 mod mutants;
-mod sight;
-mod survey;
+mod observe;
+mod observed;
 pub mod takeover;
 
-pub use conduct::{Conduct, REFERENCE};
+pub use behaviour::{Behaviour, REFERENCE};
 pub use live::Live;
 
 /// What a history's header calls Argo CD's own controller.
@@ -17,10 +17,10 @@ pub const ARGOCD: &str = "argocd";
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the reference controller cannot read the repository: {0}")]
-    Git(#[from] crate::git::Error),
+    Git(#[from] rollcheck_cluster::git::Error),
     #[error(transparent)]
     Record(#[from] crate::record::Error),
-    #[error("the reference controller cannot use the cluster: {}", crate::net::causes(.0))]
+    #[error("the reference controller cannot use the cluster: {}", rollcheck_cluster::net::causes(.0))]
     Kubernetes(Box<kube::Error>),
 }
 

@@ -1,9 +1,8 @@
 //! Moves a set's RollingSync out of Argo CD's sight and into an annotation, and back.
 
+use rollcheck_cluster::backend::RUN_LABEL;
+use rollcheck_core::argocd::TAKEN_OVER;
 use serde_json::{Value, json};
-
-use crate::argocd::TAKEN_OVER;
-use crate::cluster::RUN_LABEL;
 
 /// Without a strategy, Argo CD would honour `automated`, so that goes too. Any other manifest stays as it is.
 pub fn take_over(mut set: Value, id: &str) -> Value {
@@ -27,7 +26,7 @@ pub fn take_over(mut set: Value, id: &str) -> Value {
 /// A merge patch for the set as it is, with the effect that `patch` would have had on the set as it was written.
 pub fn translate(patch: &Value, live: &Value, id: &str) -> Value {
     let mut wanted = live.clone();
-    let note = crate::argocd::takeover_note(live);
+    let note = rollcheck_core::argocd::takeover_note(live);
     if !note.is_null() {
         let template = json!({"spec": {"syncPolicy": {"automated": note["automated"]}}});
         let template = if note["automated"].is_null() { json!({}) } else { template };
@@ -73,7 +72,7 @@ mod tests {
             (&taken["spec"]["strategy"], &taken["spec"]["template"]["spec"]["syncPolicy"]),
             (&Value::Null, &json!({}))
         );
-        assert_eq!(crate::argocd::set(&taken), crate::argocd::set(&written()));
+        assert_eq!(rollcheck_core::argocd::set(&taken), rollcheck_core::argocd::set(&written()));
     }
 
     #[test]
@@ -88,6 +87,6 @@ mod tests {
     fn a_set_that_stops_rolling_is_given_back() {
         let live = patched(&json!({"spec": {"strategy": {"type": "AllAtOnce"}}}));
         assert_eq!(live["spec"]["template"]["spec"], written()["spec"]["template"]["spec"]);
-        assert!(crate::argocd::takeover_note(&live).is_null());
+        assert!(rollcheck_core::argocd::takeover_note(&live).is_null());
     }
 }

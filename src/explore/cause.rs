@@ -1,12 +1,11 @@
 //! Says why a rule broke, from the history alone, so that sightings of one fault are grouped.
 
+use rollcheck_core::check::Violation;
+use rollcheck_core::diagnose;
+use rollcheck_core::diagnose::faults::Fault;
+use rollcheck_core::history::{History, Rule};
+use rollcheck_scenario::suite::Expectations;
 use semver::Version;
-
-use super::clues;
-use super::faults::Fault;
-use crate::check::Violation;
-use crate::history::{History, Rule};
-use crate::suite::Expectations;
 
 #[derive(Debug, Clone)]
 pub struct Cause {
@@ -16,7 +15,7 @@ pub struct Cause {
     pub known_as: Option<&'static str>,
     pub reports: Vec<String>,
     /// The applications that had a part in this sighting.
-    pub cast: Vec<String>,
+    pub applications: Vec<String>,
 }
 
 impl PartialEq for Cause {
@@ -32,7 +31,7 @@ pub fn of(violation: &Violation, history: &History, known: Option<(&Expectations
         summary: summary.to_owned(),
         known_as: None,
         reports: Vec::new(),
-        cast: Vec::from_iter(violation.application.clone()),
+        applications: Vec::from_iter(violation.application.clone()),
     };
     let as_known = |Fault(summary, fixture, variant): &Fault| {
         let (expectations, version) = known?;
@@ -40,10 +39,10 @@ pub fn of(violation: &Violation, history: &History, known: Option<(&Expectations
         let reports = entries.iter().filter_map(|entry| entry.report.clone()).take(1).collect();
         (!entries.is_empty()).then(|| Cause { known_as: Some(fixture), reports, ..cause(summary) })
     };
-    let causes = clues::of(violation, history).unwrap_or_default().into_iter().map(|clue| {
-        let unknown = || cause(clue.faults.first().map_or(&clue.description, |fault| fault.0));
-        let mut cause = clue.faults.iter().find_map(as_known).unwrap_or_else(unknown);
-        cause.cast.push(clue.application);
+    let causes = diagnose::of(violation, history).unwrap_or_default().into_iter().map(|diagnosis| {
+        let unknown = || cause(diagnosis.faults.first().map_or(&diagnosis.description, |fault| fault.0));
+        let mut cause = diagnosis.faults.iter().find_map(as_known).unwrap_or_else(unknown);
+        cause.applications.push(diagnosis.application);
         cause
     });
     // One application that no known fault explains is news, whatever else went wrong.

@@ -1,23 +1,13 @@
-//! Invents scenarios from a seed, and cuts those that break a rule down to fixtures. Only `search`, `reduce` and `play` do I/O.
+//! Plays generated scenarios, groups their violations by cause, and shrinks one scenario of each cause to a fixture.
 
 mod cause;
-mod claims;
-mod clues;
-mod faults;
-mod forecast;
-mod invent;
+mod context;
 mod play;
-mod plot;
 mod reduce;
-mod script;
 mod search;
-mod shrink;
-mod state;
 mod tally;
 
 #[cfg(test)]
 mod tests;
 
-#[cfg(test)]
-pub use invent::Inventor;
-pub use search::{Budget, Search};
+pub use context::{Budget, Search};

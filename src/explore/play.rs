@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rollcheck_core::history::Verdict;
+use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::generate::state::{self, State};
+
 use super::cause::{self, Cause};
-use super::search::Search;
-use super::state::{self, State};
+use super::context::Search;
 use crate::catalog;
 use crate::error::Error;
-use crate::fixture::Fixture;
-use crate::history::Verdict;
 use crate::report::{self, Outcome};
 use crate::run::Job;
 
@@ -22,13 +23,13 @@ pub struct Played {
 
 impl Search<'_> {
     pub(super) async fn play(&self, fixture: &Arc<Fixture>, attempt: u32) -> Result<Played, Error> {
-        let job = Job { fixture: fixture.clone(), variant: None, attempt, conduct: self.conduct };
-        let mut outcome = self.session.run_unsorted(&job).await;
+        let job = Job { fixture: fixture.clone(), variant: None, attempt, behaviour: self.behaviour };
+        let mut outcome = self.session.run(&job).await;
         let Some(path) = outcome.history.as_ref() else {
             return Ok(Played { outcome, causes: Vec::new(), states: BTreeSet::new() });
         };
         let history = report::open_history(&self.options.out.join(path))?;
-        let known = self.conduct.is_none().then_some((&*self.options.expectations, &history.header.argocd));
+        let known = self.behaviour.is_none().then_some((&*self.options.expectations, &history.header.argocd));
         let mut causes = Vec::new();
         for violation in outcome.violations.iter().filter(|_| outcome.verdict == Verdict::Violation) {
             causes

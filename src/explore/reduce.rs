@@ -2,34 +2,40 @@
 
 use std::path::Path;
 
+use rollcheck_core::history::Verdict;
+use rollcheck_scenario::generate::{GeneratedScenario, shrink};
+
+use super::context::{Search, Work};
 use super::play::Played;
-use super::plot::Plot;
-use super::search::{Search, Work};
-use super::shrink::shrink;
-use super::tally::{Example, Sighting};
+use super::tally::{Example, Occurrence};
 use crate::error::Error;
-use crate::history::Verdict;
 use crate::report::Outcome;
 
 const CONFIRMATIONS: u32 = 5;
 
 /// What the runs showed besides the cause that they were played for.
 #[derive(Default)]
-pub struct Asides {
+pub struct SideFindings {
     /// One for each cause that the version is not known to have.
-    pub news: Vec<Sighting>,
+    pub news: Vec<Occurrence>,
     pub troubles: Vec<Outcome>,
 }
 
-impl Asides {
+impl SideFindings {
     /// Returns whether the run has to be kept.
-    pub fn note(&mut self, of: &Sighting, plot: &Plot, path: &Path, played: &Played) -> bool {
+    pub fn note(
+        &mut self,
+        of: &Occurrence,
+        generated: &GeneratedScenario,
+        path: &Path,
+        played: &Played,
+    ) -> bool {
         let Played { outcome, causes, .. } = played;
         let before = self.news.len();
         for cause in causes.iter().filter(|cause| cause.known_as.is_none() && **cause != of.cause) {
             if self.news.iter().all(|own| own.cause != *cause) {
-                let example = Example::new(plot, path, vec![outcome.clone()]);
-                self.news.push(Sighting { scenario: of.scenario, cause: cause.clone(), example });
+                let example = Example::new(generated, path, vec![outcome.clone()]);
+                self.news.push(Occurrence { scenario: of.scenario, cause: cause.clone(), example });
             }
         }
         let is_trouble = outcome.verdict == Verdict::Error || outcome.left_behind.is_some();
@@ -40,16 +46,20 @@ impl Asides {
 
 impl Search<'_> {
     /// `name` is unique in this search.
-    pub(super) async fn reduce(&self, seen: Sighting, name: String) -> Result<(Example, Asides), Error> {
-        let (cause, mut asides, mut count) = (&seen.cause, Asides::default(), 0);
-        let shows = async |plot: &Plot| {
+    pub(super) async fn reduce(
+        &self,
+        seen: Occurrence,
+        name: String,
+    ) -> Result<(Example, SideFindings), Error> {
+        let (cause, mut side_findings, mut count) = (&seen.cause, SideFindings::default(), 0);
+        let shows = async |generated: &GeneratedScenario| {
             count += 1;
             self.has_time_for(Work::Shrinking).then_some(())?;
             let about = format!("A cut of scenario {} of seed {}.", seen.scenario, self.seed);
             let own_name = format!("seed-{}/{name}-cut-{count}", self.seed);
-            let (fixture, path) = self.write(&own_name, &plot.fixture(&about, &[])).ok()?;
+            let (fixture, path) = self.write(&own_name, &generated.fixture(&about, &[])).ok()?;
             let played = self.play(&fixture, 1).await.ok()?;
-            if !asides.note(&seen, plot, &path, &played) {
+            if !side_findings.note(&seen, generated, &path, &played) {
                 self.discard(&played.outcome);
                 let _ = std::fs::remove_file(path);
             }
@@ -57,15 +67,15 @@ impl Search<'_> {
             let is_void = self.interrupt.is_cancelled() || played.outcome.verdict == Verdict::Error;
             (!is_void).then(|| played.causes.contains(cause))
         };
-        let (plot, minimal) = shrink(seen.example.plot.clone(), &cause.cast, shows).await;
+        let (generated, minimal) = shrink(seen.example.generated.clone(), &cause.applications, shows).await;
 
         let about = format!("Found by exploration, where it broke `{}`: {}.", cause.rule, cause.summary);
-        let (fixture, path) =
-            self.write(&format!("found/seed-{}/{name}", self.seed), &plot.fixture(&about, &cause.reports))?;
-        let mut example = Example { minimal, ..Example::new(&plot, &path, Vec::new()) };
+        let (fixture, path) = self
+            .write(&format!("found/seed-{}/{name}", self.seed), &generated.fixture(&about, &cause.reports))?;
+        let mut example = Example { minimal, ..Example::new(&generated, &path, Vec::new()) };
         for attempt in (1..=CONFIRMATIONS).take_while(|_| self.has_time_for(Work::Confirming)) {
             let played = self.play(&fixture, attempt).await?;
-            asides.note(&seen, &plot, &path, &played);
+            side_findings.note(&seen, &generated, &path, &played);
             match played.outcome.verdict {
                 Verdict::Pass | Verdict::Violation => {
                     example.attempts += 1;
@@ -73,11 +83,11 @@ impl Search<'_> {
                     example.outcomes.push(played.outcome);
                 }
                 Verdict::Inconclusive if !self.is_cut_short(&played.outcome) => {
-                    asides.troubles.push(played.outcome);
+                    side_findings.troubles.push(played.outcome);
                 }
                 _ => {}
             }
         }
-        Ok((example, asides))
+        Ok((example, side_findings))
     }
 }

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use rollcheck_core::history::{Rule, Verdict};
+use rollcheck_scenario::generate::GeneratedScenario;
+use rollcheck_scenario::generate::state::State;
 use semver::Version;
 use serde::Serialize;
 
 use super::cause::Cause;
-use super::plot::Plot;
-use super::state::State;
-use crate::history::{Rule, Verdict};
 use crate::report::{Outcome, Status, left_behind, wrapped};
 
 const FORMAT: u32 = 1;
@@ -50,7 +50,7 @@ pub struct Finding {
 
 #[derive(Debug, Default)]
 struct Shrinking {
-    waiting: VecDeque<Sighting>,
+    waiting: VecDeque<Occurrence>,
     is_shrinking: bool,
     /// Whether the example is no longer the run that first showed the cause.
     is_shrunk: bool,
@@ -68,14 +68,14 @@ pub struct Example {
     pub confirmed: usize,
     pub attempts: usize,
     #[serde(skip)]
-    pub plot: Plot,
+    pub generated: GeneratedScenario,
     #[serde(skip)]
     pub outcomes: Vec<Outcome>,
 }
 
 /// One run that showed a cause.
 #[derive(Debug, Clone)]
-pub struct Sighting {
+pub struct Occurrence {
     /// The scenario that was played, or of which a cut was.
     pub scenario: usize,
     pub cause: Cause,
@@ -83,10 +83,10 @@ pub struct Sighting {
 }
 
 impl Example {
-    pub fn new(plot: &Plot, fixture: &Path, outcomes: Vec<Outcome>) -> Self {
-        let (applications, steps) = (plot.apps.len(), plot.steps().len());
-        let (plot, fixture) = (plot.clone(), fixture.to_owned());
-        Self { fixture, applications, steps, minimal: false, confirmed: 0, attempts: 0, plot, outcomes }
+    pub fn new(generated: &GeneratedScenario, fixture: &Path, outcomes: Vec<Outcome>) -> Self {
+        let (applications, steps) = (generated.apps.len(), generated.steps().len());
+        let (generated, fixture) = (generated.clone(), fixture.to_owned());
+        Self { fixture, applications, steps, minimal: false, confirmed: 0, attempts: 0, generated, outcomes }
     }
 }
 
@@ -117,7 +117,7 @@ impl Tally {
     }
 
     /// Returns whether it is the first of its cause.
-    pub fn note(&mut self, seen: Sighting) -> bool {
+    pub fn note(&mut self, seen: Occurrence) -> bool {
         let is_same = |own: &Finding| (own.rule, &own.cause) == (seen.cause.rule, &seen.cause.summary);
         let count = self.findings.len();
         let index = self.findings.iter().position(is_same).unwrap_or_else(|| {
@@ -135,7 +135,7 @@ impl Tally {
     }
 
     /// A sighting of a cause that has no fixture yet which mostly shows it, and the index of its finding.
-    pub fn next_to_shrink(&mut self) -> Option<(usize, Sighting)> {
+    pub fn next_to_shrink(&mut self) -> Option<(usize, Occurrence)> {
         self.findings.iter_mut().enumerate().find_map(|(index, Finding { example, work, .. })| {
             let is_due = !work.is_shrinking && example.confirmed * 2 <= example.attempts;
             let seen = work.waiting.pop_front_if(|_| is_due)?;
@@ -153,7 +153,7 @@ impl Tally {
         } else if shrunk.confirmed <= best.confirmed {
             // A fixture that never shows the cause again is no better than the scenario that did.
             best.attempts +=
-                if shrunk.plot == best.plot && best.confirmed == 0 { shrunk.attempts } else { 0 };
+                if shrunk.generated == best.generated && best.confirmed == 0 { shrunk.attempts } else { 0 };
             return Some(shrunk.fixture).filter(|file| !self.is_needed(file));
         }
         let old = std::mem::replace(best, shrunk).fixture;

@@ -3,9 +3,9 @@
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::ListParams;
 use kube::{Api, Client};
+use rollcheck_core::history::Application;
 
 use super::Error;
-use crate::history::Application;
 
 /// The clusters that Argo CD has Secrets for, by name and URL. Nothing else of those Secrets is kept.
 pub struct Clusters {

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use rollcheck_core::history::{Event, Header, Key, Record};
+use rollcheck_core::trace::{ClusterState, Trace};
 use serde::Serialize;
 use tokio::sync::watch;
 
 use super::{Error, Secrets};
-use crate::history::{Event, Header, Key, Record};
-use crate::trace::{Stillness, Trace};
 
 /// What a watch last saw of an object, whether or not that was worth an event.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Receipt {
+pub struct LastSeen {
     pub rv: u64,
     pub is_gone: bool,
     pub awaits_refresh: bool,
@@ -28,7 +28,7 @@ pub struct Receipt {
 #[derive(Debug)]
 pub struct State {
     pub trace: Trace,
-    pub receipts: HashMap<Key, Receipt>,
+    pub last_seen: HashMap<Key, LastSeen>,
     file: File,
     lines: usize,
     has_ended: bool,
@@ -54,7 +54,7 @@ impl Journal {
         let file = write().map_err(|cause| Error::Write { path: path.to_owned(), cause })?;
         let state = State {
             trace: Trace::new(header),
-            receipts: HashMap::new(),
+            last_seen: HashMap::new(),
             file,
             lines: 1,
             has_ended: false,
@@ -84,13 +84,13 @@ impl Journal {
     }
 
     /// Logs all that one version of an object means at once, so that no reader sees half of it.
-    pub fn observe(&self, key: Key, receipt: Receipt, events: Vec<Event>) {
+    pub fn observe(&self, key: Key, seen: LastSeen, events: Vec<Event>) {
         let mut state = self.state();
         for event in events {
             self.append(&mut state, event);
         }
-        let versions = state.receipts.get(&key).map_or(0, |before| before.versions) + 1;
-        state.receipts.insert(key, Receipt { versions, ..receipt });
+        let versions = state.last_seen.get(&key).map_or(0, |before| before.versions) + 1;
+        state.last_seen.insert(key, LastSeen { versions, ..seen });
         drop(state);
         self.changes.send_replace(());
     }
@@ -98,7 +98,7 @@ impl Journal {
     /// Records that the cluster has settled, if at this very moment it has.
     pub fn settle(&self) -> bool {
         let mut state = self.state();
-        let is_still = state.trace.stillness() != Stillness::Moving;
+        let is_still = state.trace.cluster_state() != ClusterState::Moving;
         if is_still {
             self.append(&mut state, Event::Settled);
         }
@@ -114,6 +114,13 @@ impl Journal {
         let mut record = Record { t: self.millis(), n: Some(state.lines - 1), event };
         state.trace.push(state.lines, &record);
         self.secrets.conceal_event(&mut record.event);
+        let (header, line) = (&state.trace.header, state.lines);
+        match &record.event {
+            Event::Step { summary, .. } => tracing::info!(header.fixture, header.id, "{summary}"),
+            other => {
+                tracing::debug!(header.id, line, "{}", rollcheck_core::timeline::describe(header, other))
+            }
+        }
         if let Err(cause) = write_line(&mut state.file, &record) {
             state.has_ended = true;
             state.refusal = Some(cause.kind());

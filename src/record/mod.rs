@@ -14,7 +14,7 @@ mod wire;
 use std::path::PathBuf;
 
 pub use clusters::Clusters;
-pub use journal::{Journal, Receipt};
+pub use journal::{Journal, LastSeen};
 pub use renderer::Renderer;
 pub use secrets::Secrets;
 pub use watches::{Watches, discover};
@@ -26,7 +26,7 @@ pub enum Error {
     #[error("cannot read {what} from the cluster: {cause}")]
     Read { what: String, cause: Box<kube::Error> },
     #[error(transparent)]
-    Cluster(#[from] crate::cluster::Error),
+    Cluster(#[from] rollcheck_cluster::backend::Error),
 }
 
 impl Error {

@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::{Api, Discovery};
+use rollcheck_cluster::backend::Cluster;
+use rollcheck_core::argocd;
+use rollcheck_core::history::{Application, Manifest, Rendering, Source};
 use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 
 use super::Error;
-use crate::argocd;
-use crate::cluster::Cluster;
-use crate::history::{Application, Manifest, Rendering, Source};
 
 /// Each commit's name, which is also its tag, and its SHA. The last is the one to render.
 pub type Commits<'a> = &'a [(String, String)];

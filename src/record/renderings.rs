@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_core::history::{Application, Event};
 use serde_json::Value;
 
 use super::renderer::Commits;
 use super::{Error, Journal, Renderer};
-use crate::history::{Application, Event};
 
 /// The repo server shares one checkout among the requests for a commit that reach it together.
 const AT_ONCE: usize = 32;

@@ -8,9 +8,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use rollcheck_core::history::{Event, Want};
 use serde_json::json;
-
-use crate::history::{Event, Want};
 
 /// Anything shorter is in every log by chance, and taking it out would show what it is.
 const SHORTEST: usize = 6;

@@ -8,13 +8,13 @@ use futures::{AsyncBufReadExt, StreamExt, stream};
 use kube::api::{ApiResource, DynamicObject, ListParams, WatchParams};
 use kube::core::{Request, Status};
 use kube::{Api, Client};
+use rollcheck_core::argocd::{self, Managers};
+use rollcheck_core::history::{Application, Claim, Event, Key, Object};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::wire::{Glimpse, Identity, List, Notice, parse};
-use super::{Error, Journal, Receipt, Watches};
-use crate::argocd::{self, Managers};
-use crate::history::{Application, Event, Key, Object};
+use super::wire::{Identity, List, MetadataOnly, WatchEvent, parse};
+use super::{Error, Journal, LastSeen, Watches};
 
 /// Events that have piled up are taken together, so that their applications are rendered side by side.
 const BATCH: usize = 256;
@@ -51,7 +51,7 @@ impl Scope {
 struct Logged {
     object: Object,
     view: Option<Event>,
-    claims: BTreeMap<String, String>,
+    claims: BTreeMap<String, Claim>,
     managers: Managers,
 }
 
@@ -111,7 +111,7 @@ impl Stream {
             while let Some(lines) = batches.next().await {
                 let mut versions = Vec::new();
                 for line in lines {
-                    let Notice { r#type, object } = parse(&line).map_err(&unreadable)?;
+                    let WatchEvent { r#type, object } = parse(&line).map_err(&unreadable)?;
                     if r#type == "ERROR" {
                         let status: Box<Status> = parse(object.get().as_bytes()).map_err(&unreadable)?;
                         self.journal
@@ -128,7 +128,8 @@ impl Stream {
     /// Most of a shared cluster's events are other runs', so only the run's own are read in full.
     fn read(&mut self, object: &RawValue, is_gone: bool) -> Result<Option<Version>, Error> {
         let (json, unreadable) = (object.get().as_bytes(), Error::reading(&self.scope.resource.plural));
-        let Glimpse { metadata: Identity { name, resource_version } } = parse(json).map_err(&unreadable)?;
+        let MetadataOnly { metadata: Identity { name, resource_version } } =
+            parse(json).map_err(&unreadable)?;
         if resource_version.parse::<u64>().ok() > self.position.parse().ok() {
             self.position = resource_version;
         }
@@ -188,7 +189,7 @@ impl Stream {
         for event in &events {
             if let Event::Application(view) = event {
                 // Whether a kind is served decides what the event means, so that comes first.
-                let results = view.state.iter().flat_map(|state| &state.results).map(|result| &result.key);
+                let results = view.results().iter().map(|result| &result.key);
                 for key in view.resources.iter().map(|resource| &resource.key).chain(results) {
                     watches.cover(key).await?;
                 }
@@ -197,9 +198,8 @@ impl Stream {
         let annotations = &raw["metadata"]["annotations"];
         let awaits_refresh =
             [argocd::REFRESH, argocd::SET_REFRESH].iter().any(|name| annotations[name].is_string());
-        let receipt =
-            Receipt { rv, is_gone, awaits_refresh, has_error: argocd::has_error(&raw), versions: 0 };
-        self.journal.observe(key, receipt, events);
+        let seen = LastSeen { rv, is_gone, awaits_refresh, has_error: argocd::has_error(&raw), versions: 0 };
+        self.journal.observe(key, seen, events);
         Ok(())
     }
 
@@ -239,7 +239,7 @@ impl Stream {
     }
 }
 
-fn claim_changes(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> Vec<Event> {
+fn claim_changes(before: &BTreeMap<String, Claim>, after: &BTreeMap<String, Claim>) -> Vec<Event> {
     let dropped = before.keys().filter(|name| !after.contains_key(*name));
     let changed = after.keys().filter(|name| before.get(*name) != after.get(*name));
     let claim = |name: &String| Event::Claim { application: name.clone(), status: after.get(name).cloned() };

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{Api, ObjectMeta};
 use kube::client::Body;
+use rollcheck_cluster::backend::{self, Request};
+use rollcheck_cluster::progress::Progress;
+use rollcheck_core::history::{Ending, Event, History, Verdict};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::{Journal, Renderer, Secrets, Watches};
-use crate::cluster::{self, Request};
-use crate::history::{Ending, Event, History, Verdict};
-use crate::progress::Progress;
 
 const SAMPLE: &[u8] = include_bytes!("../../tests/samples/format-1/history-in-order.jsonl");
 
@@ -22,7 +22,7 @@ async fn a_watch_that_is_cut_misses_nothing_and_one_that_expires_decides_nothing
 }
 
 async fn cut_then_expire() {
-    let cluster = cluster::start(&Request::default(), &Progress::silent()).await.unwrap();
+    let cluster = backend::start(&Request::default(), &Progress::silent()).await.unwrap();
     let (direct, expire) = (cluster.client(), Arc::new(AtomicBool::new(false)));
     // The server ends each watch after a second, and the next of ConfigMaps is let through only when the test says so.
     let (gate, waiting) = (Arc::new(tokio::sync::Semaphore::new(1)), watch::Sender::new(0));
@@ -62,20 +62,20 @@ async fn cut_then_expire() {
     api.delete("brief", &Default::default()).await.unwrap();
     gate.add_permits(1);
     journal
-        .until(|state| state.receipts.iter().any(|(key, seen)| key.name() == "brief" && seen.is_gone))
+        .until(|state| state.last_seen.iter().any(|(key, seen)| key.name() == "brief" && seen.is_gone))
         .await;
     watches.catch_up().await.unwrap();
     let writes = journal
         .state()
         .trace
         .objects
-        .writes(&crate::history::Key::new("", "ConfigMap", "default", "brief"))
+        .writes(&rollcheck_core::history::Key::new("", "ConfigMap", "default", "brief"))
         .len();
     assert_eq!((writes, journal.failure()), (2, None));
 
     expire.store(true, Ordering::SeqCst);
     journal.log(Event::End { ending: Ending::Failed { cause: journal.failed().await } });
-    let judgement = crate::check::judge(&crate::report::open_history(&path).unwrap());
+    let judgement = rollcheck_core::check::judge(&crate::report::open_history(&path).unwrap());
     let reason = judgement.reason.unwrap();
     assert!(
         judgement.verdict == Verdict::Inconclusive && reason.contains("too old resource version"),

@@ -7,14 +7,14 @@ use futures::future::{BoxFuture, try_join_all};
 use kube::Client;
 use kube::api::{ApiResource, GroupVersionKind, ListParams};
 use kube::discovery::{self, ApiCapabilities, Scope as Reach};
+use rollcheck_cluster::backend::argocd_resource;
+use rollcheck_core::history::{Event, Key};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::renderings::Renderings;
 use super::stream::{Scope, Stream};
 use super::{Clusters, Error, Journal, Renderer};
-use crate::argocd;
-use crate::history::{Event, Key};
 
 /// Watched from the start, since a hook is in no Application until it has been made.
 const COMMON: [(&str, &str); 4] = [("", "ConfigMap"), ("", "Pod"), ("apps", "Deployment"), ("batch", "Job")];
@@ -55,7 +55,7 @@ impl Watches {
             stop,
         };
         let own = ["AppProject", "ApplicationSet", "Application"]
-            .map(|kind| (argocd::resource(kind), &header.namespace));
+            .map(|kind| (argocd_resource(kind), &header.namespace));
         let common = COMMON.map(|(group, kind)| {
             (ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)), &header.id)
         });
@@ -113,14 +113,12 @@ impl Watches {
 
         // What the journal holds and the list lacks has been deleted since the journal last saw it.
         let present: HashSet<Key> = awaited.iter().map(|(key, _)| key.clone()).collect();
-        awaited.extend(self.journal.state().receipts.iter().filter_map(|(key, receipt)| {
-            let is_stale = !receipt.is_gone && receipt.rv <= listed_at && !present.contains(key);
-            (is_stale && scope.key(key.name()) == *key).then(|| (key.clone(), receipt.rv + 1))
+        awaited.extend(self.journal.state().last_seen.iter().filter_map(|(key, seen)| {
+            let is_stale = !seen.is_gone && seen.rv <= listed_at && !present.contains(key);
+            (is_stale && scope.key(key.name()) == *key).then(|| (key.clone(), seen.rv + 1))
         }));
         for (key, rv) in awaited {
-            self.journal
-                .until(|state| state.receipts.get(&key).is_some_and(|receipt| receipt.rv >= rv))
-                .await;
+            self.journal.until(|state| state.last_seen.get(&key).is_some_and(|seen| seen.rv >= rv)).await;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ pub struct List {
 }
 
 #[derive(Deserialize)]
-pub struct Notice<'a> {
+pub struct WatchEvent<'a> {
     pub r#type: &'a str,
     #[serde(borrow)]
     pub object: &'a RawValue,
@@ -18,7 +18,7 @@ pub struct Notice<'a> {
 
 /// Enough of an object to tell whose it is.
 #[derive(Deserialize)]
-pub struct Glimpse {
+pub struct MetadataOnly {
     pub metadata: Identity,
 }
 

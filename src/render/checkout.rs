@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::git::Git;
-use crate::plan::{Repositories, identity};
+use rollcheck_cluster::git::Git;
+use rollcheck_scenario::plan::{Repositories, identity};
+
 use crate::run::Error;
 
 #[derive(Debug, Clone)]
@@ -23,9 +24,9 @@ impl std::str::FromStr for Checkout {
         let dir = home.unwrap_or_else(|| dir.into());
         let found = dir.canonicalize().ok().filter(|dir| dir.is_dir());
         let mut url = url.into();
-        crate::plan::without_logins(&mut url);
+        rollcheck_scenario::plan::without_logins(&mut url);
         Ok(Self {
-            url: crate::history::text(&url),
+            url: rollcheck_core::history::text(&url),
             dir: found.ok_or(format!("{} is no directory", dir.display()))?,
         })
     }

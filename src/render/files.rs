@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rollcheck_cluster::progress::Progress;
+use rollcheck_scenario::plan::{Input, Manifest};
+use rollcheck_scenario::yaml::MAX_FOREIGN_BYTES;
+
 use crate::catalog::{self, Error};
-use crate::plan::{Input, Manifest};
-use crate::progress::Progress;
-use crate::yaml::MAX_FOREIGN_BYTES;
 
 const STDIN: &str = "-";
 
@@ -41,7 +42,7 @@ pub fn input(paths: &[PathBuf]) -> Result<Input, Error> {
                     Progress::to_stderr().say(&format!("Passing over {origin}: {advice}"))
                 }
                 Err(error) if is_in_a_chart => {
-                    return Err(crate::yaml::Error { cause: advice.to_owned(), ..error }.into());
+                    return Err(rollcheck_scenario::yaml::Error { cause: advice.to_owned(), ..error }.into());
                 }
                 read => read?,
             }

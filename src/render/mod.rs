@@ -6,15 +6,14 @@ mod sources;
 
 use std::sync::Arc;
 
+pub use checkout::Checkout;
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_cluster::backend::{self, CliOutput, Cluster, Place, Request, kept, new_id};
+use rollcheck_cluster::progress::Progress;
+use rollcheck_scenario::plan::{Code, Finding, Manifest, Repositories, Rewriter};
 use semver::Version;
 use serde_json::Value;
 
-pub use checkout::Checkout;
-
-use crate::cluster::{self, CliOutput, Cluster, Place, Request, kept, new_id};
-use crate::plan::{Code, Finding, Manifest, Repositories, Rewriter};
-use crate::progress::Progress;
 use crate::run::Error;
 
 /// Older ones have no `argocd appset generate`.
@@ -44,7 +43,7 @@ impl Renderer {
         };
         let (turn, cluster) = match kept::find(&request) {
             Some(entry) => (Some(kept::reserve(&entry, true).await?), kept::attach(&entry).await?),
-            None => (None, cluster::start(&request, progress).await?),
+            None => (None, backend::start(&request, progress).await?),
         };
         let (id, home) = (new_id(), &cluster.facts().repositories.dir);
         let dir = tempfile::Builder::new().prefix(&id).rand_bytes(0).tempdir_in(home);
@@ -67,8 +66,8 @@ impl Renderer {
         Ok(created.await?)
     }
 
-    async fn create(&self, mut object: Value) -> Result<(), cluster::Error> {
-        object["metadata"]["labels"][cluster::RUN_LABEL] = self.id.clone().into();
+    async fn create(&self, mut object: Value) -> Result<(), backend::Error> {
+        object["metadata"]["labels"][backend::RUN_LABEL] = self.id.clone().into();
         self.place.create(object).await
     }
 
@@ -129,7 +128,7 @@ impl Renderer {
         if self.turn.is_none() {
             return self.cluster.stop().await;
         }
-        let own = kube::api::ListParams::default().labels(&format!("{}={}", cluster::RUN_LABEL, self.id));
+        let own = kube::api::ListParams::default().labels(&format!("{}={}", backend::RUN_LABEL, self.id));
         for (api_version, kind) in [("argoproj.io/v1alpha1", "Application"), ("v1", "Secret")] {
             if self.place.api(api_version, kind).delete_collection(&Default::default(), &own).await.is_err() {
                 return self.cluster.discard().await;

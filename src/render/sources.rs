@@ -1,14 +1,13 @@
 //! The manifests of an application whose sources all have checkouts.
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_core::argocd::sources_of;
+use rollcheck_scenario::plan::{Member, Repositories, without_query};
+use rollcheck_scenario::rehearsal::Rendered;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{AT_ONCE, Renderer, complaint};
-use crate::argocd::sources_of;
-
-use crate::plan::{Member, Repositories, without_query};
-use crate::rehearsal::Rendered;
 use crate::run::Error;
 
 /// What decides how a source renders. A plugin would run the user's commands.

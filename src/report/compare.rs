@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use rollcheck_core::history::{Rule, Verdict};
 use semver::Version;
 use serde::Serialize;
 
 use super::matrix::shares;
 use super::{Outcome, Report, Status};
 use crate::controller::ARGOCD;
-use crate::history::{Rule, Verdict};
 
 /// In the order of their interest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

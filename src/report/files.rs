@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use rollcheck_core::history::{self, History};
+
 use super::{FORMAT, Outcome, Report, html};
-use crate::history::{self, History};
 
 pub const HISTORY_FILE: &str = "history.jsonl";
 const REPORT_FILE: &str = "report.json";

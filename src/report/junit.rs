@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
+use rollcheck_core::history::Verdict;
 
 use super::{Outcome, Report};
-use crate::history::Verdict;
 
 impl Report {
     pub(super) fn junit(&self) -> std::io::Result<String> {
@@ -33,7 +33,7 @@ fn case(result: &Outcome, column: &str) -> TestCase {
         Verdict::Violation => (TestCaseStatus::skipped(), "known violation"),
         Verdict::Skipped => (TestCaseStatus::skipped(), "skipped"),
         Verdict::Inconclusive => (failed(NonSuccessKind::Error), "inconclusive"),
-        Verdict::Error => (failed(NonSuccessKind::Error), "error"),
+        _ => (failed(NonSuccessKind::Error), "error"),
     };
     let violations =
         result.violations.iter().map(|own| format!("{}: {}. {}", own.rule, own.message, own.should));

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::suite::{Expectations, When};
 use semver::Version;
 
 use super::markdown::{escape, row};
-use crate::fixture::Fixture;
-use crate::suite::{Expectations, When};
 
 const INTRODUCTION: &str = "\
 # Known Argo CD behaviour

@@ -6,9 +6,8 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use jiff::Timestamp;
-
-use crate::check::Violation;
-use crate::history::{Controller, Event, History};
+use rollcheck_core::check::Violation;
+use rollcheck_core::history::{Controller, Event, History};
 
 const LINES: usize = 25;
 const LINE_CHARS: usize = 600;
@@ -109,7 +108,7 @@ mod tests {
     fn a_change_of_state_is_not_crowded_out_by_what_is_logged_on_every_pass() {
         let history = include_bytes!("../../tests/samples/format-1/history-stalled.jsonl");
         let (history, dir) = (super::History::parse(history).unwrap(), tempfile::tempdir().unwrap());
-        let violation = crate::check::judge(&history).violations.remove(0);
+        let violation = rollcheck_core::check::judge(&history).violations.remove(0);
         let (id, t) = (&history.header.id, history.record(violation.lines[0]).unwrap().t);
         let time = history.header.started + std::time::Duration::from_millis(t);
         let line = |words: String| format!("time=\"{time}\" msg=\"{words}\"\n");

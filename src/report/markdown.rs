@@ -1,8 +1,9 @@
 //! `summary.md`: the matrix and whatever needs attention, for a CI job's summary.
 
+use rollcheck_core::history::Verdict;
+
 use super::matrix::{cell, tested};
 use super::{Outcome, Report};
-use crate::history::Verdict;
 
 /// GitHub shows no summary over 1 MiB.
 const LISTED: usize = 500;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rollcheck_core::history::Verdict;
+
 use super::{Outcome, Report, Subject};
 use crate::controller::ARGOCD;
-use crate::history::Verdict;
 
 pub struct Matrix<'a> {
     pub columns: Vec<String>,

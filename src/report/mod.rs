@@ -14,18 +14,17 @@ mod plan;
 mod sketch;
 mod terminal;
 
-use serde::{Deserialize, Serialize};
-
 pub use compare::{Shift, Upgrade};
 pub use files::{Error, HISTORY_FILE, copy_logs, history_at, open_history, replace};
 pub use html::standalone as picture;
 pub use logs::Logs;
 pub use matrix::tested;
 pub use outcome::{Outcome, Subject};
+pub use plan::PlanText;
+use rollcheck_core::history::Verdict;
+use serde::{Deserialize, Serialize};
 pub use sketch::Sketch;
 pub use terminal::{left_behind, wrapped};
-
-use crate::history::Verdict;
 
 const FORMAT: u32 = 1;
 

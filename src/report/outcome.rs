@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rollcheck_core::check::{self, Judged, Violation};
+use rollcheck_core::history::{Header, History, Rule, Verdict};
+use rollcheck_scenario::suite::{Expectations, Observation};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::Sketch;
-use crate::check::{self, Judged, Violation};
 use crate::controller::ARGOCD;
-use crate::history::{Header, History, Rule, Verdict};
-use crate::suite::{Expectations, Observation};
 
 /// What was tried, and on what.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

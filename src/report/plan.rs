@@ -1,57 +1,20 @@
-//! A plan as text and as JSON.
+//! A plan as text for a terminal.
 
 use std::fmt::{self, Display, Formatter};
 
 use console::style;
-use indexmap::IndexMap;
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use rollcheck_core::argocd;
+use rollcheck_core::history::{Window, text};
+use rollcheck_core::reference::{Outlook, outlook};
+use rollcheck_scenario::plan::{Plan, SetPlan, Severity};
+use serde_json::Value;
 
 use super::terminal::wrapped;
-use crate::argocd;
-use crate::history::{Window, text};
-use crate::plan::{Plan, SetPlan, Severity};
-use crate::reference::{Outlook, outlook};
 
-impl Plan {
-    pub fn to_json(&self) -> Value {
-        let when = |windows: &[Window]| {
-            let outlook = outlook(&Vec::from_iter(windows), self.at);
-            json!({"open": outlook.map(|own| own.is_open), "next_open": outlook.and_then(|own| own.opens), "next_shut": outlook.and_then(|own| own.shuts)})
-        };
-        let with = |mut object: Value, key: &str, value: Value| {
-            object[key] = value;
-            object
-        };
-        let set = |set: &SetPlan| {
-            let steps = set.steps.iter().enumerate();
-            let steps = steps.map(|(index, step)| json!({"applications": step.applications, "max_update": step.limit, "manual": set.is_manual(index)}));
-            let windows = held(set).into_iter().map(|(names, windows)| {
-                with(with(when(windows), "applications", json!(names)), "windows", json!(windows))
-            });
-            json!({
-                "name": set.name(),
-                "steps": Vec::from_iter(steps),
-                "unmatched": set.unmatched,
-                "applications": Vec::from_iter(set.members().map(|member| &member.view.name)),
-                "windows": Vec::from_iter(windows),
-            })
-        };
-        let projects = self.projects.iter().map(|project| {
-            let windows = argocd::project(&project.json).windows.into_iter();
-            let windows =
-                windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
-            json!({"name": project.name(), "windows": Vec::from_iter(windows)})
-        });
-        json!({
-            "format": 1,
-            "rendered_by": self.renderer,
-            "sets": Vec::from_iter(self.sets.iter().map(set)),
-            "projects": Vec::from_iter(projects),
-            "findings": self.findings,
-        })
-    }
+pub struct PlanText<'a>(pub &'a Plan);
 
+impl PlanText<'_> {
     fn write_set(&self, set: &SetPlan, f: &mut Formatter<'_>) -> fmt::Result {
         let names: Vec<&str> = set.members().map(|member| member.view.name.as_str()).collect();
         let size = if set.rendered.is_some() {
@@ -80,7 +43,7 @@ impl Plan {
         if !set.unmatched.is_empty() {
             row(f, "no step", &set.unmatched.join(", "))?;
         }
-        for (names, windows) in held(set) {
+        for (names, windows) in set.by_windows() {
             let schedules: Vec<_> = windows.iter().map(schedule).collect();
             row(
                 f,
@@ -93,7 +56,7 @@ impl Plan {
 
     fn prospect(&self, windows: &[Window]) -> String {
         let at = |moment: Timestamp| moment.strftime("%a %Y-%m-%d %H:%M UTC").to_string();
-        match outlook(&Vec::from_iter(windows), self.at) {
+        match outlook(&Vec::from_iter(windows), self.0.at) {
             None => "Argo CD cannot read it.".to_owned(),
             Some(Outlook { is_open: true, shuts: None, .. }) => {
                 "A rollout may go on, with no end in sight.".to_owned()
@@ -116,10 +79,10 @@ impl Plan {
     }
 }
 
-impl Display for Plan {
+impl Display for PlanText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.sets.iter().try_for_each(|set| self.write_set(set, f))?;
-        for project in &self.projects {
+        self.0.sets.iter().try_for_each(|set| self.write_set(set, f))?;
+        for project in &self.0.projects {
             let windows = argocd::project(&project.json).windows;
             heading(f, &format!("AppProject {}: {}", project.name(), counted(windows.len(), "sync window")))?;
             for window in &windows {
@@ -137,7 +100,7 @@ impl Display for Plan {
             }
             writeln!(f)?;
         }
-        for finding in &self.findings {
+        for finding in &self.0.findings {
             let label = match finding.severity {
                 Severity::Error => style(finding.severity).red().bold(),
                 Severity::Warning => style(finding.severity).yellow(),
@@ -149,30 +112,18 @@ impl Display for Plan {
         }
         let count = |severity: Severity| {
             counted(
-                self.findings.iter().filter(|own| own.severity == severity).count(),
+                self.0.findings.iter().filter(|own| own.severity == severity).count(),
                 &severity.to_string(),
             )
         };
         let renderer = self
+            .0
             .renderer
             .as_ref()
             .map(|version| format!("; rendered by Argo CD {version}"))
             .unwrap_or_default();
         write!(f, "\n{}, {}{renderer}", count(Severity::Error), count(Severity::Warning))
     }
-}
-
-/// Applications that have the same windows, together.
-fn held(set: &SetPlan) -> Vec<(Vec<&str>, &[Window])> {
-    let mut groups = IndexMap::<String, (Vec<&str>, &[Window])>::new();
-    for member in set.members().filter(|member| !member.windows.is_empty()) {
-        groups
-            .entry(json!(member.windows).to_string())
-            .or_insert((Vec::new(), &member.windows))
-            .0
-            .push(&member.view.name);
-    }
-    groups.into_values().collect()
 }
 
 fn schedule(window: &Window) -> String {

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use console::{Alignment, measure_text_width, pad_str};
-
-use crate::check::{Violation, seconds};
-use crate::history::History;
-use crate::timeline::{Lane, MarkKind, Phase, Scale, Timeline};
-use crate::trace::Moment;
+use rollcheck_core::check::{Violation, moment_of, seconds};
+use rollcheck_core::history::History;
+use rollcheck_core::timeline::{Lane, MarkKind, Phase, Scale, Timeline};
+use rollcheck_core::trace::Moment;
 
 const LANES: usize = 8;
 const NAME_COLUMNS: usize = 24;
@@ -25,7 +24,7 @@ impl Sketch {
     pub fn of(history: &History, violations: &[Violation]) -> Self {
         let whole = Timeline::of(history);
         let timeline = whole.digest(violations, LANES);
-        let fault = |own: &Violation| Some((own.application.clone(), own.moment(history)?));
+        let fault = |own: &Violation| Some((own.application.clone(), moment_of(own, history)?));
         Self {
             left_out: whole.lanes().count() - timeline.lanes().count(),
             faults: violations.iter().filter_map(fault).collect(),

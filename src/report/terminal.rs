@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 use console::{Alignment, Style, measure_text_width, pad_str, style};
+use rollcheck_core::check::Violation;
+use rollcheck_core::history::Verdict;
 
 use super::matrix::cell;
 use super::{Outcome, Report, Shift, Upgrade};
-use crate::check::Violation;
-use crate::history::Verdict;
 
 /// A stalled step of 500 applications is one finding; `report.json` has them all.
 const VIOLATIONS_SHOWN: usize = 5;
@@ -46,7 +46,7 @@ impl Outcome {
             Verdict::Pass => Style::new().green(),
             Verdict::Violation => Style::new().yellow(),
             Verdict::Skipped => Style::new().dim(),
-            Verdict::Inconclusive | Verdict::Error => Style::new().magenta().bold(),
+            _ => Style::new().magenta().bold(),
         };
         let rules = self.rules();
         let remark = match self.verdict {

@@ -7,25 +7,24 @@ use std::time::Duration;
 
 use futures::future::OptionFuture;
 use jiff::Timestamp;
+use rollcheck_cluster::backend::{Backend, Cluster, new_id};
+use rollcheck_cluster::git::Git;
+use rollcheck_cluster::progress::Activity;
+use rollcheck_core::history::{Ending, Event, FORMAT, Header, Verdict};
+use rollcheck_scenario::fixture::{Bindings, MAX_APPLICATIONS, ObjectName, Scenario, setup};
 use tokio::sync::watch;
 use tokio::time::{interval, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::aftermath::in_time;
+use super::finish::{Finish, in_time};
 use super::objects::Objects;
 use super::play::Player;
 use super::pool::Lease;
 use super::settings::{self, Settings};
-use super::{Error, Job, Options};
-use crate::cluster::{Backend, Cluster, new_id};
+use super::{Error, Job, Options, workload};
 use crate::controller::Live;
-use crate::fixture::{Bindings, MAX_APPLICATIONS, ObjectName, Scenario, groundwork};
-use crate::git::Git;
-use crate::history::{Ending, Event, FORMAT, Header, Verdict};
-use crate::progress::Activity;
 use crate::record::{Journal, Renderer, Secrets, Watches};
 use crate::report::{self, HISTORY_FILE, Outcome, Subject};
-use crate::workload;
 
 const FAULT_POLL: Duration = Duration::from_millis(250);
 
@@ -93,7 +92,8 @@ impl Attempt<'_> {
         drop(stop_watches);
 
         self.activity.detail("clearing away");
-        let saved = in_time("give up its logs", self.save_logs(&marks, dir)).await;
+        let finish = Finish { cluster, is_alone: self.lease.is_alone(), is_guest: self.is_guest() };
+        let saved = in_time("give up its logs", finish.save_logs(&marks, self.secrets, dir)).await;
         // The logs go with a cluster that has failed, and that failure is the news.
         let lost = journal.lost_lines().map(Error::from).or(saved.err().filter(|_| !has_own_cause));
         // The file is judged, not what is in memory, so that `check` cannot come to another verdict.
@@ -104,7 +104,7 @@ impl Attempt<'_> {
         };
         // What crashed a controller would crash it again under the next fixture.
         let keeps = self.options.keep && outcome.verdict != Verdict::Pass && can_stay;
-        let failures = self.clear_away(&journal, (!keeps).then_some(&objects), &undo).await;
+        let failures = finish.clear_away(&journal, (!keeps).then_some(&objects), &undo).await;
         if !failures.is_empty() {
             // What one fixture leaves on a sound cluster bears its id, and harms no neighbour.
             if self.lease.is_alone() || cluster.fault().await.is_some() {
@@ -140,7 +140,7 @@ impl Attempt<'_> {
             links: fixture.links.clone(),
             workaround: fixture.workaround.clone(),
             origin: fixture.path.clone(),
-            digest: Some(crate::argocd::digest_of_text(&fixture.source)),
+            digest: Some(rollcheck_core::argocd::digest_of_text(&fixture.source)),
             rollcheck: Some(env!("CARGO_PKG_VERSION").to_owned()),
             id: bindings.id,
             repo: bindings.repo,
@@ -166,12 +166,13 @@ impl Attempt<'_> {
         stop: CancellationToken,
     ) -> Result<Ending, Error> {
         let cluster = self.cluster.as_ref();
-        for manifest in groundwork(&scenario.manifests, &header.id, &header.namespace) {
+        for manifest in setup(&scenario.manifests, &header.id, &header.namespace) {
             objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
         }
         let (fates, decisions) = watch::channel(Vec::new());
         let renderer = Arc::new(Renderer::new(self.cluster.clone(), &header.repo));
-        let live = self.job.conduct.map(|conduct| Live::new(conduct, cluster, header, renderer.clone()));
+        let live =
+            self.job.behaviour.map(|behaviour| Live::new(behaviour, cluster, header, renderer.clone()));
         let mut player = Player {
             live: live.as_ref(),
             git: Git::init(&cluster.facts().repositories.join(&header.id).dir).await?,

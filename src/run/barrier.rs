@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_core::argocd::{REFRESH, REFRESH_AGAIN, SET_REFRESH};
+use rollcheck_core::history::{Controller, Event, Purpose};
+use rollcheck_core::trace::Trace;
 use serde_json::json;
 use tokio::time::{interval, timeout};
 
 use super::play::Player;
 use super::{Error, if_found};
-use crate::argocd::{REFRESH, REFRESH_AGAIN, SET_REFRESH};
-use crate::history::{Controller, Event, Purpose};
-use crate::trace::Trace;
 
 /// Rarely an Application keeps its annotation; after this long it is asked again.
 const ASK_AGAIN: Duration = Duration::from_secs(4);
@@ -51,7 +51,7 @@ impl Player<'_> {
             let Some(rv) = asked.map_err(Error::refused(format!("refresh {name}")))? else { return Ok(()) };
             let answered = self.journal.until(|state| {
                 state
-                    .receipts
+                    .last_seen
                     .get(&target.key)
                     .is_some_and(|seen| seen.rv >= rv && (seen.is_gone || !seen.awaits_refresh))
             });
@@ -69,7 +69,7 @@ impl Player<'_> {
         loop {
             ticks.tick().await;
             let before = std::mem::take(&mut waiting);
-            for (key, seen) in &self.journal.state().receipts {
+            for (key, seen) in &self.journal.state().last_seen {
                 if key.is_argocd("Application") && seen.awaits_refresh && !seen.is_gone {
                     waiting.insert((key.name().to_owned(), seen.rv));
                 }
@@ -103,12 +103,12 @@ impl Player<'_> {
             if_found(target.merge(&patch).await).map_err(Error::refused(format!("refresh {name}")))?;
         let Some(rv) = asked else { return Ok(()) };
         let key = &target.key;
-        self.journal.until(|state| state.receipts.get(key).is_some_and(|seen| seen.rv >= rv)).await;
-        let versions = self.journal.state().receipts.get(key).map_or(0, |seen| seen.versions);
+        self.journal.until(|state| state.last_seen.get(key).is_some_and(|seen| seen.rv >= rv)).await;
+        let versions = self.journal.state().last_seen.get(key).map_or(0, |seen| seen.versions);
         let answered = self.journal.until(|state| {
             // A set that has an error, or is being deleted, keeps its annotation.
             let is_deleting = state.trace.objects.live(key).is_none_or(|set| set.deleting);
-            state.receipts.get(key).is_some_and(|seen| {
+            state.last_seen.get(key).is_some_and(|seen| {
                 is_deleting
                     || !seen.awaits_refresh
                     || seen.has_error
@@ -130,7 +130,7 @@ fn in_step_order(trace: &Trace) -> Vec<Vec<String>> {
         }
     }
     let placed: HashSet<&String> = groups.iter().flatten().collect();
-    let names = trace.live_applications().map(|course| &course.view.name);
+    let names = trace.live_applications().map(|app| &app.view.name);
     let others = names.filter(|name| !placed.contains(name)).cloned().collect();
     groups.push(others);
     groups

@@ -7,15 +7,15 @@ use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams};
 use kube::{Api, Client};
+use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
+use rollcheck_core::argocd;
+use rollcheck_core::history::Key;
+use rollcheck_scenario::fixture::ObjectName;
 use serde_json::json;
 use tokio::time::timeout;
 
 use super::objects::{BUILT_IN, Objects, Target};
 use super::{Error, if_found};
-use crate::argocd;
-use crate::cluster::RUN_LABEL;
-use crate::fixture::ObjectName;
-use crate::history::Key;
 
 /// Each request in flight holds a connection.
 const AT_ONCE: usize = 16;
@@ -42,7 +42,7 @@ pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
 
 async fn own(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
     let api: Api<DynamicObject> =
-        Api::namespaced_with(objects.client.clone(), &objects.argocd_namespace, &argocd::resource(kind));
+        Api::namespaced_with(objects.client.clone(), &objects.argocd_namespace, &argocd_resource(kind));
     let listed =
         api.list_metadata(&ListParams::default()).await.map_err(Error::refused("list what to remove"))?;
     let names =
@@ -115,7 +115,7 @@ pub async fn remove_every_run(client: &Client, argocd_namespace: &str) -> Result
     let beside_argocd =
         |resource| Api::<DynamicObject>::namespaced_with(client.clone(), argocd_namespace, &resource);
     let apis = [
-        beside_argocd(argocd::resource("AppProject")),
+        beside_argocd(argocd_resource("AppProject")),
         beside_argocd(resource("", "Pod")),
         Api::all_with(client.clone(), &resource("apiextensions.k8s.io", "CustomResourceDefinition")),
         Api::all_with(client.clone(), &resource("", "Namespace")),

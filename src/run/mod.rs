@@ -1,9 +1,9 @@
 //! Plays fixtures on clusters, and schedules them.
 
-mod aftermath;
 mod attempt;
 mod barrier;
 mod cleanup;
+mod finish;
 mod objects;
 mod play;
 mod pool;
@@ -12,18 +12,21 @@ mod session;
 mod settings;
 mod settle;
 mod shard;
+mod workload;
 
 pub use cleanup::remove_every_run;
+use rollcheck_cluster::{backend, git};
+use rollcheck_scenario::fixture;
 pub use session::{Job, Options, Session};
 pub use shard::Shard;
 
-use crate::{cluster, fixture, git, record};
+use crate::record;
 
 /// Why an attempt could not be played to its end.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Cluster(#[from] cluster::Error),
+    Cluster(#[from] backend::Error),
     #[error(transparent)]
     Controller(#[from] crate::controller::Error),
     #[error(transparent)]
@@ -61,7 +64,7 @@ impl Error {
 fn describe(cause: &kube::Error) -> String {
     match cause {
         kube::Error::Api(status) => status.message.clone(),
-        other => crate::net::causes(other),
+        other => rollcheck_cluster::net::causes(other),
     }
 }
 

@@ -5,15 +5,16 @@ use std::sync::{Mutex, PoisonError};
 
 use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patch, PatchParams};
 use kube::discovery::{self, Discovery, Scope};
-use kube::runtime::{conditions, wait::await_condition};
+use kube::runtime::conditions;
+use kube::runtime::wait::await_condition;
 use kube::{Api, Client};
+use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
+use rollcheck_core::argocd;
+use rollcheck_core::history::{Key, SCENARIO_MANAGER};
+use rollcheck_scenario::fixture::ObjectName;
 use serde_json::{Value, json};
 
 use super::{Error, if_found};
-use crate::argocd;
-use crate::cluster::RUN_LABEL;
-use crate::fixture::ObjectName;
-use crate::history::{Key, SCENARIO_MANAGER};
 
 pub const BUILT_IN: [(&str, &str); 5] =
     [("", "ConfigMap"), ("", "Pod"), ("", "Secret"), ("apps", "Deployment"), ("batch", "Job")];
@@ -36,7 +37,7 @@ pub struct Objects {
 
 impl Objects {
     pub fn new(client: Client, id: &str, argocd_namespace: &str) -> Self {
-        let own = ["Application", "ApplicationSet", "AppProject"].map(argocd::resource);
+        let own = ["Application", "ApplicationSet", "AppProject"].map(argocd_resource);
         let built_in =
             BUILT_IN.map(|(group, kind)| ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)));
         let namespaces = ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Namespace"));
@@ -56,7 +57,7 @@ impl Objects {
     }
 
     pub fn argocd(&self, kind: &str, name: &str) -> Target {
-        self.target(&(argocd::resource(kind), true), None, name)
+        self.target(&(argocd_resource(kind), true), None, name)
     }
 
     pub async fn of_manifest(&self, manifest: &Value) -> Result<Target, Error> {

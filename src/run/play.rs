@@ -4,19 +4,19 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use futures::future::OptionFuture;
+use rollcheck_cluster::backend::Cluster;
+use rollcheck_cluster::git::Git;
+use rollcheck_cluster::progress::Activity;
+use rollcheck_core::history::{Control, Controller, Ending, Event, Header, Purpose, Verb, Want};
+use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::Error;
 use super::objects::{Objects, Target};
-use crate::cluster::Cluster;
+use super::workload::Fates;
 use crate::controller::{Live, takeover};
-use crate::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario};
-use crate::git::Git;
-use crate::history::{Control, Controller, Ending, Event, Header, Purpose, Verb, Want};
-use crate::progress::Activity;
 use crate::record::{Journal, Renderer, Watches};
-use crate::workload::Fates;
 
 pub struct Player<'a> {
     pub header: &'a Header,
@@ -132,7 +132,7 @@ impl Player<'_> {
     }
 
     async fn commit(&mut self, commit: &Commit) -> Result<(), Error> {
-        let sha = self.git.prepare(commit).await?;
+        let sha = self.git.prepare(&commit.name, &commit.files, &commit.remove).await?;
         let Commit { name, mut files, remove, refresh } = commit.clone();
         files.values_mut().for_each(|text| *text = self.renderer.digest(text));
         // The commit is only tagged so far: the repo server can render it, and no application that follows the

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use futures::future::select_all;
-use tokio::sync::{Mutex, OnceCell, RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore, SemaphorePermit};
+use rollcheck_cluster::backend::{self, Backend, Cluster, Facts, Request, kept};
+use rollcheck_cluster::progress::Progress;
+use tokio::sync::{
+    Mutex, OnceCell, RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore, SemaphorePermit, watch,
+};
 
 use super::Error;
-use crate::cluster::{self, Backend, Cluster, Facts, Request, kept};
-use crate::progress::Progress;
 
 #[derive(Default)]
 enum State {
@@ -33,6 +35,8 @@ pub struct Pool {
     shared: Slot,
     solo: Option<Slot>,
     turns: Semaphore,
+    /// Has a receiver for each attempt that shares a cluster, or is waiting to.
+    sharers: watch::Sender<()>,
 }
 
 /// The right to use a cluster, alone or beside others.
@@ -43,6 +47,7 @@ pub struct Lease<'a> {
     alone: Option<RwLockWriteGuard<'a, ()>>,
     _together: Option<RwLockReadGuard<'a, ()>>,
     _turn: Option<SemaphorePermit<'a>>,
+    _sharer: Option<watch::Receiver<()>>,
 }
 
 impl Pool {
@@ -53,7 +58,16 @@ impl Pool {
         let solo = (with_solo && request.backend == Backend::Local && kept.is_none()).then(Slot::default);
         // The second cluster keeps one turn for itself, or its fixtures would queue behind all others, one by one.
         let turns = Semaphore::new(jobs - usize::from(solo.is_some()));
-        Self { request, progress, kept, facts: OnceCell::new(), shared: Slot::default(), solo, turns }
+        Self {
+            request,
+            progress,
+            kept,
+            facts: OnceCell::new(),
+            shared: Slot::default(),
+            solo,
+            turns,
+            sharers: watch::Sender::new(()),
+        }
     }
 
     pub fn request(&self) -> &Request {
@@ -66,12 +80,18 @@ impl Pool {
         self.facts.get_or_try_init(first).await.cloned()
     }
 
-    pub async fn lease(&self, is_alone: bool) -> Result<Lease<'_>, Error> {
+    pub async fn lease<'a>(&'a self, is_alone: bool) -> Result<Lease<'a>, Error> {
+        let _sharer = (!is_alone).then(|| self.sharers.subscribe());
         let (slot, alone, _together) = match is_alone {
             true => {
-                // Whichever is free first: the shared one, too, once its fixtures are done.
-                let slots = self.solo.iter().chain([&self.shared]);
-                let claims = slots.map(|slot| Box::pin(async move { (slot, slot.access.write().await) }));
+                let claim = async |slot: &'a Slot| {
+                    // Waiting for the shared cluster shuts out all who come later, so the second one is preferred.
+                    if self.solo.is_some() && std::ptr::eq(slot, &self.shared) {
+                        self.sharers.closed().await;
+                    }
+                    (slot, slot.access.write().await)
+                };
+                let claims = self.solo.iter().chain([&self.shared]).map(|slot| Box::pin(claim(slot)));
                 let (slot, guard) = select_all(claims).await.0;
                 (slot, Some(guard), None)
             }
@@ -84,7 +104,7 @@ impl Pool {
             Some(entry) => Some(kept::reserve(entry, is_alone).await?),
             None => None,
         };
-        Ok(Lease { pool: self, slot, _reservation, alone, _together, _turn })
+        Ok(Lease { pool: self, slot, _reservation, alone, _together, _turn, _sharer })
     }
 
     pub async fn stop(&self) {
@@ -110,7 +130,7 @@ impl Pool {
                 self.progress.say(&format!("Using the kept cluster: {}", entry.request()));
                 kept::attach(entry).await
             }
-            None => cluster::start(&self.request, &self.progress).await,
+            None => backend::start(&self.request, &self.progress).await,
         };
         *state = match &started {
             Ok(cluster) => State::Running(cluster.clone()),

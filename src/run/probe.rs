@@ -1,13 +1,13 @@
 //! Reads the states that `wait` and `expect` name.
 
 use jsonpath_rust::JsonPath;
+use rollcheck_core::history::{Claim, Event, text};
+use rollcheck_core::trace::{ApplicationHistory, Trace};
+use rollcheck_scenario::fixture::{Aspect, Condition, ObjectName, Probe};
 use serde_json::{Value, json};
 
 use super::Error;
 use super::play::Player;
-use crate::fixture::{Aspect, Condition, ObjectName, Probe};
-use crate::history::{Event, text};
-use crate::trace::{Course, Trace};
 
 impl Player<'_> {
     pub async fn first_unmet(&self, condition: &Condition) -> Result<Option<String>, Error> {
@@ -89,44 +89,43 @@ impl Player<'_> {
 }
 
 fn read_application(trace: &Trace, name: &str, aspect: &Aspect) -> Value {
-    let absent = Course::default();
-    let course = trace.applications.get(name).filter(|course| course.exists).unwrap_or(&absent);
+    let absent = ApplicationHistory::default();
+    let app = trace.applications.get(name).filter(|app| app.exists).unwrap_or(&absent);
     let or_none = |word: Option<&str>| json!(word.filter(|word| !word.is_empty()).unwrap_or("none"));
-    let syncs = || course.operations.iter().filter(|operation| operation.attempted() >= course.newest());
+    let syncs = || app.operations.iter().filter(|operation| operation.attempted() >= app.newest());
     match aspect {
-        Aspect::Exists => json!(course.exists),
-        Aspect::Sync => or_none(Some(&course.view.sync)),
-        Aspect::Health => or_none(Some(&course.view.health)),
-        Aspect::Syncing => json!(course.view.operation.is_some()),
+        Aspect::Exists => json!(app.exists),
+        Aspect::Sync => or_none(Some(app.view.sync.as_str())),
+        Aspect::Health => or_none(Some(app.view.health.as_str())),
+        Aspect::Syncing => json!(app.view.operation.is_some()),
         Aspect::LastSync => or_none(
-            course
-                .last_ended()
-                .and_then(|operation| operation.listings.last())
+            app.last_ended()
+                .and_then(|operation| operation.sync_results.last())
                 .map(|last| last.phase.as_str()),
         ),
         Aspect::Applied => {
-            let last = course
+            let last = app
                 .operations
                 .iter()
                 .rev()
-                .find_map(|operation| operation.listed_landings(&trace.objects).pop());
-            or_none(last.and_then(|landing| trace.repository.name(landing.listing.commit)))
+                .find_map(|operation| operation.listed_writes(&trace.objects).pop());
+            or_none(last.and_then(|applied| trace.repository.name(applied.sync_result.commit)))
         }
-        Aspect::Compared => or_none(trace.repository.name(course.compared_commit)),
-        Aspect::Done => json!(trace.is_done(course)),
-        Aspect::Claim => or_none(trace.claims.get(name).map(String::as_str)),
+        Aspect::Compared => or_none(trace.repository.name(app.compared_commit)),
+        Aspect::Done => json!(trace.is_done(app)),
+        Aspect::Claim => or_none(trace.claims.get(name).map(Claim::as_str)),
         Aspect::Syncs => json!(syncs().count()),
         Aspect::HookRuns => {
             let writes = syncs()
-                .flat_map(|operation| operation.listed_landings(&trace.objects))
-                .map(|landing| landing.write);
+                .flat_map(|operation| operation.listed_writes(&trace.objects))
+                .map(|applied| applied.write);
             json!(writes.filter(|write| write.marks.hook.is_some() && !write.deletes).count())
         }
         Aspect::ClaimFlips => json!(trace.claim_flips(name)),
         Aspect::Messages => {
-            let state = course.view.state.iter();
+            let state = app.view.state.iter();
             let results = state.clone().flat_map(|state| &state.results).map(|result| &result.message);
-            let all = course.view.conditions.iter().chain(state.map(|state| &state.message)).chain(results);
+            let all = app.view.conditions.iter().chain(state.map(|state| &state.message)).chain(results);
             json!(all.map(String::as_str).collect::<Vec<_>>().join("; "))
         }
     }

@@ -4,21 +4,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rollcheck_cluster::backend::{Backend, Facts, Request};
+use rollcheck_cluster::progress::Progress;
+use rollcheck_core::history::Verdict;
+use rollcheck_scenario::fixture::{Fixture, Needs};
+use rollcheck_scenario::suite::Expectations;
 use semver::Version;
-use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Error;
 use super::attempt::Attempt;
 use super::pool::Pool;
-use crate::cluster::{Backend, Facts, Request};
-use crate::controller::{ARGOCD, Conduct};
-use crate::fixture::{Fixture, Needs};
-use crate::history::Verdict;
-use crate::progress::Progress;
+use crate::controller::{ARGOCD, Behaviour};
 use crate::record::Secrets;
 use crate::report::{Outcome, Subject};
-use crate::suite::Expectations;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -41,16 +40,16 @@ pub struct Job {
     pub variant: Option<String>,
     pub attempt: u32,
     /// What drives rollouts in place of Argo CD's RollingSync.
-    pub conduct: Option<Conduct>,
+    pub behaviour: Option<Behaviour>,
 }
 
 impl Job {
-    pub fn all(fixtures: Vec<Fixture>, repeat: u32, conduct: Option<Conduct>) -> Vec<Self> {
+    pub fn all(fixtures: Vec<Fixture>, repeat: u32, behaviour: Option<Behaviour>) -> Vec<Self> {
         let (fixtures, mut jobs) = (Vec::from_iter(fixtures.into_iter().map(Arc::new)), Vec::new());
         // Round by round, so that a fixture meets other neighbours than itself.
         for attempt in 1..=repeat {
             for fixture in &fixtures {
-                let job = |variant| Self { fixture: fixture.clone(), variant, attempt, conduct };
+                let job = |variant| Self { fixture: fixture.clone(), variant, attempt, behaviour };
                 jobs.extend(fixture.variants().into_iter().map(job));
             }
         }
@@ -58,7 +57,7 @@ impl Job {
     }
 
     pub fn controller(&self) -> String {
-        self.conduct.map_or(ARGOCD, |conduct| conduct.name).to_owned()
+        self.behaviour.map_or(ARGOCD, |behaviour| behaviour.name).to_owned()
     }
 
     pub fn needs(&self) -> Needs {
@@ -72,14 +71,13 @@ pub struct Session {
     progress: Progress,
     interrupt: CancellationToken,
     secrets: Secrets,
-    alone: Mutex<()>,
 }
 
 impl Session {
     /// `is_mixed` says that some jobs need a cluster of their own and others do not.
     pub fn new(options: Options, is_mixed: bool, progress: Progress, interrupt: CancellationToken) -> Self {
         let pool = Pool::new(options.request.clone(), progress.clone(), options.jobs, is_mixed);
-        Self { options, pool, progress, interrupt, secrets: Secrets::default(), alone: Mutex::default() }
+        Self { options, pool, progress, interrupt, secrets: Secrets::default() }
     }
 
     /// Starts the cluster. Only bad input is an error here: any other failure becomes every job's result.
@@ -98,13 +96,6 @@ impl Session {
     /// A later job starts the cluster anew.
     pub async fn stop(&self) {
         self.pool.stop().await;
-    }
-
-    /// For jobs that are not known in advance, and so cannot be sorted. Only one waits for a cluster of its own,
-    /// since a second would claim the shared one and shut everyone out.
-    pub async fn run_unsorted(&self, job: &Job) -> Outcome {
-        let _turn = if job.needs().own_cluster { Some(self.alone.lock().await) } else { None };
-        self.run(job).await
     }
 
     pub async fn run(&self, job: &Job) -> Outcome {
@@ -160,7 +151,7 @@ impl Session {
 
     fn lack(&self, job: &Job, facts: &Facts) -> Option<String> {
         let needs = job.needs();
-        if let Some(subject) = needs.beyond_rollout.filter(|_| job.conduct.is_some()) {
+        if let Some(subject) = needs.beyond_rollout.filter(|_| job.behaviour.is_some()) {
             return Some(format!("it is about {subject}, which the reference does not replace"));
         }
         let Version { major, minor, patch, .. } = facts.argocd;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Api;
 use kube::api::{Patch, PatchParams};
+use rollcheck_cluster::backend::Cluster;
+use rollcheck_core::history::Controller;
 use serde_json::json;
 
 use super::Error;
-use crate::cluster::Cluster;
-use crate::history::Controller;
 
 const NAME: &str = "argocd-cm";
 

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use rollcheck_core::history::Purpose;
+use rollcheck_scenario::fixture::Condition;
 use tokio::time::timeout;
 
 use super::Error;
 use super::play::Player;
-use crate::fixture::Condition;
-use crate::history::Purpose;
 
 /// How long Argo CD is left to itself before a round nudges it.
 const PATIENCE_MILLIS: u64 = 1_000;

@@ -15,4 +15,4 @@ runs:
     - uses: actions/cache@v4
       with:
         path: ~/.cache/rollcheck/tools
-        key: tools-${{ runner.os }}-${{ inputs.tools }}-${{ hashFiles('src/tools/toolset.rs') }}
+        key: tools-${{ runner.os }}-${{ inputs.tools }}-${{ hashFiles('crates/cluster/src/tools/lock.json') }}

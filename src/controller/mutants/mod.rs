@@ -5,24 +5,24 @@ mod flaws;
 
 use clap::Parser;
 use futures::future::join_all;
+use rollcheck_cluster::progress::Progress;
+use rollcheck_core::history::Verdict;
 use tokio_util::sync::CancellationToken;
 
 use self::flaws::{MUTANTS, Mutant};
 use super::REFERENCE;
 use crate::catalog;
 use crate::cli::RunOptions;
-use crate::history::Verdict;
-use crate::progress::Progress;
 use crate::report::{Outcome, Report};
 use crate::run::{Job, Session};
 
 fn jobs(mutant: &Mutant) -> Vec<Job> {
-    Job::all(catalog::select(&[mutant.hunter.to_owned()]).unwrap(), 1, Some(mutant.conduct))
+    Job::all(catalog::select(&[mutant.hunter.to_owned()]).unwrap(), 1, Some(mutant.behaviour))
 }
 
 #[test]
 fn every_mutant_has_a_name_of_its_own_and_a_fixture_that_it_plays() {
-    let names: std::collections::BTreeSet<_> = MUTANTS.iter().map(|mutant| mutant.conduct.name).collect();
+    let names: std::collections::BTreeSet<_> = MUTANTS.iter().map(|mutant| mutant.behaviour.name).collect();
     assert!(names.len() == MUTANTS.len() && names.len() >= 15 && !names.contains(REFERENCE.name));
     assert!(MUTANTS.iter().flat_map(jobs).all(|job| job.needs().beyond_rollout.is_none()));
 }
@@ -57,11 +57,11 @@ fn no_mutant_survives() {
     };
     println!("\n| Mutant | Caught by | Rule |\n| --- | --- | --- |");
     let mut survivors = Vec::new();
-    for Mutant { conduct, rule, .. } in MUTANTS {
+    for Mutant { behaviour, rule, .. } in MUTANTS {
         let breaks = |catch: &&Outcome| catch.violations.iter().any(|violation| violation.rule == *rule);
-        match under(conduct.name).filter(is_fair).find(breaks) {
-            Some(catch) => println!("| {} | {} | {rule} |", conduct.name, catch.subject.title()),
-            None => survivors.push(conduct.name),
+        match under(behaviour.name).filter(is_fair).find(breaks) {
+            Some(catch) => println!("| {} | {} | {rule} |", behaviour.name, catch.subject.title()),
+            None => survivors.push(behaviour.name),
         }
     }
     assert!(survivors.is_empty(), "these survived: {survivors:?}; see {}", report.dir.display());

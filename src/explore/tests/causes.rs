@@ -1,10 +1,10 @@
+use rollcheck_core::check::Judgement;
+use rollcheck_core::check::scene::{SET, Scene, by_rollout, config, limited, outcome, step, synced};
+use rollcheck_core::history::{Control, Controller, Event, Key, Marks, Strategy, Verb};
 use semver::Version;
 
 use crate::catalog;
-use crate::check::Judgement;
-use crate::check::tests::scene::{SET, Scene, by_rollout, config, limited, outcome, step, synced};
 use crate::explore::cause::{self, Cause};
-use crate::history::{Control, Controller, Event, Key, Marks, Strategy, Verb};
 
 fn cause_on(version: &str, scene: &Scene, judgement: &Judgement) -> Cause {
     let (expectations, version) = (catalog::expectations(None).unwrap(), Version::parse(version).unwrap());

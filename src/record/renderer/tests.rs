@@ -1,14 +1,13 @@
 //! The renderer against a real repo server.
 
+use rollcheck_cluster::backend::{self, Request};
+use rollcheck_cluster::git::Git;
+use rollcheck_cluster::progress::Progress;
+use rollcheck_core::argocd;
+use rollcheck_core::history::Rendering;
 use serde_json::{Value, json};
 
 use super::Renderer;
-use crate::argocd;
-use crate::cluster::{self, Request};
-use crate::fixture::Commit;
-use crate::git::Git;
-use crate::history::Rendering;
-use crate::progress::Progress;
 
 /// Each tool names a ConfigMap after its input, so the name shows that the input arrived.
 const FILES: [(&str, &str); 9] = [
@@ -38,16 +37,13 @@ const FILES: [(&str, &str); 9] = [
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_part_of_a_source_reaches_the_repo_server_and_no_content_comes_back() {
-    let cluster = cluster::start(&Request::default(), &Progress::silent()).await.unwrap();
+    let cluster = backend::start(&Request::default(), &Progress::silent()).await.unwrap();
     let repository = cluster.facts().repositories.join("rc-render");
     let mut git = Git::init(&repository.dir).await.unwrap();
     let mut commits = Vec::new();
     for (name, files) in [("A", &FILES[..]), ("B", &[("values/shared.yaml", "name: changed")])] {
         let files = files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect();
-        let sha = git
-            .prepare(&Commit { name: name.into(), files, remove: Vec::new(), refresh: false })
-            .await
-            .unwrap();
+        let sha = git.prepare(name, &files, &[]).await.unwrap();
         git.publish(sha.clone()).await.unwrap();
         commits.push((name.to_owned(), sha));
     }

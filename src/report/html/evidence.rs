@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use maud::{Markup, html};
+use rollcheck_core::check::{Violation, seconds};
+use rollcheck_core::history::History;
+use rollcheck_core::timeline::describe;
 
 use super::{file_link, web_link};
-use crate::check::{Violation, seconds};
-use crate::history::History;
 use crate::report::logs::Logs;
-use crate::timeline::describe;
 
 /// A stalled step of 500 applications is one finding.
 pub const SHOWN: usize = 10;

@@ -1,8 +1,8 @@
 //! The front page: what changed, what was tested, and the matrix.
 
 use maud::{Markup, html};
+use rollcheck_core::history::Verdict;
 
-use crate::history::Verdict;
 use crate::report::compare::Upgrade;
 use crate::report::matrix::{Matrix, cell, tested};
 use crate::report::{Outcome, Report};
@@ -102,7 +102,7 @@ fn tags(attempt: &Outcome) -> impl Iterator<Item = &'static str> {
         Verdict::Pass => "pass",
         Verdict::Violation => "violation",
         Verdict::Skipped => "skipped",
-        Verdict::Inconclusive | Verdict::Error => "undecided",
+        _ => "undecided",
     };
     [verdict].into_iter().chain((!attempt.expected).then_some("unexpected"))
 }

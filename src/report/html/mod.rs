@@ -10,7 +10,6 @@ mod result;
 use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-
 pub use picture::standalone;
 
 use super::{Outcome, Report};

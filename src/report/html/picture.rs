@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, PreEscaped, html};
-
-use crate::check::{Violation, seconds};
-use crate::history::History;
-use crate::timeline::{Group, Lane, Mark, MarkKind, Phase, Scale, Timeline};
-use crate::trace::Moment;
+use rollcheck_core::check::{Violation, moment_of, seconds};
+use rollcheck_core::history::History;
+use rollcheck_core::timeline::{Group, Lane, Mark, MarkKind, Phase, Scale, Timeline};
+use rollcheck_core::trace::Moment;
 
 pub const STYLE: &str = include_str!("picture.css");
 
@@ -94,7 +93,7 @@ impl<'a> Picture<'a> {
         page: Option<&'a str>,
     ) -> Self {
         let faults =
-            (1..).zip(violations).filter_map(|(number, own)| Some((number, own, own.moment(history)?)));
+            (1..).zip(violations).filter_map(|(number, own)| Some((number, own, moment_of(own, history)?)));
         Self {
             digest: whole.digest(violations, LANES),
             scale: Scale::of(whole),
@@ -147,7 +146,7 @@ impl<'a> Picture<'a> {
                 }
             });
             if is_abridged {
-                sheet.add(CHART + 6, |y| self.census(all, y));
+                sheet.add(CHART + 6, |y| self.count(all, y));
             }
             shown.lanes.iter().for_each(|lane| self.lane(sheet, lane));
         }
@@ -267,7 +266,7 @@ impl<'a> Picture<'a> {
     }
 
     /// How many of a step's applications are in each state, stacked.
-    fn census(&self, group: &Group, y: i64) -> Markup {
+    fn count(&self, group: &Group, y: i64) -> Markup {
         let counts_at = |x: i64| {
             let line = self.scale.line_at((x - LEFT) as f64 / (RIGHT - LEFT) as f64);
             let mut counts = BTreeMap::<Phase, i64>::new();

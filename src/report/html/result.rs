@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use maud::{Markup, html};
+use rollcheck_core::check::seconds;
+use rollcheck_core::history::{Controller, History};
+use rollcheck_core::timeline::Timeline;
 
 use super::front::{sign, tone};
 use super::picture::{Picture, legend};
 use super::{evidence, file_link, web_link};
-use crate::check::seconds;
-use crate::history::{Controller, History};
 use crate::report::matrix::{cell, tested};
 use crate::report::{Outcome, open_history};
-use crate::timeline::Timeline;
 
 /// A set whose claim flips without end would otherwise fill the page.
 const STORY_ROWS: usize = 300;

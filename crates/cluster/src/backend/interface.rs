@@ -1,0 +1,108 @@
+//! What a scenario may ask of a cluster, whichever backend provides it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use rollcheck_core::history::Controller;
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Rendered};
+
+/// What is being tested, as read from the running programs, and how to reach it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Facts {
+    pub argocd: Version,
+    pub kubernetes: String,
+    /// Argo CD's namespace.
+    pub namespace: String,
+    /// `schemaless` or `upstream`.
+    pub crds: String,
+    /// An image with a shell, where there is a kubelet to run it.
+    pub image: Option<String>,
+    /// What holds every scenario's repository.
+    pub repositories: Repository,
+    pub kubeconfig: PathBuf,
+    pub context: Option<String>,
+}
+
+impl Facts {
+    /// The words with which a person reaches the cluster.
+    pub fn kubectl(&self) -> Vec<String> {
+        let words = ["kubectl".to_owned(), format!("--kubeconfig={}", self.kubeconfig.display())];
+        let context = self.context.iter().map(|context| format!("--context={context}"));
+        words.into_iter().chain(context).chain([format!("--namespace={}", self.namespace)]).collect()
+    }
+}
+
+/// Where a repository lives.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Repository {
+    /// The directory in which the harness commits.
+    pub dir: PathBuf,
+    /// How Argo CD reaches it.
+    pub url: String,
+}
+
+impl Repository {
+    pub fn join(&self, id: &str) -> Self {
+        Self { dir: self.dir.join(id), url: format!("{}/{id}", self.url) }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CliOutput {
+    pub exit: i32,
+    /// Standard output, then standard error.
+    pub text: String,
+}
+
+/// A part of the cluster that stopped without being asked to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Fault {
+    pub component: String,
+    /// Set when the part is one of the controllers under test and it crashed by itself.
+    pub crashed: Option<Controller>,
+    /// How it ended, and the end of its log.
+    pub detail: String,
+}
+
+/// A place in each component's log.
+pub type LogMarks = BTreeMap<String, u64>;
+
+/// A Kubernetes API with Argo CD on it.
+#[async_trait]
+pub trait Cluster: Send + Sync {
+    fn client(&self) -> kube::Client;
+    fn facts(&self) -> &Facts;
+    /// Lets Argo CD read what has been committed to a scenario's repository, if it cannot already.
+    async fn publish(&self, _id: &str) -> Result<(), Error> {
+        Ok(())
+    }
+    /// Has the repo server answer a `ManifestRequest`, which is given as JSON.
+    async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error>;
+
+    /// Returns once the controller can no longer act.
+    async fn pause(&self, controller: Controller) -> Result<(), Error>;
+    /// Harmless on a controller that is not paused.
+    async fn resume(&self, controller: Controller) -> Result<(), Error>;
+    /// Kills the controller, paused or not, and returns once a new one runs.
+    async fn restart(&self, controller: Controller) -> Result<(), Error>;
+    /// Runs the `argocd` CLI as an administrator.
+    async fn argocd(&self, args: &[String]) -> Result<CliOutput, Error>;
+    /// The words with which a person runs that CLI.
+    async fn argocd_command(&self) -> Result<Vec<String>, Error>;
+
+    /// Cheap enough to ask several times a second.
+    async fn fault(&self) -> Option<Fault>;
+    async fn mark_logs(&self) -> LogMarks;
+    /// Writes what each component has logged since `marks` to `dir/COMPONENT.log`.
+    async fn save_logs(&self, marks: &LogMarks, dir: &Path) -> Result<(), Error>;
+    /// Stops and removes all that was started; later calls do nothing.
+    async fn stop(&self);
+    /// Makes sure that nobody gets this cluster again.
+    async fn discard(&self) {
+        self.stop().await;
+    }
+}

@@ -1,0 +1,144 @@
+//! How each Argo CD component is started from the one `argocd` program.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use rollcheck_core::argocd::BEYOND_ANY_RUN;
+use rollcheck_core::history::Controller;
+use semver::Version;
+
+use super::supervisor::Supervisor;
+use super::{credentials, port, seal};
+use crate::backend::Error;
+use crate::backend::repo_server::RepoServer;
+
+/// A running cache and repo server, which the other components are pointed at.
+pub struct Argocd {
+    pub binary: PathBuf,
+    valkey_port: u16,
+    valkey_password: String,
+    repo_server_port: u16,
+    repo_server: OnceLock<RepoServer>,
+}
+
+impl Argocd {
+    /// Starts the parts that need no Kubernetes.
+    pub async fn start(supervisor: &Supervisor, tools: &Path, binary: &Path) -> Result<Self, Error> {
+        let valkey_password = credentials::secret(supervisor);
+        // In a file, since any user can read a command line.
+        let config = format!("bind 127.0.0.1\nsave \"\"\nrequirepass {valkey_password}\n");
+        supervisor.write("valkey.conf", &config)?;
+        let valkey = |port: u16| {
+            let mut command = supervisor.command(tools.join("valkey-server"));
+            command.args(["valkey.conf", "--port", &port.to_string()]);
+            command
+        };
+        let (valkey_port, ()) = supervisor.serve("valkey", valkey, port::accepts).await?;
+
+        let mut argocd = Self {
+            binary: binary.to_owned(),
+            valkey_port,
+            valkey_password,
+            repo_server_port: 0,
+            repo_server: OnceLock::new(),
+        };
+        let repo_server = |port| argocd.repo_server(supervisor, port);
+        (argocd.repo_server_port, ()) = supervisor.serve("repo-server", repo_server, port::accepts).await?;
+        Ok(argocd)
+    }
+
+    pub fn start_controller(&self, supervisor: &Supervisor, controller: Controller) -> Result<(), Error> {
+        let mut command = self.component(supervisor, &format!("argocd-{controller}"));
+        command.arg("--repo-server-plaintext");
+        match controller {
+            // Its metrics listener takes no address and cannot be turned off.
+            Controller::Application => command
+                .arg(format!("--repo-server=127.0.0.1:{}", self.repo_server_port))
+                .arg(format!("--app-state-cache-expiration={BEYOND_ANY_RUN}"))
+                .arg("--metrics-port=0"),
+            Controller::ApplicationSet => command
+                .arg(format!("--argocd-repo-server=127.0.0.1:{}", self.repo_server_port))
+                .args([
+                    "--metrics-addr=127.0.0.1:0",
+                    "--probe-addr=127.0.0.1:0",
+                    "--webhook-addr=127.0.0.1:0",
+                ])
+                .arg("--enable-progressive-syncs")
+                .env("ARGOCD_APPLICATIONSET_CONTROLLER_REQUEUE_AFTER", BEYOND_ANY_RUN),
+        };
+        supervisor.start(&controller.to_string(), command)
+    }
+
+    pub fn api_server(&self, supervisor: &Supervisor, port: u16) -> Command {
+        let mut command = self.component(supervisor, "argocd-server");
+        command
+            .args(listen_on(port))
+            .arg(format!("--repo-server=127.0.0.1:{}", self.repo_server_port))
+            .args(["--repo-server-plaintext", "--insecure"]);
+        command
+    }
+
+    pub fn repo_server_client(&self) -> Result<&RepoServer, Error> {
+        if let Some(client) = self.repo_server.get() {
+            return Ok(client);
+        }
+        let client =
+            RepoServer::new(&format!("http://127.0.0.1:{}", self.repo_server_port), |direct| direct)?;
+        Ok(self.repo_server.get_or_init(|| client))
+    }
+
+    pub fn cli(&self, supervisor: &Supervisor) -> Command {
+        program(supervisor, &self.binary, "argocd")
+    }
+
+    fn repo_server(&self, supervisor: &Supervisor, port: u16) -> Command {
+        let mut command = self.component(supervisor, "argocd-repo-server");
+        // The socket's default is one path in /tmp, which clusters would fight over.
+        command.args(listen_on(port)).arg("--disable-tls").env("ARGOCD_ASK_PASS_SOCK", "askpass.sock");
+        command
+    }
+
+    /// Settings go in variables where they can: a version that lacks one ignores it, but refuses a flag.
+    fn component(&self, supervisor: &Supervisor, name: &str) -> Command {
+        let mut command = program(supervisor, &self.binary, name);
+        command
+            .env("ARGOCD_FAKE_IN_CLUSTER", "true")
+            .env("ARGOCD_GPG_ENABLED", "false")
+            .env("ARGOCD_RECONCILIATION_TIMEOUT", BEYOND_ANY_RUN)
+            .env("ARGOCD_RECONCILIATION_JITTER", "0s")
+            .env("REDIS_SERVER", format!("127.0.0.1:{}", self.valkey_port))
+            .env("REDIS_PASSWORD", &self.valkey_password);
+        for directory in ["ARGOCD_PLUGINSOCKFILEPATH", "ARGOCD_TLS_DATA_PATH", "ARGOCD_SSH_DATA_PATH"] {
+            command.env(directory, supervisor.path("empty"));
+        }
+        command
+    }
+}
+
+/// Asks the program itself, which also shows that it is Argo CD and runs here.
+pub async fn version(supervisor: &Supervisor, binary: &Path) -> Result<Version, String> {
+    let mut command = tokio::process::Command::from(program(supervisor, binary, "argocd"));
+    command.args(["version", "--client", "--short"]).stdin(Stdio::null()).kill_on_drop(true);
+    let output = tokio::time::timeout(Duration::from_secs(60), command.output())
+        .await
+        .map_err(|_| "`version --client` did not end".to_owned())?
+        .map_err(|error| error.to_string())?;
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    rollcheck_core::argocd::version(&text).ok_or_else(|| {
+        let first_line: String = text.lines().next().unwrap_or_default().chars().take(200).collect();
+        format!("`version --client` printed {first_line:?} ({})", output.status)
+    })
+}
+
+fn program(supervisor: &Supervisor, binary: &Path, name: &str) -> Command {
+    let mut command = supervisor.command(binary);
+    seal::seal(command.env("ARGOCD_BINARY_NAME", name));
+    command
+}
+
+fn listen_on(port: u16) -> [String; 4] {
+    let port = format!("--port={port}");
+    ["--address=127.0.0.1", &port, "--metrics-address=127.0.0.1", "--metrics-port=0"].map(str::to_owned)
+}

@@ -1,0 +1,134 @@
+//! The local backend: real Kubernetes and Argo CD as child processes.
+
+mod argocd;
+mod credentials;
+mod kubernetes;
+mod logs;
+mod objects;
+mod port;
+mod process;
+mod readiness;
+mod seal;
+mod session;
+mod startup;
+mod supervisor;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use nix::sys::signal::Signal;
+use rollcheck_core::history::Controller;
+use tokio::sync::OnceCell;
+
+use self::argocd::Argocd;
+use self::session::Session;
+pub use self::startup::{locate, start};
+use self::supervisor::Supervisor;
+use super::objects::NAMESPACE;
+use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered};
+
+pub struct Local {
+    supervisor: Arc<Supervisor>,
+    client: kube::Client,
+    facts: Facts,
+    argocd: Argocd,
+    /// Opened on first use: most scenarios never need Argo CD's API server.
+    session: OnceCell<Session>,
+    /// Why it was stopped, for the scenarios that were still playing.
+    last_fault: OnceLock<Fault>,
+}
+
+impl Local {
+    async fn session(&self) -> Result<&Session, Error> {
+        self.session.get_or_try_init(|| Session::open(&self.supervisor, &self.argocd, &self.client)).await
+    }
+
+    fn signal(&self, controller: Controller, signal: Signal) -> Result<(), Error> {
+        let sent = self.supervisor.with(&controller.to_string(), |process| process.signal(signal))?;
+        sent.transpose().map(drop).map_err(Error::io(format!("send {signal} to the {controller}")))
+    }
+}
+
+#[async_trait]
+impl Cluster for Local {
+    fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
+    fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
+    async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error> {
+        self.argocd.repo_server_client()?.render(request).await
+    }
+
+    async fn pause(&self, controller: Controller) -> Result<(), Error> {
+        self.signal(controller, Signal::SIGSTOP)?;
+        let component = controller.to_string();
+        let stopped = || async {
+            match self.supervisor.with(&component, |process| process.is_stopped()) {
+                Ok(Some(true)) => Ok(()),
+                _ => Err("a thread still runs".to_owned()),
+            }
+        };
+        self.supervisor.until(&component, "paused", stopped).await
+    }
+
+    async fn resume(&self, controller: Controller) -> Result<(), Error> {
+        self.signal(controller, Signal::SIGCONT)
+    }
+
+    async fn restart(&self, controller: Controller) -> Result<(), Error> {
+        self.argocd.start_controller(&self.supervisor, controller)
+    }
+
+    async fn argocd(&self, args: &[String]) -> Result<CliOutput, Error> {
+        self.session().await?.run(&self.supervisor, &self.argocd, args).await
+    }
+
+    async fn argocd_command(&self) -> Result<Vec<String>, Error> {
+        self.session().await?.command(&self.supervisor, &self.argocd)
+    }
+
+    async fn fault(&self) -> Option<Fault> {
+        if let Some(fault) = self.last_fault.get() {
+            return Some(fault.clone());
+        }
+        let controller = |name: &str| Controller::BOTH.into_iter().find(|own| own.to_string() == name);
+        if let Some(ending) = self.supervisor.first_ending() {
+            let crashed = controller(&ending.component).filter(|_| ending.is_crash());
+            return Some(Fault { crashed, detail: ending.detail(), component: ending.component });
+        }
+        // Scenarios pause the controllers, and nothing else.
+        let component = self.supervisor.frozen().into_iter().find(|name| controller(name).is_none())?;
+        Some(Fault { component, crashed: None, detail: "it is frozen, as by SIGSTOP".to_owned() })
+    }
+
+    async fn mark_logs(&self) -> LogMarks {
+        self.supervisor.logs.marks()
+    }
+
+    async fn save_logs(&self, marks: &LogMarks, dir: &Path) -> Result<(), Error> {
+        let failed = Error::io(format!("save logs in {}", dir.display()));
+        let (logs, marks, dir) = (self.supervisor.logs.clone(), marks.clone(), dir.to_owned());
+        let saved = tokio::task::spawn_blocking(move || logs.save(&marks, &dir)).await;
+        saved.unwrap_or_else(|error| Err(error.into())).map_err(failed)
+    }
+
+    async fn stop(&self) {
+        let given_up = Fault {
+            component: "the cluster".to_owned(),
+            crashed: None,
+            detail: "it could not be cleared after another fixture".to_owned(),
+        };
+        let fault = self.fault().await.map_or(given_up, |fault| Fault { crashed: None, ..fault });
+        self.last_fault.get_or_init(|| fault);
+        let supervisor = self.supervisor.clone();
+        // Should the runtime be shutting down, dropping the cluster does the same.
+        let _ = tokio::task::spawn_blocking(move || supervisor.stop()).await;
+    }
+}

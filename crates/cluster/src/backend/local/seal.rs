@@ -1,0 +1,98 @@
+//! Keeps Argo CD, and the programs that it runs on users' files, from reaching any other host.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use nix::libc;
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
+
+/// Nothing can listen on port 0.
+const NOWHERE: &str = "127.0.0.1:0";
+/// They fetch what a chart or a kustomization names, and Go takes no proxy to a loopback address.
+const RENDERERS: [&str; 2] = ["helm", "kustomize"];
+
+/// Names the program that this one is to become.
+const OFFLINE_PROGRAM: &str = "ROLLCHECK_OFFLINE_PROGRAM";
+
+/// Only a program can install the filter, and the one at hand is the one that runs now. That may be somebody's test,
+/// whose `main` is not ours. So the loader calls this before `main`, in every program that links this crate.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = become_offline_program;
+
+extern "C" fn become_offline_program() {
+    if let Some(program) = std::env::var_os(OFFLINE_PROGRAM) {
+        let cause =
+            run_offline(Command::new(&program).args(std::env::args_os().skip(1)).env_remove(OFFLINE_PROGRAM));
+        eprintln!("cannot run {} offline: {cause}", program.display());
+        std::process::exit(1);
+    }
+}
+
+pub fn seal(command: &mut Command) {
+    command
+        .env("HTTP_PROXY", format!("http://{NOWHERE}"))
+        .env("HTTPS_PROXY", format!("http://{NOWHERE}"))
+        .env("ALL_PROXY", format!("socks5://{NOWHERE}"))
+        .env("NO_PROXY", "127.0.0.1")
+        .env("GIT_ALLOW_PROTOCOL", "file");
+}
+
+/// Writes scripts into `dir` that run the renderers in `tools` with no network.
+pub fn write_shims(dir: &Path, tools: &Path) -> io::Result<()> {
+    // The file may be rebuilt or removed while a kept cluster lasts.
+    let own = format!("/proc/{}/exe", std::process::id());
+    for name in RENDERERS {
+        let real = tools.join(name).to_string_lossy().into_owned();
+        let real = shlex::try_quote(&real).map_err(io::Error::other)?;
+        std::fs::write(dir.join(name), format!("#!/bin/sh\n{OFFLINE_PROGRAM}={real} exec {own} \"$@\"\n"))?;
+        std::fs::set_permissions(dir.join(name), std::fs::Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+/// Becomes `program`, which can then open no IP socket, and nor can its children. Returns only if that fails.
+fn run_offline(program: &mut Command) -> io::Error {
+    let forbid = || -> Result<(), seccompiler::Error> {
+        let is_family = |family: libc::c_int| {
+            SeccompRule::new(vec![SeccompCondition::new(
+                0,
+                SeccompCmpArgLen::Dword,
+                SeccompCmpOp::Eq,
+                family.unsigned_abs().into(),
+            )?])
+        };
+        let rules =
+            BTreeMap::from([(libc::SYS_socket, vec![is_family(libc::AF_INET)?, is_family(libc::AF_INET6)?])]);
+        let refusal = SeccompAction::Errno(libc::ENETUNREACH.unsigned_abs());
+        let filter =
+            SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
+        seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+    };
+    forbid().map_or_else(io::Error::other, |()| program.exec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_renderer_that_a_test_starts_can_open_no_connection() {
+        let (shims, tools) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink("/bin/bash", tools.path().join("helm")).unwrap();
+        write_shims(shims.path(), tools.path()).unwrap();
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let connect = format!(": </dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
+
+        assert!(Command::new(tools.path().join("helm")).args(["-c", &connect]).status().unwrap().success());
+        let sealed =
+            Command::new("sh").arg(shims.path().join("helm")).args(["-c", &connect]).output().unwrap();
+        assert!(String::from_utf8_lossy(&sealed.stderr).contains("unreachable"), "{sealed:?}");
+    }
+}

@@ -1,0 +1,91 @@
+//! Brings a local cluster up, each part as soon as what it needs is there.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rollcheck_core::history::Controller;
+
+use super::argocd::{self, Argocd};
+use super::supervisor::Supervisor;
+use super::{Local, NAMESPACE, kubernetes, objects, readiness};
+use crate::backend::manifest::Manifest;
+use crate::backend::objects::Place;
+use crate::backend::{Error, Facts, Repository, Request};
+use crate::progress::Progress;
+use crate::tools::{Cache, Toolset};
+
+pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Error> {
+    // What the user gave comes first, so that a mistake in it costs no download.
+    let manifest = match &request.install_manifest {
+        Some(location) => Some(Manifest::read(location).await?),
+        None => None,
+    };
+    let cache = Cache::from_env()?;
+    let binary = match &request.argocd_binary {
+        Some(path) => locate(path)?,
+        None => cache.provide(&Toolset::argocd(&request.argocd), progress).await?.join("argocd"),
+    };
+    let tools = cache.provide(&Toolset::kubernetes(), progress).await?;
+
+    let activity = progress.begin(&match &request.argocd_binary {
+        Some(path) => format!("Starting Kubernetes and Argo CD from {}", path.display()),
+        None => format!("Starting Kubernetes and Argo CD {}", request.argocd),
+    });
+    let supervisor = Arc::new(Supervisor::new(&tools)?);
+    let api = async {
+        let place = Place::own(&kubernetes::start_api(&supervisor, &tools).await?);
+        objects::install(&supervisor, &place, manifest.as_ref()).await.map(|()| place)
+    };
+    let services = async {
+        let version = argocd::version(&supervisor, &binary).await;
+        let version = version.map_err(|cause| Error::Binary { path: binary.clone(), cause })?;
+        Ok::<_, Error>((Argocd::start(&supervisor, &tools, &binary).await?, version))
+    };
+    let all = async {
+        activity.detail("API server");
+        let (place, (argocd, version)) = tokio::try_join!(api, services)?;
+        activity.detail("controllers");
+        kubernetes::start_controllers(&supervisor, &tools)?;
+        for controller in Controller::BOTH {
+            argocd.start_controller(&supervisor, controller)?;
+        }
+        let repositories = repositories(supervisor.path("repositories"));
+        readiness::prove(&supervisor, &place, &repositories).await?;
+
+        let facts = Facts {
+            argocd: version,
+            kubernetes: place.kubernetes_version().await?,
+            namespace: NAMESPACE.into(),
+            crds: if manifest.is_some() { "upstream" } else { "schemaless" }.into(),
+            image: None,
+            repositories,
+            kubeconfig: supervisor.path("kubeconfig"),
+            context: None,
+        };
+        Ok(Local {
+            supervisor: supervisor.clone(),
+            client: place.client,
+            facts,
+            argocd,
+            session: Default::default(),
+            last_fault: Default::default(),
+        })
+    };
+    tokio::select! {
+        biased;
+        error = supervisor.failure() => Err(error),
+        cluster = all => cluster,
+    }
+}
+
+fn repositories(dir: PathBuf) -> Repository {
+    // Only a relative path has no URL, and the private directory's is absolute.
+    let url =
+        url::Url::from_file_path(&dir).map_or_else(|()| format!("file://{}", dir.display()), String::from);
+    Repository { dir, url }
+}
+
+/// Absolute, since children run in another directory.
+pub fn locate(binary: &Path) -> Result<PathBuf, Error> {
+    binary.canonicalize().map_err(|error| Error::Binary { path: binary.to_owned(), cause: error.to_string() })
+}

@@ -1,0 +1,121 @@
+//! The local backend against the real programs.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
+use serde_json::json;
+
+use super::*;
+use crate::backend::Request;
+use crate::backend::objects::{ARGOCD_API, Place};
+use crate::progress::Progress;
+
+/// One story, since each cluster costs seconds to start.
+#[tokio::test]
+async fn a_cluster_from_start_to_stop() {
+    let request = Request::default();
+    let cluster = start(&request, &Progress::silent()).await.unwrap_or_else(|error| panic!("{error}"));
+    assert_eq!(cluster.facts().argocd, request.argocd);
+    let marks = cluster.mark_logs().await;
+
+    syncs_only_once_resumed(&cluster).await;
+    runs_the_cli(&cluster).await;
+    reports_a_crash_until_restarted(&cluster).await;
+    saves_logs(&cluster, &marks).await;
+    leaves_nothing(&cluster).await;
+}
+
+#[tokio::test]
+async fn a_missing_binary_is_bad_input() {
+    let request = Request { argocd_binary: Some("no/such/argocd".into()), ..Request::default() };
+    let error = start(&request, &Progress::silent()).await.err().unwrap();
+    assert!(error.is_bad_input() && error.to_string().contains("no/such/argocd"), "{error}");
+}
+
+async fn syncs_only_once_resumed(cluster: &Local) {
+    let repository = cluster.facts.repositories.join("demo");
+    std::fs::create_dir(&repository.dir).unwrap();
+    let kustomization = "configMapGenerator: [{name: demo, options: {disableNameSuffixHash: true}}]";
+    std::fs::write(repository.dir.join("kustomization.yaml"), kustomization).unwrap();
+    for args in ["init", "add .", "-c user.name=t -c user.email=t@example.invalid commit -m demo"] {
+        let git =
+            cluster.supervisor.command("git").current_dir(&repository.dir).args(args.split(' ')).output();
+        assert!(git.unwrap().status.success());
+    }
+
+    cluster.pause(Controller::Application).await.unwrap();
+    let spec = json!({
+        "project": "default",
+        "source": {"repoURL": repository.url, "path": "."},
+        "destination": {"server": "https://kubernetes.default.svc", "namespace": NAMESPACE},
+        "syncPolicy": {"automated": {}},
+    });
+    let application =
+        json!({"apiVersion": ARGOCD_API, "kind": "Application", "metadata": {"name": "demo"}, "spec": spec});
+    Place::own(&cluster.client).create(application).await.unwrap();
+    tokio::time::sleep(Duration::from_millis(300)).await;
+    let untouched = Place::own(&cluster.client).api(ARGOCD_API, "Application").get("demo").await.unwrap();
+    assert!(untouched.data["status"].is_null());
+
+    cluster.resume(Controller::Application).await.unwrap();
+    let config_maps = Place::own(&cluster.client).api("v1", "ConfigMap");
+    let applied = async || config_maps.get("demo").await.map_err(|error| error.to_string());
+    cluster.supervisor.until("application-controller", "syncing", applied).await.unwrap();
+}
+
+async fn runs_the_cli(cluster: &Local) {
+    let listed = cluster.argocd(&["app", "list", "-o", "name"].map(String::from)).await.unwrap();
+    assert_eq!((listed.exit, listed.text.trim()), (0, "argocd/demo"));
+    let refused = cluster.argocd(&["app", "get", "absent"].map(String::from)).await.unwrap();
+    assert_ne!(refused.exit, 0, "{}", refused.text);
+}
+
+async fn reports_a_crash_until_restarted(cluster: &Local) {
+    let controller = Controller::ApplicationSet;
+    assert!(cluster.fault().await.is_none());
+    // A Go program answers SIGABRT as it does a panic: with a stack dump and exit status 2.
+    for (signal, crashed, says) in
+        [(Signal::SIGABRT, Some(controller), "SIGABRT: abort"), (Signal::SIGKILL, None, "SIGKILL")]
+    {
+        kill(pid(&cluster.supervisor.path(&format!("pids/{controller}"))), signal).unwrap();
+        cluster.supervisor.failure().await;
+        let fault = cluster.fault().await.unwrap();
+        assert_eq!(fault.crashed, crashed);
+        assert!(fault.detail.contains(says), "{}", fault.detail);
+        cluster.restart(controller).await.unwrap();
+        assert!(cluster.fault().await.is_none());
+    }
+
+    cluster.pause(Controller::Application).await.unwrap();
+    cluster.restart(Controller::Application).await.unwrap();
+    readiness::prove(&cluster.supervisor, &Place::own(&cluster.client), &cluster.facts.repositories)
+        .await
+        .unwrap();
+}
+
+async fn saves_logs(cluster: &Local, marks: &LogMarks) {
+    let dir = tempfile::tempdir().unwrap();
+    cluster.save_logs(marks, dir.path()).await.unwrap();
+    assert!(std::fs::read_to_string(dir.path().join("application-controller.log")).unwrap().contains("demo"));
+    assert!(dir.path().join("argocd-server.log").exists());
+}
+
+async fn leaves_nothing(cluster: &Local) {
+    let files = std::fs::read_dir(cluster.supervisor.path("pids")).unwrap();
+    let pids: Vec<_> = files.map(|file| pid(&file.unwrap().path())).collect();
+    assert_eq!(pids.len(), 8);
+    cluster.pause(Controller::ApplicationSet).await.unwrap();
+
+    cluster.stop().await;
+    cluster.stop().await;
+
+    assert!(pids.iter().all(|pid| !PathBuf::from(format!("/proc/{pid}")).exists()));
+    assert!(!cluster.supervisor.path("").exists());
+    assert!(matches!(cluster.restart(Controller::Application).await, Err(Error::Stopped)));
+}
+
+fn pid(file: &Path) -> Pid {
+    Pid::from_raw(std::fs::read_to_string(file).unwrap().parse().unwrap())
+}

@@ -1,0 +1,90 @@
+//! The sets of programs that are installed together, and the packages that the lock gives for each.
+
+use std::collections::BTreeMap;
+use std::env::consts::{ARCH, OS};
+
+use rollcheck_core::argocd::digest_of_text;
+use semver::Version;
+use serde::Deserialize;
+
+use super::Error;
+
+/// By platform and toolset. `scripts/lock` writes it.
+const LOCK: &str = include_str!("lock.json");
+const ARGOCD: &str = "argocd-";
+
+#[derive(Debug, Clone, Deserialize)]
+pub(super) struct Package {
+    pub url: String,
+    pub sha256: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Toolset {
+    pub(super) name: String,
+    pub(super) programs: &'static [&'static str],
+    /// Empty if the lock has none for this platform.
+    pub(super) packages: Vec<Package>,
+}
+
+impl Toolset {
+    /// All that the local backend runs besides Argo CD.
+    pub fn kubernetes() -> Self {
+        Self::locked(
+            "kubernetes",
+            &["kube-apiserver", "kube-controller-manager", "etcd", "valkey-server", "helm", "kustomize"],
+        )
+    }
+
+    pub fn kind() -> Self {
+        Self::locked("kind", &["kind"])
+    }
+
+    /// This one program is every Argo CD component.
+    pub fn argocd(version: &Version) -> Self {
+        Self::locked(&format!("{ARGOCD}{version}"), &["argocd"])
+    }
+
+    fn locked(name: &str, programs: &'static [&'static str]) -> Self {
+        Self { name: name.to_owned(), programs, packages: lock().remove(name).unwrap_or_default() }
+    }
+
+    pub(super) fn check_locked(&self) -> Result<(), Error> {
+        let available =
+            || Vec::from_iter(lock().keys().filter_map(|name| name.strip_prefix(ARGOCD))).join(", ");
+        match self.name.strip_prefix(ARGOCD) {
+            _ if !self.packages.is_empty() => Ok(()),
+            Some(version) if !available().is_empty() => {
+                Err(Error::UnknownVersion { version: version.to_owned(), available: available() })
+            }
+            _ => Err(Error::Platform(self.name.clone())),
+        }
+    }
+
+    /// Changes with the packages, so that different releases of rollcheck can share a cache.
+    pub(super) fn directory_name(&self) -> String {
+        format!(
+            "{}-{}",
+            self.name,
+            digest_of_text(&String::from_iter(self.packages.iter().map(|own| &*own.sha256)))
+        )
+    }
+}
+
+fn lock() -> BTreeMap<String, Vec<Package>> {
+    serde_json::from_str::<BTreeMap<String, _>>(LOCK)
+        .unwrap_or_default()
+        .remove(&format!("{OS}-{ARCH}"))
+        .unwrap_or_default()
+}
+
+impl std::fmt::Display for Toolset {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(
+            &self
+                .name
+                .strip_prefix(ARGOCD)
+                .map_or_else(|| self.programs.join(", "), |own| format!("Argo CD {own}")),
+        )
+    }
+}

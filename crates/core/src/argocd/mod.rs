@@ -1,0 +1,44 @@
+//! Narrow views of Argo CD's objects, tolerant of its versions.
+
+mod application;
+mod digest;
+mod managers;
+mod object;
+mod set;
+mod version;
+
+pub use application::{application, sources_of};
+pub use digest::digest_of_text;
+pub use managers::Managers;
+pub use object::{object, resource_version};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+pub use set::{claims, has_error, project, set, takeover_note};
+pub use version::version;
+
+pub const GROUP: &str = "argoproj.io";
+/// Each before the kind that it makes or depends on.
+pub const KINDS: [&str; 3] = ["ApplicationSet", "Application", "AppProject"];
+pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+/// For timers that would otherwise refresh an application behind a scenario's back.
+pub const BEYOND_ANY_RUN: &str = "240h";
+/// Argo CD removes these once it has reconciled the object.
+pub const REFRESH: &str = "argocd.argoproj.io/refresh";
+pub const SET_REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
+/// On a set that the reference controller drives: its `strategy` and its template's `automated`, as JSON.
+pub const TAKEN_OVER: &str = "rollcheck.dev/rollout";
+/// Makes a second request for a refresh a new write.
+pub const REFRESH_AGAIN: &str = "rollcheck.dev/refresh";
+
+fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A field that is absent, or that Argo CD itself could not read, is empty.
+fn lenient<T: DeserializeOwned + Default>(value: &Value) -> T {
+    T::deserialize(value).unwrap_or_default()
+}

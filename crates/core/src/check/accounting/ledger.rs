@@ -1,0 +1,180 @@
+//! Every write to an application's resources, with its cause.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::history::Key;
+use crate::reference::{Access, Initiator};
+use crate::trace::{ApplicationHistory, Author, Operation, Seen, SyncResult, Trace, Write};
+
+#[derive(Debug, Clone, Copy)]
+pub enum Cause<'a> {
+    Scenario,
+    Kubernetes,
+    Sync(&'a ApplicationHistory, &'a Operation, &'a SyncResult),
+    /// A set keeps its Applications as its template has them, and Argo CD's controller tidies their specs.
+    Upkeep,
+    /// An application that is being deleted takes its resources with it, and runs its deletion hooks.
+    Deletion,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Entry<'a> {
+    pub key: &'a Key,
+    pub write: &'a Write,
+    /// The applications that have this resource.
+    pub owners: Vec<&'a ApplicationHistory>,
+    pub cause: Cause<'a>,
+}
+
+impl Entry<'_> {
+    pub fn seen(&self) -> Seen {
+        Seen { rv: self.write.rv, at: self.write.at }
+    }
+}
+
+#[derive(Debug)]
+pub struct Ledger<'a> {
+    pub trace: &'a Trace,
+    /// Object by object, and each object's in order.
+    pub entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(trace: &'a Trace) -> Self {
+        let (mut owners, mut syncs) = (BTreeMap::<Key, Vec<&ApplicationHistory>>::new(), HashMap::new());
+        for app in trace.applications.values() {
+            for key in &app.keys {
+                let is_namespaced = trace.objects.life(&key.without_namespace()).is_none();
+                owners
+                    .entry(if is_namespaced { key.clone() } else { key.without_namespace() })
+                    .or_default()
+                    .push(app);
+            }
+            for operation in &app.operations {
+                let applied_writes = operation.applied_writes(&trace.objects).into_iter();
+                syncs.extend(
+                    applied_writes.map(|own| (own.write.at, Cause::Sync(app, operation, own.sync_result))),
+                );
+            }
+        }
+        let causes = Causes::new(trace);
+        let mut entries = Vec::new();
+        for (key, life) in trace.objects.lives() {
+            let is_hook = life.writes.iter().any(|write| write.marks.hook.is_some());
+            let owners = owners
+                .remove(key)
+                .or_else(|| is_hook.then(|| trace.owners(key).collect()))
+                .unwrap_or_default();
+            for write in life.writes.iter().filter(|_| !owners.is_empty()) {
+                let cause = syncs.get(&write.at).copied().unwrap_or_else(|| causes.of(key, write, &owners));
+                entries.push(Entry { key, write, owners: owners.clone(), cause });
+            }
+        }
+        Self { trace, entries }
+    }
+
+    /// The first write that has no cause. One in a shut window is left to the rule `window`, which it breaks.
+    pub fn unplaced(&self) -> Option<String> {
+        let trace = self.trace;
+        let is_forbidden = |entry: &Entry| {
+            let is_shut = |own: &&ApplicationHistory| {
+                trace.access_then(own, Initiator::Automated, entry.seen()) == Access::Shut
+            };
+            !entry.write.deletes && entry.owners.iter().any(is_shut)
+        };
+        // A rollout that syncs for ever is cut off in mid-sync, perhaps before the watch of Applications has told of it.
+        let is_cut_off = |entry: &Entry| {
+            entry.write.marks.hook.is_some()
+                && trace.rounds.last().is_some_and(|(began, _)| entry.write.at > *began)
+                && entry.owners.iter().any(|own| own.view.rv < entry.write.rv && own.is_looping())
+        };
+        let unplaced = self.entries.iter().filter(|entry| matches!(entry.cause, Cause::Unknown));
+        let entry =
+            unplaced.filter(|own| !is_forbidden(own) && !is_cut_off(own)).min_by_key(|own| own.write.rv)?;
+        Some(format!(
+            "{} of {} was {} at line {}{}, and no sync, step of the scenario or Kubernetes controller accounts for that",
+            entry.key,
+            trace.name_of(entry.owners.first()?),
+            if entry.write.deletes { "deleted" } else { "written" },
+            entry.write.at.line,
+            entry.write.manager.as_ref().map(|name| format!(" by {name}")).unwrap_or_default(),
+        ))
+    }
+}
+
+/// Finds the cause of a write that no sync has listed.
+struct Causes<'a> {
+    trace: &'a Trace,
+    /// What is older than every application is the scenario's groundwork.
+    first_rv: u64,
+    /// The namespaces and CRDs, whose deletion takes other objects along.
+    containers: Vec<(&'a Key, &'a [Write])>,
+}
+
+impl<'a> Causes<'a> {
+    fn new(trace: &'a Trace) -> Self {
+        let firsts = trace.applications.values().filter_map(|app| app.settings.first());
+        let containers = trace
+            .objects
+            .lives()
+            .filter(|(key, _)| matches!(key.kind(), "Namespace" | "CustomResourceDefinition"));
+        Self {
+            trace,
+            first_rv: firsts.map(|settings| settings.view.rv).min().unwrap_or(0),
+            containers: containers.map(|(key, life)| (key, life.writes.as_slice())).collect(),
+        }
+    }
+
+    fn of(&self, key: &Key, write: &Write, owners: &[&'a ApplicationHistory]) -> Cause<'a> {
+        let is_setup = write.rv < self.first_rv && key.name() == self.trace.header.id;
+        let application = self.trace.applications.get(key.name()).filter(|_| key.is_argocd("Application"));
+        match write.author {
+            Author::Scenario => Cause::Scenario,
+            Author::Kubernetes => Cause::Kubernetes,
+            Author::Other if is_setup => Cause::Scenario,
+            Author::Other if application.is_some_and(|own| is_upkeep(own, write)) => Cause::Upkeep,
+            Author::Other if owners.iter().any(|owner| is_part_of_deletion(owner, write)) => Cause::Deletion,
+            Author::Other if write.deletes && self.has_lost_its_container(key, write) => Cause::Kubernetes,
+            Author::Other if let Some(sync) = unlisted_hook(owners, write) => sync,
+            Author::Other if self.trace.is_editing_by_command(write.at) => Cause::Scenario,
+            Author::Other => Cause::Unknown,
+        }
+    }
+
+    fn has_lost_its_container(&self, key: &Key, write: &Write) -> bool {
+        self.containers.iter().any(|(container, writes)| {
+            let holds = match container.kind() {
+                "Namespace" => container.name() == key.namespace(),
+                _ => container.name().split_once('.').is_some_and(|(_, group)| group == key.group()),
+            };
+            holds && writes.iter().rfind(|own| own.rv < write.rv).is_some_and(|own| own.deletes)
+        })
+    }
+}
+
+/// The controller drops empty fields from a spec, which changes the object and none of its meaning.
+fn is_upkeep(application: &ApplicationHistory, write: &Write) -> bool {
+    let mut views = application
+        .settings
+        .iter()
+        .map(|own| &own.view)
+        .chain(application.generations.specs.iter().map(|own| &own.view));
+    views.clone().any(|view| view.set.is_some()) || !write.deletes && views.all(|view| view.rv != write.rv)
+}
+
+fn is_part_of_deletion(owner: &ApplicationHistory, write: &Write) -> bool {
+    let is_deletion_hook =
+        write.marks.hook.as_ref().is_some_and(|hook| hook.to_lowercase().contains("delete"));
+    owner.deletions.iter().any(|(from, until)| (*from..*until).contains(&write.rv))
+        && (write.deletes || is_deletion_hook)
+}
+
+/// A sync that is cut short may never list a hook that it has made.
+fn unlisted_hook<'a>(owners: &[&'a ApplicationHistory], write: &Write) -> Option<Cause<'a>> {
+    write.marks.hook.as_ref()?;
+    owners.iter().find_map(|owner| {
+        let operation = owner.operations.iter().find(|own| (own.rv..own.remainder.rv).contains(&write.rv))?;
+        Some(Cause::Sync(owner, operation, &operation.remainder))
+    })
+}

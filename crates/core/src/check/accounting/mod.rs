@@ -1,0 +1,114 @@
+//! A pass is earned: the history is whole, everything in it has a cause, and something was put to the test.
+
+pub mod integrity;
+mod ledger;
+mod renderings;
+mod reports;
+
+pub use ledger::{Cause, Ledger};
+
+use super::findings::Judged;
+use super::rollout_syncs::RolloutSyncs;
+use crate::history::{Event, History, Rule, SyncStatus};
+use crate::reference::{self, Access, Initiator};
+use crate::spelling::did_you_mean;
+use crate::trace::{ApplicationHistory, Origin, Trace};
+
+/// Something that could have made a rule hold or break wrongly.
+pub fn unexplained(history: &History, ledger: &Ledger) -> Option<String> {
+    misnamed(history, ledger.trace)
+        .or_else(|| integrity::missing_object(ledger.trace))
+        .or_else(|| reports::unseen_write(history, ledger.trace))
+        .or_else(|| ledger.unplaced())
+        .or_else(|| renderings::contradicted(history, ledger))
+}
+
+/// Something that could have hidden a violation.
+pub fn unproven(
+    history: &History,
+    rollout_syncs: &RolloutSyncs,
+    judged: &Judged,
+    has_held: bool,
+) -> Option<String> {
+    let trace = rollout_syncs.trace;
+    stray_sync(rollout_syncs)
+        .or_else(|| reports::unwatched(trace))
+        .or_else(|| unreadable_window(trace))
+        .or_else(|| nothing_tested(history, trace, judged, has_held))
+}
+
+fn misnamed(history: &History, trace: &Trace) -> Option<String> {
+    let (line, kind, name, known) = history.records.iter().find_map(|(line, record)| {
+        let Event::Undeclared { kind, name } = &record.event else { return None };
+        let live = trace.objects.lives().map(|(key, _)| (key.kind(), key.name()));
+        let rendered = trace.applications.keys().flat_map(|name| trace.repository.ever_rendered(name));
+        let known: Vec<_> = live.chain(rendered.map(|own| (&*own.kind, &*own.name))).collect();
+        (!known.contains(&(kind, name))).then_some((line, kind, name, known))
+    })?;
+    let written = |(kind, name): (&str, &str)| match kind {
+        "Application" => trace.header.short(name).to_owned(),
+        _ => format!("{kind}/{}", name.replace(&trace.header.id, "${id}")),
+    };
+    let name = written((kind, name));
+    let advice =
+        did_you_mean(&name, known.into_iter().map(written)).unwrap_or("check its spelling".to_owned());
+    Some(format!(
+        "a step names `{name}` (line {line}), which never existed and is declared nowhere; {advice}"
+    ))
+}
+
+fn stray_sync(rollout_syncs: &RolloutSyncs) -> Option<String> {
+    let trace = rollout_syncs.trace;
+    let syncs = trace.applications.values().flat_map(|app| app.operations.iter().map(move |own| (app, own)));
+    let strays = syncs.filter(|(app, operation)| match operation.origin {
+        Origin::Unknown => true,
+        Origin::Rollout => rollout_syncs.place(app, operation).is_none(),
+        Origin::Scenario | Origin::AutoSync => false,
+    });
+    let (app, operation) = strays.min_by_key(|(_, operation)| operation.at)?;
+    Some(format!(
+        "the sync of {} at line {} (user {:?}) was asked for by no step of the scenario, by no rollout that it is \
+         part of, and not by auto-sync",
+        trace.name_of(app),
+        operation.at.line,
+        operation.request.username,
+    ))
+}
+
+fn unreadable_window(trace: &Trace) -> Option<String> {
+    trace.applications.values().find_map(|app| {
+        let mut applied_writes = app.operations.iter().flat_map(|operation| operation.applied_writes(&trace.objects));
+        let applied = applied_writes.find(|applied| {
+            let then = app.settings_until(applied.write.rv).last();
+            then.is_some_and(|own| !trace.projects.windows(&own.view, applied.write.at).all(reference::is_readable))
+        })?;
+        Some(format!(
+            "{} was written at line {} under a sync window that cannot be read; check its kind, schedule, duration \
+             and time zone",
+            applied.key, applied.write.at.line
+        ))
+    })
+}
+
+/// Whether an application that needs a sync is one that a rollout or a window may keep waiting.
+pub fn holds_an_application(trace: &Trace) -> bool {
+    let is_governed = |app: &ApplicationHistory| {
+        app.view.set.is_some() || trace.access(app, Initiator::Automated, trace.now) == Access::Shut
+    };
+    trace.live_applications().any(|app| app.view.sync == SyncStatus::OutOfSync && is_governed(app))
+}
+
+fn nothing_tested(history: &History, trace: &Trace, judged: &Judged, has_held: bool) -> Option<String> {
+    let is_rolling = |event: &Event| matches!(event, Event::Set(set) if !set.strategy.steps.is_empty());
+    let is_rollout = history.records.iter().any(|(_, record)| is_rolling(&record.event));
+    let has_synced =
+        trace.applications.values().flat_map(|app| &app.operations).any(|own| !own.sync_results.is_empty());
+    if trace.applications.is_empty() && (is_rollout || judged.get(&Rule::Expect) == Some(&0)) {
+        Some("no application ever existed, so nothing was tested; check the set's generators".to_owned())
+    } else {
+        (is_rollout && !has_synced && !has_held).then(|| {
+            "no application was ever synced or held back, so no rollout was tested; check their sources"
+                .to_owned()
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! History in, verdict out. Each rule has a file, and `accounting` has what a `pass` must earn besides.
+
+mod accounting;
+mod expect;
+mod findings;
+mod max_update;
+mod order;
+mod outage;
+mod progress;
+mod prune;
+mod rollout_syncs;
+mod termination;
+mod unmatched;
+mod violation;
+mod waves;
+mod window;
+
+#[cfg(any(test, feature = "scene"))]
+#[path = "tests/scene.rs"]
+pub mod scene;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+pub use findings::Judged;
+pub use violation::{Violation, moment_of, seconds};
+
+use self::accounting::{Ledger, integrity};
+use self::findings::Findings;
+use self::rollout_syncs::RolloutSyncs;
+use crate::history::{Ending, Event, History, Verdict};
+use crate::trace::{ClusterState, Trace};
+
+#[derive(Debug, Clone)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// Under `inconclusive` and `error`, what the usable part of the record shows.
+    pub violations: Vec<Violation>,
+    /// Why the verdict is neither `pass` nor `violation`.
+    pub reason: Option<String>,
+    pub judged: Judged,
+    /// Applications whose rollout went on only once a barrier had nudged Argo CD.
+    pub nudged: Vec<String>,
+}
+
+/// How far a history could be followed.
+#[derive(Default)]
+struct Replay<'a> {
+    ending: Option<&'a Ending>,
+    /// Why the record cannot be trusted.
+    flaw: Option<String>,
+    is_settled: bool,
+    /// Whether an application was ever seen to wait, at a standstill, for a step, a gate or a window.
+    has_held: bool,
+}
+
+pub fn judge(history: &History) -> Judgement {
+    let (mut trace, mut findings) = (Trace::new(history.header.clone()), Findings::default());
+    let replay = replay(history, &mut trace, &mut findings);
+
+    let (rollout_syncs, ledger) = (RolloutSyncs::new(&trace), Ledger::new(&trace));
+    order::check(&rollout_syncs, &mut findings);
+    max_update::check(&rollout_syncs, &mut findings);
+    unmatched::check(&rollout_syncs, &mut findings);
+    window::check(&ledger, &mut findings);
+    prune::check_deletions(&trace, &mut findings);
+    waves::check(&trace, &mut findings);
+    termination::check_endings(&trace, &mut findings);
+
+    // A crash ends a run with its watches in mid-air, and is a violation whatever else happened.
+    let is_whole = matches!(replay.ending, Some(Ending::Finished | Ending::Unreached { .. }));
+    let unexplained = is_whole.then(|| accounting::unexplained(history, &ledger)).flatten();
+    let unproven = || accounting::unproven(history, &rollout_syncs, &findings.judged, replay.has_held);
+    let (verdict, reason) = conclude(&replay, unexplained, !findings.violations.is_empty(), unproven);
+
+    // One fault shows at every later standstill too; its first sight says it all.
+    let Findings { mut violations, judged } = findings;
+    violations.sort_by_key(|violation| violation.lines.iter().max().copied());
+    let mut seen = HashSet::new();
+    violations.retain(|violation| seen.insert(violation.identity()));
+    Judgement { verdict, violations, reason, judged, nudged: rollout_syncs.nudged() }
+}
+
+/// Folds the usable part of the history into `trace`, and judges each standstill and expectation on the way.
+fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) -> Replay<'a> {
+    let (mut replay, mut sequence) = (Replay::default(), integrity::Sequence::new(&history.header));
+    for (index, (line, record)) in history.records.iter().enumerate() {
+        if let Err(flaw) = sequence.admit(record, trace) {
+            replay.flaw = Some(format!("line {line} {flaw}, so the history is not as it was recorded"));
+            break;
+        }
+        trace.push(*line, record);
+        match &record.event {
+            Event::Step { .. } => replay.is_settled = false,
+            Event::Settled => match trace.cluster_state() {
+                ClusterState::Moving => {
+                    replay.flaw = Some(format!("line {line} claims a standstill that the events do not show"))
+                }
+                still => {
+                    replay.is_settled = true;
+                    replay.has_held |= accounting::holds_an_application(trace);
+                    prune::check_surplus(trace, findings);
+                    window::count_held(trace, findings);
+                    progress::check(trace, still, findings);
+                    termination::check_hangs(trace, still, findings);
+                }
+            },
+            Event::Expect { application, about, want, got } => {
+                expect::check(trace, application.as_deref(), about, want, got, findings);
+            }
+            event if let Some(complaint) = outage::complaint(event) => {
+                replay.flaw = Some(format!(
+                    "Argo CD could not reach a part of the cluster at line {line}: {complaint}"
+                ));
+                replay.ending = history.records.iter().find_map(|(_, record)| match &record.event {
+                    Event::End { ending } => Some(ending),
+                    _ => None,
+                });
+                break;
+            }
+            Event::Gap { stream, cause } => {
+                replay.flaw = Some(format!("the watch of {stream} lost events at line {line}: {cause}"));
+                break;
+            }
+            Event::End { ending } => {
+                if let Ending::Crashed { controller, log } = ending {
+                    progress::crashed(trace, *controller, log, findings);
+                }
+                if let Some((next, _)) = history.records.get(index + 1) {
+                    replay.flaw = Some(format!("line {next} comes after the run's end"));
+                }
+                replay.ending = Some(ending);
+                break;
+            }
+            _ => {}
+        }
+    }
+    replay
+}
+
+/// What is `unexplained` puts any verdict in doubt. What is `unproven` leaves a violation standing, but no pass.
+fn conclude(
+    replay: &Replay,
+    unexplained: Option<String>,
+    broke: bool,
+    unproven: impl Fn() -> Option<String>,
+) -> (Verdict, Option<String>) {
+    let reason = match (replay.ending, replay.flaw.clone().or(unexplained)) {
+        (Some(Ending::Failed { cause }), _) => return (Verdict::Error, Some(cause.clone())),
+        (_, Some(doubt)) => doubt,
+        (None, _) => "the history stops before the run's end".to_owned(),
+        (Some(Ending::Interrupted), _) => "the run was interrupted".to_owned(),
+        (Some(Ending::Deadline { step }), _) => format!("time ran out in the step `{step}`"),
+        _ if broke => return (Verdict::Violation, None),
+        (Some(Ending::Unreached { state }), _) => {
+            format!("no rule broke, but the scenario never reached its point: {state}")
+        }
+        _ if !replay.is_settled => "the run ended before the cluster had settled".to_owned(),
+        _ => match unproven() {
+            Some(reason) => reason,
+            None => return (Verdict::Pass, None),
+        },
+    };
+    (Verdict::Inconclusive, Some(reason))
+}

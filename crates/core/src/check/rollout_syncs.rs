@@ -1,0 +1,83 @@
+//! What the rollouts did, each act beside the plan that was in force for it.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
+
+use crate::reference::Plan;
+use crate::trace::{ApplicationHistory, Apply, Operation, Origin, Rollout, Rollouts, Trace};
+
+/// An index into the trace's periods. The one that was still open at the end comes after them.
+pub type Period = usize;
+
+/// Each application's set and step.
+type Members = HashMap<String, (String, Option<usize>)>;
+
+/// An application's place in a rollout.
+#[derive(Debug, Clone, Copy)]
+pub struct Place<'a> {
+    pub period: Period,
+    pub set: &'a str,
+    pub plan: &'a Plan,
+    /// `None` if no step selects it.
+    pub step: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct RolloutSyncs<'a> {
+    pub trace: &'a Trace,
+    /// Those that the scenario did not ask for, whoever they say they are by.
+    pub applies: Vec<(&'a ApplicationHistory, Apply<'a>)>,
+    last: Rollouts,
+    /// For each period: an application can change sets, or outlive its own.
+    members: Vec<OnceCell<Members>>,
+}
+
+impl<'a> RolloutSyncs<'a> {
+    pub fn new(trace: &'a Trace) -> Self {
+        let applies = trace.applications.values().flat_map(|app| {
+            let all = app.applies(&trace.objects).into_iter();
+            all.filter(|apply| apply.operation.origin != Origin::Scenario).map(move |apply| (app, apply))
+        });
+        let members = vec![OnceCell::new(); trace.periods.len() + 1];
+        Self { trace, applies: applies.collect(), last: trace.rollouts(), members }
+    }
+
+    /// An application that had left its rollout by the end of the period is judged by the place that it had before.
+    pub fn place(&self, app: &ApplicationHistory, operation: &Operation) -> Option<Place<'_>> {
+        let period = self.trace.periods.partition_point(|period| period.until_rv < operation.rv);
+        let earlier = (0..period).rev().filter(|_| operation.origin == Origin::Rollout);
+        std::iter::once(period).chain(earlier).find_map(|period| self.place_in(period, app))
+    }
+
+    fn place_in(&self, period: Period, app: &ApplicationHistory) -> Option<Place<'_>> {
+        let rollouts = self.trace.periods.get(period).map_or(&self.last, |period| &period.rollouts);
+        let (set, step) = self.members.get(period)?.get_or_init(|| members(rollouts)).get(&app.view.name)?;
+        Some(Place { period, set, plan: &rollouts.get(set)?.plan, step: *step })
+    }
+
+    /// How many applications were at some time in a set, and in none of its steps.
+    pub fn ever_unmatched(&self) -> usize {
+        let periods = self.trace.periods.iter().map(|period| &*period.rollouts).chain([&self.last]);
+        BTreeSet::from_iter(periods.flat_map(Rollouts::values).flat_map(|own| &own.plan.unmatched)).len()
+    }
+
+    pub fn nudged(&self) -> Vec<String> {
+        let nudged = self
+            .applies
+            .iter()
+            .filter(|(_, apply)| apply.operation.nudged && apply.operation.origin == Origin::Rollout);
+        let names: BTreeSet<_> = nudged.map(|(app, _)| self.trace.name_of(app)).collect();
+        names.into_iter().map(str::to_owned).collect()
+    }
+}
+
+fn members(rollouts: &Rollouts) -> Members {
+    let mut members = HashMap::new();
+    for (set, Rollout { plan, .. }) in rollouts {
+        for (index, step) in plan.steps.iter().enumerate() {
+            members.extend(step.applications.iter().map(|name| (name.clone(), (set.clone(), Some(index)))));
+        }
+        members.extend(plan.unmatched.iter().map(|name| (name.clone(), (set.clone(), None))));
+    }
+    members
+}

@@ -1,0 +1,137 @@
+//! `termination`: a deletion, and a sync that has nothing left to wait for, ends, in the documented order.
+
+use std::collections::HashSet;
+
+use super::Violation;
+use super::findings::Findings;
+use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds};
+use crate::history::{Basis, Key, Object, Rule};
+use crate::reference::Plan;
+use crate::trace::{ApplicationHistory, Author, ClusterState, End, Trace, Write};
+
+const SYNC_ENDS: Promise = Promise {
+    rule: Rule::Termination,
+    basis: Basis::Intent,
+    source: SYNC_WAVES,
+    should: "A sync ends, well or badly, once no hook, resource, window or approval is left to wait for.",
+};
+const DELETION_ENDS: Promise = Promise {
+    rule: Rule::Termination,
+    basis: Basis::Documented,
+    source: "https://argo-cd.readthedocs.io/en/stable/user-guide/app_deletion/",
+    should: "A deleted application goes, with its resources, and nobody has to remove a finalizer.",
+};
+const IN_REVERSE: Promise = Promise {
+    rule: Rule::Termination,
+    basis: Basis::Documented,
+    source: PROGRESSIVE_SYNCS,
+    should: "With deletionOrder: Reverse, the applications of later steps are deleted before those of earlier steps.",
+};
+
+/// Judged whenever the cluster has settled.
+pub fn check_hangs(trace: &Trace, cluster_state: ClusterState, findings: &mut Findings) {
+    let ClusterState::Standstill(proof) = cluster_state else { return };
+    let silence = format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis));
+    for app in trace.live_applications().filter(|app| !app.view.deleting) {
+        let Some(operation) = app.meaningful_sync() else { continue };
+        findings.count(Rule::Termination, 1);
+        if trace.sync_has_cause_to_wait(app, operation) {
+            continue;
+        }
+        let name = trace.name_of(app);
+        let state = match app.view.state.as_ref().filter(|_| !operation.sync_results.is_empty()) {
+            Some(state) => format!("is still {} ({:?})", state.phase, state.message),
+            None => "has not begun".to_owned(),
+        };
+        let message = format!("the sync of {name} {state} with nothing left to wait for; {silence}");
+        findings.violations.push(SYNC_ENDS.broken(Some(name), message, &[operation.at, app.seen, trace.now]));
+    }
+    let delayed = delayed_deletions(trace);
+    for object in trace.objects.all_live().filter(|object| object.deleting && is_deployer(&object.key)) {
+        let violation = (!delayed.contains(&object.key)).then(|| {
+            let name = trace.header.short(object.key.name());
+            let finalizers = object.finalizers.join(", ");
+            let message =
+                format!("{} {name} is deleted but stays, held by {finalizers}; {silence}", object.key.kind());
+            let began = trace.objects.writes(&object.key).last().map_or(trace.now, |write| write.at);
+            DELETION_ENDS.broken(Some(name), message, &[began, trace.now])
+        });
+        findings.judge(Rule::Termination, violation);
+    }
+}
+
+fn is_deployer(key: &Key) -> bool {
+    key.is_argocd("Application") || key.is_argocd("ApplicationSet")
+}
+
+/// The objects whose deletion the scenario itself keeps from ending, and all that has to wait for those.
+fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
+    let is_foreign =
+        |finalizer: &String| !finalizer.contains("argoproj.io") && finalizer != "foregroundDeletion";
+    let delays = |object: &&Object| {
+        let is_deletion_hook = object.marks.hook.as_ref().is_some_and(|hook| hook.contains("Delete"));
+        let awaits_approval =
+            |owner: &ApplicationHistory| owner.view.deleting && !owner.view.deletion_approved;
+        (object.deleting && object.finalizers.iter().any(is_foreign))
+            || (is_deletion_hook && trace.objects.is_held(object))
+            || (object.marks.has("Delete=confirm") && trace.owners(&object.key).any(awaits_approval))
+    };
+    let mut pending: Vec<Key> =
+        trace.objects.all_live().filter(delays).map(|object| object.key.clone()).collect();
+    let mut delayed = HashSet::new();
+    while let Some(key) = pending.pop() {
+        if !delayed.insert(key.clone()) {
+            continue;
+        }
+        pending.extend(trace.owners(&key).map(|owner| trace.key_of(owner)));
+        let application = trace.applications.get(key.name()).filter(|_| key.is_argocd("Application"));
+        pending.extend(
+            application.and_then(|own| Some(trace.argocd_key("ApplicationSet", own.view.set.as_ref()?))),
+        );
+        let namespace = Key::new("", "Namespace", "", key.namespace());
+        pending.extend(trace.objects.live(&namespace).is_some_and(|own| own.deleting).then_some(namespace));
+    }
+    delayed
+}
+
+/// Counts the syncs and deletions that have ended, and judges the order of the deletions.
+pub fn check_endings(trace: &Trace, findings: &mut Findings) {
+    let syncs = trace.applications.values().flat_map(|app| &app.operations);
+    let gone = trace.objects.lives().filter(|(key, life)| is_deployer(key) && life.gone.is_some());
+    let ended = syncs.filter(|operation| !matches!(operation.end, None | Some(End::Withdrawn)));
+    findings.count(Rule::Termination, ended.count() + gone.count());
+    for (index, change) in trace.changes.iter().enumerate() {
+        let until = trace.changes.get(index + 1).map(|next| next.at);
+        for rollout in change.rollouts_before.values().filter(|rollout| rollout.reverse_deletion) {
+            let in_period =
+                |write: &Write| write.at > change.at && until.is_none_or(|until| write.at < until);
+            findings.violations.extend(unordered(trace, &rollout.plan, in_period));
+        }
+    }
+}
+
+fn unordered(trace: &Trace, plan: &Plan, in_period: impl Fn(&Write) -> bool) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    // Of the later steps' deleted applications, the one that was the last to go.
+    let mut slowest: Option<(u64, &str)> = None;
+    for step in plan.steps.iter().rev() {
+        let later = slowest;
+        for app in step.applications.iter().filter_map(|name| trace.applications.get(name)) {
+            let Some(life) = trace.objects.life(&trace.key_of(app)) else { continue };
+            let deletes =
+                |write: &&Write| write.deletes && write.author != Author::Scenario && in_period(write);
+            let Some(deletion) = life.writes.iter().find(deletes) else { continue };
+            let name = trace.name_of(app);
+            if let Some((_, other)) = later.filter(|(gone, _)| *gone > deletion.rv) {
+                let message = format!(
+                    "the deletion of {name} began at {}, before {other} of a later step was gone",
+                    seconds(deletion.at.t)
+                );
+                violations.push(IN_REVERSE.broken(Some(name), message, &[deletion.at]));
+            }
+            slowest =
+                slowest.max(Some((life.gone.filter(|gone| *gone >= deletion.rv).unwrap_or(u64::MAX), name)));
+        }
+    }
+    violations
+}

@@ -1,0 +1,51 @@
+//! The rules, tried on histories that are written out event by event, and on those of real runs.
+
+mod accounting;
+mod changes;
+mod done;
+mod expect;
+mod max_update;
+mod order;
+mod planted;
+mod progress;
+mod prune;
+mod real;
+mod termination;
+mod unmatched;
+mod verdict;
+mod waves;
+mod window;
+
+use super::{Judgement, scene};
+use crate::history::{Rule, Verdict};
+
+impl Judgement {
+    fn broken(&self) -> Vec<(Rule, Option<&str>)> {
+        self.violations.iter().map(|violation| (violation.rule, violation.application.as_deref())).collect()
+    }
+
+    #[track_caller]
+    fn assert_passes(&self) {
+        assert_eq!((self.verdict, self.broken()), (Verdict::Pass, vec![]), "{self:#?}");
+    }
+
+    /// Exactly one rule broke, for exactly one application.
+    #[track_caller]
+    fn assert_breaks(&self, rule: Rule, application: &str) {
+        let wanted = (Verdict::Violation, vec![(rule, Some(application))]);
+        assert_eq!((self.verdict, self.broken()), wanted, "{self:#?}");
+    }
+
+    #[track_caller]
+    fn assert_inconclusive(&self, why: &str) {
+        assert_eq!(self.verdict, Verdict::Inconclusive, "{self:#?}");
+        assert!(self.reason.as_ref().is_some_and(|reason| reason.contains(why)), "{self:#?}");
+    }
+
+    /// The history claims that nothing more will happen, and the checker neither believes it nor blames anyone.
+    #[track_caller]
+    fn assert_still_moving(&self) {
+        self.assert_inconclusive("claims a standstill");
+        assert_eq!(self.broken(), []);
+    }
+}

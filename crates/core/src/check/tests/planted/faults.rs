@@ -1,0 +1,270 @@
+//! Faults to plant in a history that passes. Each gives `None` if the history has no place for it.
+
+use rand::RngExt;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use serde_json::json;
+
+use super::{Records, forge, records_of, rv_of};
+use crate::check::accounting::integrity::watch_of;
+use crate::check::rollout_syncs::RolloutSyncs;
+use crate::history::{Event, History, Key, Object, Record, Request, ResultCode, SyncStatus, Want, Window};
+use crate::trace::{Author, Origin, Trace};
+
+type Plant = fn(&Subject, &mut StdRng) -> Option<Records>;
+
+/// Each with its name, and what the checker should mostly say of it.
+pub const FAULTS: [(&str, &[&str], Plant); 16] = [
+    ("drop a line", &["out of sequence"], drop_line),
+    ("repeat a line", &["out of sequence"], repeat_line),
+    ("swap two lines", &["out of sequence"], swap_lines),
+    ("blank a resource version", &["cannot be compared"], blank_version),
+    ("give one kind a counter of its own", &["cannot be compared"], split_counters),
+    ("move a later step's write earlier", &["accounts for that", "Order"], move_write),
+    ("make an earlier step slow", &["Order"], slow_earlier_step),
+    ("add a write", &["accounts for that", "Window"], add_write),
+    ("hide a resource's writes", &["no write to it"], hide_writes),
+    ("shut a window on the syncs", &["Window"], shut_window),
+    ("close every step", &["MaxUpdate"], close_steps),
+    ("rename the user", &["the sync of", "Order"], |own, random| pose_as(own, random, "someone", false)),
+    ("pose as auto-sync", &["the sync of", "Order"], |own, random| pose_as(own, random, "", true)),
+    ("hide a commit's effect", &["changes nothing"], hide_effect),
+    ("protect what was pruned", &["Prune"], protect_pruned),
+    ("miss an expectation", &["Expect"], miss_expectation),
+];
+
+/// A history, and the places in it that faults need. Places are indexes of records.
+pub struct Subject<'a> {
+    pub history: &'a History,
+    /// What the rollout applied: the write, the application, and the event in which an earlier step was done with it.
+    applies: Vec<(usize, String, Option<usize>)>,
+    /// The resources that were OutOfSync and then written, apart from Applications.
+    resources: Vec<Key>,
+    /// A live resource, at a moment when no sync, deletion or step could account for a write to it.
+    idle: Vec<(usize, Object)>,
+    /// The applications whose rollout updated an object for a second commit.
+    updates: Vec<String>,
+    pruned: Vec<Key>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(history: &'a History) -> Self {
+        let (mut trace, mut idle) = (Trace::new(history.header.clone()), Vec::new());
+        for (index, (line, record)) in history.records.iter().enumerate() {
+            trace.push(*line, record);
+            if record.event == Event::Settled {
+                let resting =
+                    trace.live_applications().filter(|own| own.pending().is_none() && !own.view.deleting);
+                let keys = resting.flat_map(|app| &app.view.resources).map(|resource| &resource.key);
+                let live =
+                    keys.filter(|key| key.group() != "argoproj.io").filter_map(|key| trace.objects.live(key));
+                idle.extend(live.map(|object| (index + 1, object.clone())));
+            }
+        }
+        let rollout_syncs = RolloutSyncs::new(&trace);
+        let (applies, resources, updates, pruned) = Default::default();
+        let mut subject = Self { history, applies, resources, idle, updates, pruned };
+        for (app, apply) in
+            rollout_syncs.applies.iter().filter(|(_, apply)| apply.operation.origin == Origin::Rollout)
+        {
+            let (applied, place) = (apply.applied, rollout_syncs.place(app, apply.operation).unwrap());
+            let change = trace.change_of(app, applied.sync_result).unwrap();
+            let earlier = place.plan.steps[..place.step.unwrap()].iter().flat_map(|step| &step.applications);
+            let generations = earlier
+                .map(|name| &trace.applications[name])
+                .map(|own| (own, own.generations.generation_for(change)));
+            let applying = generations.filter(|(own, generation)| {
+                own.applies(&trace.objects)
+                    .iter()
+                    .any(|own| own.applied.sync_result.generation == *generation)
+            });
+            let done = applying.filter_map(|(own, generation)| own.done_with(generation)).max();
+            subject.applies.push((
+                applied.write.at.line - 2,
+                app.view.name.clone(),
+                done.map(|own| own.at.line - 2),
+            ));
+            let is_synced = app
+                .view
+                .resources
+                .iter()
+                .any(|own| own.key == *applied.key && own.sync == SyncStatus::Synced);
+            subject.resources.extend(is_synced.then(|| applied.key.clone()));
+            let writes = trace.objects.writes_between(applied.key, 0, applied.write.rv + 1);
+            if let [_, _] = writes
+                && writes
+                    .iter()
+                    .all(|own| !own.deletes && own.marks.hook.is_none() && own.author == Author::Other)
+                && app.generations.specs.len() == 1
+                && app.operations.iter().all(|own| own.origin == Origin::Rollout)
+            {
+                subject.updates.push(app.view.name.clone());
+            }
+        }
+        for operation in trace.applications.values().flat_map(|app| &app.operations) {
+            subject.pruned.extend(
+                operation.sync_results.iter().flat_map(|own| own.keys_with(ResultCode::Pruned)).cloned(),
+            );
+        }
+        subject
+    }
+
+    /// Its records, with room for a resource version between any two.
+    fn records(&self) -> Records {
+        let mut records = records_of(self.history);
+        records.iter_mut().filter_map(|record| rv_of(&mut record.event)).for_each(|rv| *rv *= 2);
+        records
+    }
+
+    fn edited(&self, edit: impl FnMut(&mut Event)) -> Option<Records> {
+        let mut records = records_of(self.history);
+        records.iter_mut().map(|record| &mut record.event).for_each(edit);
+        Some(records)
+    }
+}
+
+/// Inserts a write as the newest of all that came before it.
+fn insert_write(records: &mut Records, at: usize, object: Object) {
+    let newest = records[..at].iter_mut().filter_map(|record| rv_of(&mut record.event).copied()).max();
+    let event = Event::Object(Object { rv: newest.unwrap_or(0) + 1, ..object });
+    records.insert(at, Record { t: records[at - 1].t, n: None, event });
+}
+
+fn drop_line(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let mut records = subject.records();
+    records.remove(random.random_range(0..records.len() - 1));
+    Some(records)
+}
+
+fn repeat_line(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let mut records = subject.records();
+    let record = records.choose(random)?.clone();
+    records.insert(random.random_range(0..records.len()), record);
+    Some(records)
+}
+
+/// Two lines of different watches may have arrived in either order.
+fn swap_lines(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let mut records = subject.records();
+    let [one, other] = [(); 2].map(|()| random.random_range(0..records.len()));
+    let [first, second] = [one, other].map(|at| watch_of(&records[at].event, &subject.history.header));
+    records.swap(one, other);
+    (one != other && (first == second || first.is_none() || second.is_none())).then_some(records)
+}
+
+fn blank_version(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let mut records = subject.records();
+    let at = random.random_range(0..records.len());
+    *rv_of(&mut records[at].event)? = 0;
+    Some(records)
+}
+
+/// It shows only if the run goes on after a barrier, as one does that applies a second commit.
+fn split_counters(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    subject.updates.choose(random)?;
+    subject.edited(|event| {
+        if !matches!(watch_of(event, &subject.history.header), Some([group, ..]) if group == "argoproj.io") {
+            rv_of(event).into_iter().for_each(|rv| *rv += 1 << 40);
+        }
+    })
+}
+
+fn move_write(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let ((write, _, done), mut records) = (subject.applies.choose(random)?, subject.records());
+    let Event::Object(object) = records.remove(*write).event else { return None };
+    let is_earlier_write =
+        |record: &Record| matches!(&record.event, Event::Object(own) if own.key == object.key);
+    // Before the sync of the earlier step had ended, and after the object's last write.
+    let at = (*done)?
+        .checked_sub(1)
+        .filter(|at| at < write && !records[*at..*write].iter().any(is_earlier_write))?;
+    insert_write(&mut records, at, object);
+    Some(forge(records))
+}
+
+fn slow_earlier_step(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let ((write, _, done), mut records) = (subject.applies.choose(random)?, subject.records());
+    let Event::Application(slow) = records[(*done)?].event.clone() else { return None };
+    let written = *rv_of(&mut records[*write].event)?;
+    for record in &mut records[(*done)?..] {
+        if let Event::Application(view) = &mut record.event
+            && view.name == slow.name
+            && view.rv < written
+        {
+            view.health = "Progressing".into();
+        }
+    }
+    Some(records)
+}
+
+/// In a history with a window, that is often a write while it is shut.
+fn add_write(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let ((at, object), mut records) = (subject.idle.choose(random)?, subject.records());
+    insert_write(&mut records, *at, Object { digest: "planted".into(), manager: None, ..object.clone() });
+    Some(forge(records))
+}
+
+fn hide_writes(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let (key, mut records) = (subject.resources.choose(random)?, subject.records());
+    records.retain(|record| match &record.event {
+        Event::Object(Object { key: own, .. }) | Event::Gone { key: own, .. } => own != key,
+        _ => true,
+    });
+    Some(forge(records))
+}
+
+fn shut_window(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    subject.applies.choose(random)?;
+    let (kind, schedule, duration) = ("deny".into(), "* * * * *".into(), "1h".into());
+    let window = Window { kind, schedule, duration, applications: vec!["*".into()], ..Window::default() };
+    subject.edited(|event| {
+        if let Event::Project(project) = event {
+            project.windows.push(window.clone());
+        }
+    })
+}
+
+fn close_steps(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    subject.applies.choose(random)?;
+    subject.edited(|event| {
+        if let Event::Set(set) = event {
+            set.strategy.steps.iter_mut().for_each(|step| step.max_update = Some("0".into()));
+        }
+    })
+}
+
+fn pose_as(subject: &Subject, random: &mut StdRng, username: &str, automated: bool) -> Option<Records> {
+    let (_, name, _) = subject.applies.choose(random)?;
+    subject.edited(|event| {
+        if let Event::Application(view) = event
+            && view.name == *name
+            && let Some(request) = &mut view.operation
+        {
+            *request = Request { username: username.into(), automated, ..request.clone() };
+        }
+    })
+}
+
+fn hide_effect(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let name = subject.updates.choose(random)?;
+    subject.edited(|event| match event {
+        Event::Rendered(rendering) if rendering.application == *name => rendering.digest = "unchanged".into(),
+        _ => {}
+    })
+}
+
+fn protect_pruned(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let key = subject.pruned.choose(random)?;
+    subject.edited(|event| match event {
+        Event::Object(object) if object.key == *key => object.marks.options.push("Prune=false".into()),
+        _ => {}
+    })
+}
+
+fn miss_expectation(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let mut records = subject.records();
+    let at = random.random_range(0..records.len());
+    let Event::Expect { want, .. } = &mut records[at].event else { return None };
+    *want = Want::Is(json!("something else"));
+    Some(records)
+}

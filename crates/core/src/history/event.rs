@@ -1,0 +1,182 @@
+//! What can happen in a run: the harness's acts, and what its watches saw.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Application, Claim, Controller, Fate, Key, Object, Project, Rendering, Set, Want};
+
+/// One line of a history.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// Milliseconds since the run's start.
+    pub t: u64,
+    /// Counts the events from 1, so that a lost, repeated or moved line shows. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub n: Option<usize>,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// The harness records each of its own acts before the cluster can see it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Event {
+    /// The fixture's next step begins.
+    Step {
+        summary: String,
+        /// The arguments of the `argocd` command, if the step runs one.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        argocd: Vec<String>,
+    },
+    Commit {
+        name: String,
+        sha: String,
+        /// Each written path, with a salted digest. No rule reads these.
+        files: BTreeMap<String, String>,
+        removed: Vec<String>,
+    },
+    Edit {
+        key: Key,
+        verb: Verb,
+        /// Whether it writes an Application's `operation`, and so asks for a sync.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        syncs: bool,
+    },
+    Decide {
+        target: String,
+        fate: Fate,
+    },
+    Control {
+        controller: Controller,
+        act: Control,
+    },
+    Cli {
+        args: Vec<String>,
+        exit: i32,
+        output: String,
+    },
+    BarrierBegan {
+        purpose: Purpose,
+    },
+    BarrierEnded,
+    /// The harness holds that nothing more will happen by itself; the checker verifies that.
+    Settled,
+    Expect {
+        application: Option<String>,
+        about: String,
+        want: Want,
+        got: Value,
+    },
+    /// A step named this object, though the fixture does not declare it and the harness never found it.
+    Undeclared {
+        kind: String,
+        name: String,
+    },
+
+    /// Comes before the commit or the application's spec that it belongs to.
+    Rendered(Rendering),
+    Application(Box<Application>),
+    Set(Set),
+    /// What a set's `status.applicationStatus` says of one application.
+    Claim {
+        application: String,
+        status: Option<Claim>,
+    },
+    Project(Project),
+    Object(Object),
+    Gone {
+        key: Key,
+        rv: u64,
+    },
+    Kind {
+        group: String,
+        kind: String,
+        served: bool,
+    },
+    /// A watch lost its place, so events are missing from here on.
+    Gap {
+        stream: String,
+        cause: String,
+    },
+
+    End {
+        ending: Ending,
+    },
+}
+
+impl Event {
+    /// The texts that quote other programs, or the fixture.
+    pub fn quotations(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Step { summary, argocd } => argocd.iter_mut().chain([summary]).collect(),
+            Self::Set(Set { error: Some(text), .. })
+            | Self::End {
+                ending:
+                    Ending::Unreached { state: text }
+                    | Ending::Crashed { log: text, .. }
+                    | Ending::Deadline { step: text }
+                    | Ending::Failed { cause: text },
+            } => vec![text],
+            Self::Cli { args, output, .. } => args.iter_mut().chain([output]).collect(),
+            Self::Expect { about, .. } => vec![about],
+            Self::Application(view) => {
+                let messages = view.state.iter_mut().flat_map(|state| {
+                    state.results.iter_mut().map(|result| &mut result.message).chain([&mut state.message])
+                });
+                view.conditions.iter_mut().chain(messages).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    Apply,
+    Patch,
+    Delete,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Control {
+    Pause,
+    Resume,
+    Restart,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// Tells Argo CD of a change, as a webhook would.
+    Announce,
+    /// Stands in for the periodic resync.
+    Nudge,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "how", rename_all = "lowercase")]
+pub enum Ending {
+    /// Every step was played.
+    Finished,
+    /// The cluster came to a standstill short of a state that the fixture waits for.
+    Unreached {
+        state: String,
+    },
+    /// A controller under test crashed, with no other scenario on the cluster.
+    Crashed {
+        controller: Controller,
+        log: String,
+    },
+    Deadline {
+        step: String,
+    },
+    Interrupted,
+    /// The harness or the cluster failed.
+    Failed {
+        cause: String,
+    },
+}

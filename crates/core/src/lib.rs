@@ -1,0 +1,16 @@
+//! Judges a recorded Argo CD rollout: a [history](history) goes in, and a [verdict](check::judge) comes out.
+//!
+//! This crate must not do I/O, read a clock, or depend on tokio or kube. That is what lets any history be judged
+//! again later, with the same result.
+//!
+//! To follow a verdict, read [`history`] for the events, [`trace`] for what they mean, [`reference`] for what a correct
+//! rollout would do, and [`check`] for the rules.
+
+pub mod argocd;
+pub mod check;
+pub mod diagnose;
+pub mod history;
+pub mod reference;
+pub mod spelling;
+pub mod timeline;
+pub mod trace;

@@ -1,0 +1,14 @@
+//! What a correct rollout does next, written from Argo CD's documentation.
+
+mod gate;
+mod state;
+mod steps;
+mod window;
+
+#[cfg(test)]
+mod tests;
+
+pub use gate::next;
+pub use state::{Differences, EndedSync, RolloutState, Snapshot};
+pub use steps::{Plan, Step, step_selects};
+pub use window::{Access, Initiator, Outlook, access, is_readable, outlook, selects as window_selects};

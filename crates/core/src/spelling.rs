@@ -1,0 +1,20 @@
+//! Suggests the word that was meant.
+
+/// Asks about the candidate nearest to `word`, if one is near enough to be a slip of the hand.
+pub fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+    let word = word.to_lowercase();
+    let tolerance = word.len().div_ceil(3);
+    let distances = candidates.into_iter().filter_map(|candidate| {
+        let name = candidate.as_ref().to_lowercase();
+        let distance = if name.ends_with(&format!("/{word}")) {
+            0
+        } else if name.len().abs_diff(word.len()) <= tolerance {
+            strsim::osa_distance(&word, &name)
+        } else {
+            return None;
+        };
+        (distance <= tolerance).then_some((distance, candidate))
+    });
+    let (_, nearest) = distances.min_by_key(|(distance, _)| *distance)?;
+    Some(format!("did you mean `{}`?", nearest.as_ref()))
+}

@@ -1,0 +1,317 @@
+//! One application's course: its syncs, its settings over time, and when it was done.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::excuse::Excuses;
+use super::generations::{Generations, Position};
+use super::origin::Requests;
+use super::{
+    AppliedWrite, ChangeNumber, CommitNumber, End, Generation, Moment, Objects, Operation, Origin, Output,
+    SyncResult,
+};
+use crate::history::{Application, Health, Key, OperationState, Phase, SyncStatus};
+use crate::reference::{EndedSync, Snapshot};
+
+/// An Application event: where it stands in the history, and among the writes of every kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seen {
+    pub rv: u64,
+    pub at: Moment,
+}
+
+/// What of an application's spec bears on a sync, from one event on.
+#[derive(Debug)]
+pub struct Settings {
+    pub since: Moment,
+    /// With no sources and no status.
+    pub view: Application,
+}
+
+/// The first time that an application applied a level.
+#[derive(Debug, Clone, Copy)]
+pub struct Apply<'a> {
+    pub operation: &'a Operation,
+    pub applied: AppliedWrite<'a>,
+}
+
+#[derive(Debug, Default)]
+pub struct ApplicationHistory {
+    /// The latest view, which outlives the application.
+    pub view: Application,
+    pub exists: bool,
+    pub generations: Generations,
+    pub settings: Vec<Settings>,
+    /// Every resource that Argo CD has ever listed for it.
+    pub keys: BTreeSet<Key>,
+    pub compared: Generation,
+    pub compared_commit: CommitNumber,
+    /// What it rendered in that comparison.
+    pub output: Option<Arc<Output>>,
+    /// The resource versions at which it became Healthy, or stopped being so.
+    health: Vec<(u64, bool)>,
+    /// The resource versions between which it was being deleted. One stays open until the name is used again.
+    pub deletions: Vec<(u64, u64)>,
+    pub operations: Vec<Operation>,
+    /// The first operation that had not ended when the harness last acted.
+    pub repeats_from: usize,
+    /// The highest level at which a sync has ended with no unexcused failure.
+    delivered: Generation,
+    /// When each higher level was first done.
+    done: Vec<(Generation, Seen)>,
+    /// When each level that had failed gave way to a newer one.
+    abandoned: Vec<(Generation, Moment)>,
+    /// Where the latest view stands in the history.
+    pub seen: Moment,
+}
+
+impl ApplicationHistory {
+    pub fn newest(&self) -> Generation {
+        self.generations.newest()
+    }
+
+    pub fn done_with(&self, generation: Generation) -> Option<Seen> {
+        self.done.get(self.done.partition_point(|(own, _)| *own < generation)).map(|(_, seen)| *seen)
+    }
+
+    /// When it stopped being in flight with `level`.
+    pub fn finished_with(&self, generation: Generation) -> Option<Moment> {
+        let abandoned = self.abandoned.iter().find(|(own, _)| *own >= generation).map(|(_, at)| *at);
+        self.done_with(generation).map(|done| done.at).into_iter().chain(abandoned).min()
+    }
+
+    /// Its settings up to a resource version, oldest first.
+    pub fn settings_until(&self, rv: u64) -> &[Settings] {
+        &self.settings[..self.settings.partition_point(|own| own.view.rv <= rv)]
+    }
+
+    pub fn had_sync_option(&self, option: &str, rv: u64) -> bool {
+        self.settings_until(rv)
+            .last()
+            .is_some_and(|then| then.view.sync_options.iter().any(|own| own == option))
+    }
+
+    /// Whether it was Healthy at any time between two resource versions.
+    pub fn was_healthy_between(&self, from: u64, until: u64) -> bool {
+        let first = self.health.partition_point(|(rv, _)| *rv <= from).saturating_sub(1);
+        self.health[first..].iter().take_while(|(rv, _)| *rv < until).any(|(_, is_healthy)| *is_healthy)
+    }
+
+    pub fn pending(&self) -> Option<&Operation> {
+        self.operations.last().filter(|operation| operation.end.is_none())
+    }
+
+    /// Its last sync that ran to an end.
+    pub fn last_ended(&self) -> Option<&Operation> {
+        self.operations.iter().rfind(|operation| !matches!(operation.end, None | Some(End::Withdrawn)))
+    }
+
+    pub fn last_sync_failed(&self) -> bool {
+        self.last_ended().is_some_and(|operation| operation.end == Some(End::Failed))
+    }
+
+    /// Whether its last sync failed in a hook after some of its manifests had gone live.
+    fn has_failed_a_hook(&self, objects: &Objects) -> bool {
+        let ended_well = |operation: &Operation| matches!(operation.end, Some(End::Succeeded | End::Excused));
+        let attempts = self.operations.iter().rev().take_while(|operation| !ended_well(operation));
+        let mut written = attempts.flat_map(|operation| operation.listed_writes(objects));
+        self.last_sync_failed()
+            && self.view.results().iter().any(|result| result.is_failed_hook())
+            && written.any(|applied| applied.write.marks.hook.is_none())
+    }
+
+    /// Whether a sync of `level` has ended well; a repeat that is still running does not undo that.
+    pub fn has_delivered(&self, generation: Generation) -> bool {
+        self.delivered >= generation
+    }
+
+    pub fn applies<'a>(&'a self, objects: &'a Objects) -> Vec<Apply<'a>> {
+        let (mut applies, mut reached) = (Vec::new(), None);
+        for operation in &self.operations {
+            let before = reached;
+            for applied in operation.applied_writes(objects) {
+                if Some(applied.sync_result.generation) > reached {
+                    reached = Some(applied.sync_result.generation);
+                    applies.push(Apply { operation, applied });
+                }
+            }
+            // A person who applies a part of a change does not give the rollout leave to apply the rest.
+            let is_whole =
+                !operation.request.partial && matches!(operation.end, Some(End::Succeeded | End::Excused));
+            if operation.origin == Origin::Scenario && !is_whole {
+                reached = before;
+            }
+        }
+        applies
+    }
+
+    /// How its latest view stands against one of its generations.
+    pub fn snapshot(&self, generation: Generation, excuses: &Excuses) -> Snapshot<'_> {
+        let last = self.last_ended().filter(|operation| operation.attempted() >= generation);
+        Snapshot {
+            view: &self.view,
+            is_current: self.exists && self.compared >= generation.max(1),
+            differences: excuses.differences(self),
+            is_syncing: self.meaningful_sync().is_some(),
+            last_sync: last
+                .map(|own| EndedSync { failed: own.end == Some(End::Failed), prunes: own.request.prune }),
+            is_delivered: self.has_delivered(generation),
+            owes_a_hook: last.is_none() && self.has_failed_a_hook(excuses.objects),
+        }
+    }
+
+    /// `cause` is the change to blame should the spec be new.
+    pub fn observe(
+        &mut self,
+        view: &Application,
+        at: Moment,
+        cause: ChangeNumber,
+        requests: &mut Requests,
+        excuses: &Excuses,
+    ) {
+        self.generations.note_view(view, !self.exists, cause, excuses.repository);
+        self.remember(view, at);
+        let had_failed =
+            self.pending().is_none() && (self.last_sync_failed() || self.view.health == Health::Degraded);
+        let compared_before = self.compared;
+        let before = std::mem::replace(&mut self.view, view.clone());
+        (self.exists, self.seen) = (true, at);
+        Position { generation: self.compared, commit: self.compared_commit, output: self.output } =
+            self.generations.locate(&view.compared, excuses.repository);
+        if had_failed && self.compared > compared_before {
+            self.abandoned.push((self.compared - 1, at));
+        }
+        let is_new = self.note_request(requests, at);
+        self.follow_operation(
+            view.state.as_ref().filter(|own| !is_new && before.state.as_ref() != Some(own)),
+            excuses,
+        );
+
+        let is_well = view.sync == SyncStatus::Synced
+            && view.health == Health::Healthy
+            && view.compared.spec == view.spec;
+        if let Some(spec) = self.generations.specs.last_mut().filter(|_| is_well) {
+            spec.well_at_rv.get_or_insert(view.rv);
+        }
+        if self.done_with(self.compared).is_none() && self.snapshot(self.compared, excuses).is_done() {
+            self.done.push((self.compared, Seen { rv: view.rv, at }));
+        }
+    }
+
+    /// Keeps what the rules must later read as it was at the time.
+    fn remember(&mut self, view: &Application, at: Moment) {
+        fn settings(own: &Application) -> impl PartialEq {
+            (&own.project, &own.clusters, &own.namespace, &own.sync_options, own.automated)
+        }
+        if !self.exists || settings(view) != settings(&self.view) {
+            let view =
+                Application { sources: Vec::new(), resources: Vec::new(), state: None, ..view.clone() };
+            self.settings.push(Settings { since: at, view });
+        }
+        let is_healthy = view.health == Health::Healthy;
+        if self.health.last().is_none_or(|(_, was)| *was != is_healthy) {
+            self.health.push((view.rv, is_healthy));
+        }
+        if let Some((_, until)) = self.deletions.last_mut().filter(|_| !self.exists) {
+            *until = view.rv.min(*until);
+        }
+        if view.deleting && !(self.exists && self.view.deleting) {
+            self.deletions.push((view.rv, u64::MAX));
+        }
+        let results = view.results().iter().map(|result| &result.key);
+        for key in view.resources.iter().map(|resource| &resource.key).chain(results) {
+            if !self.keys.contains(key) {
+                self.keys.insert(key.clone());
+            }
+        }
+    }
+
+    pub fn remove(&mut self, at: Moment) {
+        self.exists = false;
+        self.view.state = None;
+        self.abandoned.push((self.newest(), at));
+        if let Some(operation) = self.operations.last_mut() {
+            operation.end.get_or_insert(End::Withdrawn);
+        }
+    }
+
+    /// Returns whether a sync has just been asked for.
+    fn note_request(&mut self, requests: &mut Requests, at: Moment) -> bool {
+        let Some(request) = &self.view.operation else { return false };
+        let was_automated = self.settings.iter().rev().take(2).any(|own| own.view.automated);
+        let mut origin = || requests.origin(&self.view, request, was_automated);
+        if let Some(pending) = self.operations.last_mut().filter(|operation| operation.end.is_none()) {
+            // Argo CD goes on with a sync that it has begun, whatever is written over `operation` meanwhile.
+            if pending.request != *request && (pending.sync_results.is_empty() || self.view.state.is_none()) {
+                (pending.request, pending.origin) = (request.clone(), origin());
+            }
+            return false;
+        }
+        if let Some(last) = self.operations.last_mut() {
+            last.remainder.rv = last.remainder.rv.min(self.view.rv);
+        }
+        let (generation, commit, output) = (self.compared, self.compared_commit, self.output.clone());
+        self.operations.push(Operation {
+            request: request.clone(),
+            origin: origin(),
+            at,
+            rv: self.view.rv,
+            aimed_at: self.compared,
+            nudged: false,
+            approved_rv: None,
+            sync_results: Vec::new(),
+            remainder: SyncResult { at, rv: u64::MAX, generation, commit, output, ..SyncResult::default() },
+            end: None,
+        });
+        true
+    }
+
+    /// `fresh` is `status.operationState`, if this event changed it.
+    fn follow_operation(&mut self, fresh: Option<&OperationState>, excuses: &Excuses) {
+        let (view, at) = (&self.view, self.seen);
+        let Some(operation) = self.operations.last_mut().filter(|own| own.end.is_none()) else { return };
+        let mut attempt_end = None;
+        if let Some(state) = fresh {
+            let Position { generation, commit, output } =
+                self.generations.locate(&state.revision, excuses.repository);
+            attempt_end = match state.phase {
+                Phase::Succeeded => Some(End::Succeeded),
+                _ if !state.has_ended() && !state.retry_due => None,
+                _ if excuses.covers_failure(view, state, output.as_deref()) => Some(End::Excused),
+                _ => Some(End::Failed),
+            };
+            if matches!(attempt_end, Some(End::Succeeded | End::Excused)) && !operation.request.partial {
+                self.delivered = self.delivered.max(generation);
+            }
+            let (keys, statuses) =
+                state.results.iter().map(|own| (own.key.clone(), own.status.clone())).unzip();
+            if generation >= operation.remainder.generation {
+                let remainder = &mut operation.remainder;
+                (remainder.generation, remainder.commit, remainder.output) =
+                    (generation, commit, output.clone());
+            }
+            let phase = state.phase.clone();
+            operation.sync_results.push(SyncResult {
+                at,
+                rv: view.rv,
+                generation,
+                commit,
+                phase,
+                output,
+                keys,
+                statuses,
+            });
+        }
+        if view.deletion_approved {
+            operation.approved_rv.get_or_insert(view.rv);
+        }
+        operation.remainder.keys.clear();
+        operation.remainder.keys.extend(view.resources.iter().map(|resource| resource.key.clone()));
+        if view.operation.is_none() || view.deleting {
+            operation.remainder.rv = operation.remainder.rv.min(view.rv);
+        }
+        if view.operation.is_none() {
+            operation.end = Some(attempt_end.unwrap_or(End::Withdrawn));
+        }
+    }
+}

@@ -1,0 +1,339 @@
+//! Folds events into what they mean. The runner steers by the same fold that the checker judges by.
+
+mod application;
+mod excuse;
+mod generations;
+mod objects;
+mod operation;
+mod origin;
+mod periods;
+mod projects;
+mod repository;
+mod rollout_state;
+mod stall;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use application::{ApplicationHistory, Apply, Seen};
+pub use excuse::{Excuse, Excuses};
+pub use generations::Generation;
+use jiff::{SignedDuration, Timestamp};
+pub use objects::{Author, Objects, Write};
+pub use operation::{AppliedWrite, End, Operation, SyncResult};
+pub use origin::{Origin, REFERENCE_USER};
+pub use periods::{Rollout, Rollouts};
+pub use repository::{CommitNumber, Output, Repository};
+pub use stall::{ClusterState, Threshold};
+
+use crate::history::{Application, Claim, Event, Header, Key, Manifest, Record, Set, Verb};
+use crate::reference::{Access, Initiator};
+
+/// A place in the history.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Moment {
+    pub line: usize,
+    pub t: u64,
+}
+
+/// An index into [`Trace::changes`].
+pub type ChangeNumber = usize;
+
+/// A commit, or an edit of a set or an application.
+#[derive(Debug)]
+pub struct Change {
+    pub at: Moment,
+    /// As messages name it.
+    pub label: String,
+    edited: Option<Key>,
+    /// The rollouts as they stood just before it.
+    pub rollouts_before: Arc<Rollouts>,
+}
+
+impl Change {
+    pub fn is_edit(&self) -> bool {
+        self.edited.is_some()
+    }
+}
+
+#[derive(Debug)]
+pub struct Trace {
+    pub header: Header,
+    pub now: Moment,
+    pub changes: Vec<Change>,
+    pub repository: Repository,
+    pub objects: Objects,
+    pub applications: BTreeMap<String, ApplicationHistory>,
+    pub sets: BTreeMap<String, Set>,
+    pub claims: BTreeMap<String, Claim>,
+    /// The periods that have ended.
+    pub periods: Vec<periods::Period>,
+    /// When each barrier round began and ended.
+    pub rounds: Vec<(Moment, Moment)>,
+    /// When each `argocd` command that may edit objects began, and ended.
+    editing_commands: Vec<(Moment, Option<Moment>)>,
+    /// The resource version of the latest Application event.
+    application_rv: u64,
+    has_synced_in_period: bool,
+    requests: origin::Requests,
+    pub projects: projects::Projects,
+    stall_detector: stall::StallDetector,
+}
+
+impl Trace {
+    pub fn new(header: Header) -> Self {
+        Self {
+            now: Moment::default(),
+            changes: Vec::new(),
+            repository: Repository::new(&header.repo),
+            objects: Objects::default(),
+            applications: BTreeMap::new(),
+            sets: BTreeMap::new(),
+            claims: BTreeMap::new(),
+            periods: Vec::new(),
+            rounds: Vec::new(),
+            editing_commands: Vec::new(),
+            application_rv: 0,
+            has_synced_in_period: false,
+            requests: origin::Requests::default(),
+            projects: projects::Projects::default(),
+            stall_detector: stall::StallDetector::default(),
+            header,
+        }
+    }
+
+    pub fn push(&mut self, line: usize, record: &Record) {
+        let at = Moment { line, t: record.t };
+        self.now = at;
+        match &record.event {
+            Event::Step { argocd, .. } => {
+                self.requests = origin::Requests::of_step(argocd);
+                if origin::may_edit(argocd) {
+                    self.editing_commands.push((at, None));
+                }
+                self.objects.begin_step();
+                self.projects.begin_step();
+            }
+            Event::Commit { name, sha, .. } => {
+                self.act();
+                self.begin_change(format!("commit {name}"), None);
+                self.repository.commit(name, sha);
+                for app in self.applications.values_mut().filter(|app| app.exists) {
+                    app.generations.note_commit(self.changes.len() - 1, &self.repository);
+                }
+            }
+            Event::Rendered(rendering) => self.repository.note(rendering),
+            Event::Edit { key, verb, syncs } => {
+                if *syncs {
+                    self.requests.write_operation(key.name());
+                }
+                self.edit(key, *verb);
+            }
+            Event::Decide { target, fate } => {
+                self.act();
+                self.objects.decide(target, *fate);
+            }
+            Event::Control { .. } => self.act(),
+            Event::Cli { .. } => {
+                self.act();
+                if let Some((_, ended)) = self.editing_commands.last_mut() {
+                    ended.get_or_insert(at);
+                }
+            }
+            Event::BarrierBegan { purpose } => self.stall_detector.begin_round(*purpose, at),
+            Event::BarrierEnded => {
+                if let Some(began) = self.stall_detector.end_round(at) {
+                    self.projects.confirm(began, at);
+                    self.rounds.push((began, at));
+                }
+                if self.has_synced_in_period {
+                    self.end_period(self.application_rv);
+                }
+            }
+            Event::Application(view) => self.observe_application(view),
+            Event::Set(set) => {
+                self.stall_detector.observe((&set.name, &set.error), at);
+                if self.sets.get(&set.name).is_some_and(|before| before.strategy != set.strategy) {
+                    let written = self.objects.live(&self.argocd_key("ApplicationSet", &set.name));
+                    self.end_period(written.map_or(0, |object| object.rv));
+                }
+                self.sets.insert(set.name.clone(), set.clone());
+            }
+            Event::Claim { application, status } => {
+                self.stall_detector.observe_claim(application, status, at);
+                match status {
+                    Some(status) => self.claims.insert(application.clone(), status.clone()),
+                    None => self.claims.remove(application),
+                };
+            }
+            Event::Project(project) => self.projects.observe(project, at),
+            Event::Object(object) => {
+                // A hook is made anew by every sync, so its application's repeats speak for it.
+                if object.marks.hook.is_none() {
+                    self.stall_detector
+                        .observe((&object.key, &object.digest, object.deleting, object.work), at);
+                } else {
+                    self.stall_detector.observe((&object.marks.hook, object.marks.wave, object.work), at);
+                }
+                self.objects.observe(object, at);
+            }
+            Event::Gone { key, rv } => self.remove(key, *rv),
+            Event::Kind { group, kind, served } => {
+                self.stall_detector.observe((group, kind, served), at);
+                self.objects.serve(group, kind, *served);
+            }
+            Event::Settled
+            | Event::Expect { .. }
+            | Event::Undeclared { .. }
+            | Event::Gap { .. }
+            | Event::End { .. } => {}
+        }
+    }
+
+    /// After an act of the harness, what happened before may rightly happen again.
+    fn act(&mut self) {
+        self.stall_detector.act(self.now);
+        for app in self.applications.values_mut() {
+            app.repeats_from = app.operations.len() - usize::from(app.pending().is_some());
+        }
+    }
+
+    fn begin_change(&mut self, label: String, edited: Option<Key>) {
+        let rollouts_before = self.end_period(self.application_rv);
+        self.changes.push(Change { at: self.now, label, edited, rollouts_before });
+    }
+
+    fn edit(&mut self, key: &Key, verb: Verb) {
+        self.act();
+        self.objects.edit(key, verb);
+        if key.is_argocd("AppProject") {
+            self.projects.edit(key.name(), self.now);
+        } else if key.is_argocd("ApplicationSet") || key.is_argocd("Application") {
+            let what = match verb {
+                Verb::Delete => "deletion",
+                _ if self.objects.live(key).is_none() => "creation",
+                _ => "edit",
+            };
+            let label = format!("the {what} of {} {}", key.kind(), self.header.short(key.name()));
+            self.begin_change(label, Some(key.clone()));
+        }
+    }
+
+    fn observe_application(&mut self, view: &Application) {
+        let app = self.applications.entry(view.name.clone()).or_default();
+        // A set's controller may get round to an edit only after later changes.
+        let edits_its_set = |change: &Change| {
+            change.edited.as_ref().is_some_and(|key| Some(key.name()) == view.set.as_deref())
+        };
+        let edit = self.changes.iter().rposition(edits_its_set);
+        let last = self.changes.len().saturating_sub(1);
+        let is_unanswered = |edit: &ChangeNumber| {
+            app.generations.specs.last().map_or(*edit == last, |spec| spec.cause < *edit)
+        };
+        let cause = edit.filter(is_unanswered).unwrap_or(last);
+
+        // The rounds of a back-off say nothing of the attempt that follows it.
+        if app.awaits_retry() && view.state.as_ref().is_none_or(|state| !state.retry_due) {
+            self.stall_detector.progress(self.now);
+        }
+        let known = app.operations.len();
+        app.observe(
+            view,
+            self.now,
+            cause,
+            &mut self.requests,
+            &Excuses { repository: &self.repository, objects: &self.objects },
+        );
+        if let Some(operation) = app.operations.get_mut(known) {
+            operation.nudged = self.stall_detector.is_nudging();
+            self.has_synced_in_period = true;
+        }
+        self.application_rv = view.rv;
+        self.stall_detector.observe_application(app, self.now);
+    }
+
+    fn remove(&mut self, key: &Key, rv: u64) {
+        if self.objects.live(key).is_some_and(|object| object.marks.hook.is_none()) {
+            self.stall_detector.observe(key, self.now);
+        }
+        self.objects.remove(key, rv, self.now);
+        if key.is_argocd("ApplicationSet") {
+            self.sets.remove(key.name());
+        } else if let Some(app) =
+            self.applications.get_mut(key.name()).filter(|_| key.is_argocd("Application"))
+        {
+            app.remove(self.now);
+        }
+    }
+
+    pub fn argocd_key(&self, kind: &str, name: &str) -> Key {
+        Key::new("argoproj.io", kind, &self.header.namespace, name)
+    }
+
+    pub fn key_of(&self, app: &ApplicationHistory) -> Key {
+        self.argocd_key("Application", &app.view.name)
+    }
+
+    pub fn is_editing_by_command(&self, at: Moment) -> bool {
+        self.editing_commands.iter().any(|(began, ended)| *began < at && ended.is_none_or(|ended| at < ended))
+    }
+
+    /// The applications that have this resource. Argo CD lists a hook only once a sync has made it, if then.
+    pub fn owners<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a ApplicationHistory> {
+        self.applications.values().filter(move |app| {
+            let is_placed = |manifest: &Manifest| {
+                !manifest.namespace.is_empty() || ["", &app.view.namespace].contains(&key.namespace())
+            };
+            app.keys.contains(key)
+                || self.repository.ever_rendered(&app.view.name).any(|own| own.makes(key) && is_placed(own))
+        })
+    }
+
+    /// The change that a sync brings: the newest that its level includes, or else its commit.
+    pub fn change_of(&self, app: &ApplicationHistory, sync_result: &SyncResult) -> Option<ChangeNumber> {
+        let mut commits = self.changes.iter().enumerate().filter(|(_, change)| !change.is_edit());
+        let commit = || Some(commits.nth(sync_result.commit.checked_sub(1)?)?.0);
+        app.generations.change_at(sync_result.generation).or_else(commit)
+    }
+
+    pub fn excuses(&self) -> Excuses<'_> {
+        Excuses { repository: &self.repository, objects: &self.objects }
+    }
+
+    pub fn live_applications(&self) -> impl Iterator<Item = &ApplicationHistory> {
+        self.applications.values().filter(|app| app.exists)
+    }
+
+    /// What the windows say for the application as it is specified now.
+    pub fn access(&self, app: &ApplicationHistory, initiator: Initiator, at: Moment) -> Access {
+        self.projects.access(&app.view, initiator, at, self.clock(at))
+    }
+
+    /// What they said of a write, for every project and destination that Argo CD may then have had in mind.
+    pub fn access_then(&self, app: &ApplicationHistory, initiator: Initiator, then: Seen) -> Access {
+        let settings = app.settings_until(then.rv);
+        let rounds = &self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)];
+        let known =
+            settings.iter().rposition(|own| rounds.last().is_some_and(|(began, _)| own.since < *began));
+        let each = settings[known.unwrap_or(0)..].iter();
+        let answers =
+            each.map(|own| self.projects.access(&own.view, initiator, then.at, self.clock(then.at)));
+        answers.reduce(Access::either).unwrap_or(Access::Open)
+    }
+
+    fn clock(&self, at: Moment) -> Timestamp {
+        let elapsed = SignedDuration::from_millis(at.t.try_into().unwrap_or(i64::MAX));
+        self.header.started.checked_add(elapsed).unwrap_or(Timestamp::MAX)
+    }
+
+    pub fn initiator(&self, app: &ApplicationHistory, operation: &Operation) -> Initiator {
+        let start = Seen { rv: operation.rv, at: operation.at };
+        if operation.is_by_person() {
+            Initiator::Person
+        } else if self.access_then(app, Initiator::Automated, start) == Access::Shut {
+            Initiator::Automated
+        } else {
+            Initiator::Overrunning
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Which plan was in force when. A plan is read at the end of its period, when the set has made all its applications.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Trace;
+use crate::history::Set;
+use crate::reference::Plan;
+
+/// Each RollingSync set's plan, by the set's name.
+pub type Rollouts = BTreeMap<String, Rollout>;
+
+#[derive(Debug, Clone)]
+pub struct Rollout {
+    pub plan: Plan,
+    pub reverse_deletion: bool,
+}
+
+/// It ends with a change, with a set's new strategy, or with a barrier round that follows the start of a sync.
+#[derive(Debug)]
+pub struct Period {
+    /// The last resource version that belongs to it.
+    pub until_rv: u64,
+    pub rollouts: Arc<Rollouts>,
+}
+
+impl Trace {
+    /// The plans as they stand now.
+    pub fn rollouts(&self) -> Rollouts {
+        let rolling = self.sets.values().filter(|set| !set.strategy.steps.is_empty());
+        let rollout = |set: &Set| {
+            let views = self.live_applications().map(|app| &app.view);
+            let members = views.filter(|view| !view.deleting && view.set.as_ref() == Some(&set.name));
+            Rollout {
+                plan: Plan::new(&set.strategy.steps, members),
+                reverse_deletion: set.strategy.reverse_deletion,
+            }
+        };
+        rolling.map(|set| (set.name.clone(), rollout(set))).collect()
+    }
+
+    pub(super) fn end_period(&mut self, until_rv: u64) -> Arc<Rollouts> {
+        let until_rv = self.periods.last().map_or(0, |last| last.until_rv).max(until_rv);
+        let rollouts = Arc::new(self.rollouts());
+        self.periods.push(Period { until_rv, rollouts: rollouts.clone() });
+        self.has_synced_in_period = false;
+        rollouts
+    }
+}

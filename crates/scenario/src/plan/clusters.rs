@@ -1,0 +1,154 @@
+//! A user's clusters: names, addresses and labels, and never their credentials.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Value, json};
+
+use super::Input;
+use super::names::is_label;
+use super::repositories::without_logins;
+use crate::yaml::{Content, Error, Node, Part, Problem};
+
+pub const TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
+pub const IN_CLUSTER: &str = rollcheck_core::history::IN_CLUSTER[1];
+const NO_WAY_THERE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
+const FORMAT: i32 = 1;
+const MAX_CLUSTERS: usize = 2_000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cluster {
+    pub name: String,
+    pub server: String,
+    project: Option<String>,
+    labels: BTreeMap<String, String>,
+    annotations: BTreeMap<String, String>,
+}
+
+impl Cluster {
+    /// Takes cluster Secrets, or a list of names and labels.
+    pub fn read_all(origin: &str, text: &str) -> Result<Vec<Self>, Error> {
+        let mut input = Input::default();
+        input.read(origin, text)?;
+        let mut clusters = input.clusters;
+        for part in Part::all(text).iter().filter(|part| part.kind().is_none()) {
+            let Some(document) = part.parse(origin)? else { continue };
+            let is_manifest = |node: &Node| node.get("kind").is_some();
+            match &document.root {
+                root if root.items().iter().any(is_manifest) => {}
+                // A bare list is format 1 for good.
+                root if matches!(root.content, Content::List(_)) => {
+                    clusters.extend(Self::from_list(root).map_err(|problem| document.locate(problem))?);
+                }
+                _ => clusters.extend(document.read(FORMAT, |root| {
+                    let [_, listed] = root.fields(["format", "clusters"])?;
+                    Self::from_list(listed.required()?)
+                })?),
+            }
+        }
+        let error = |cause: String| Err(Error::new(origin, 1, cause));
+        match clusters.len() {
+            0 => error(format!(
+                "there is no cluster here; give Secrets labelled `{TYPE_LABEL}: cluster`, \
+                 or a list such as `- {{name: dev, labels: {{env: dev}}}}`"
+            )),
+            1..=MAX_CLUSTERS => Ok(clusters),
+            count => error(format!("there are {count} clusters; give at most {MAX_CLUSTERS}")),
+        }
+    }
+
+    fn from_list(list: &Node) -> Result<Vec<Self>, Problem> {
+        let read = |item: &Node| {
+            if let Some(name) = item.as_str() {
+                return Ok(Self::named(name.to_owned(), None));
+            }
+            let [name, server, labels, annotations] =
+                item.fields(["name", "server", "labels", "annotations"])?;
+            Ok(Self {
+                labels: read_labels(labels.optional())?,
+                annotations: texts(annotations.optional())?,
+                ..Self::named(name.required()?.text()?, server.read(Node::text)?)
+            })
+        };
+        list.items().iter().map(read).collect()
+    }
+
+    fn named(name: String, server: Option<String>) -> Self {
+        let unstated =
+            if name == "in-cluster" { IN_CLUSTER.to_owned() } else { format!("https://{name}.invalid") };
+        let mut server = json!(server.unwrap_or(unstated));
+        without_logins(&mut server);
+        let server = rollcheck_core::history::text(&server);
+        Self { name, server, project: None, labels: BTreeMap::new(), annotations: BTreeMap::new() }
+    }
+
+    /// `None` for a Secret of another sort, or one that is encrypted.
+    pub(super) fn from_secret(secret: &Node) -> Result<Option<Self>, Problem> {
+        let labels = secret.find("metadata.labels");
+        if labels.and_then(|labels| labels.get(TYPE_LABEL)).and_then(Node::as_str) != Some("cluster")
+            || secret.get("sops").is_some()
+        {
+            return Ok(None);
+        }
+        let field = |name: &str| match (
+            secret.find(&format!("stringData.{name}")),
+            secret.find(&format!("data.{name}")),
+        ) {
+            (Some(plain), _) => plain.text().map(Some),
+            (None, Some(encoded)) => {
+                let bytes = BASE64_STANDARD.decode(encoded.text()?.split_whitespace().collect::<String>());
+                let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
+                text.map(Some).ok_or_else(|| {
+                    encoded.problem(format!("`data.{name}` is not base64; is it meant for `stringData`?"))
+                })
+            }
+            (None, None) => Ok(None),
+        };
+        let server =
+            field("server")?.ok_or_else(|| secret.problem("this cluster Secret has no `server`; add it"))?;
+        let mut annotations = texts(secret.find("metadata.annotations"))?;
+        // It repeats the whole Secret.
+        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        Ok(Some(Self {
+            project: field("project")?,
+            labels: read_labels(labels)?,
+            annotations,
+            ..Self::named(field("name")?.unwrap_or_default(), Some(server))
+        }))
+    }
+
+    /// A Secret that generators take for this cluster's, with another address.
+    pub fn stand_in(&self, secret: &str, server: &str) -> Value {
+        let mut labels = self.labels.clone();
+        labels.insert(TYPE_LABEL.to_owned(), "cluster".to_owned());
+        json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": secret, "labels": labels, "annotations": self.annotations},
+            "stringData": {"name": self.name, "server": server, "project": self.project.as_deref().unwrap_or_default(), "config": NO_WAY_THERE},
+        })
+    }
+}
+
+fn read_labels(map: Option<&Node>) -> Result<BTreeMap<String, String>, Problem> {
+    let labels = texts(map)?;
+    match labels.iter().find(|(key, value)| !is_label(key, value)).zip(map) {
+        Some(((key, value), map)) => Err(
+            map.problem(format!("`{key}: {value}` cannot be a label; use letters, digits, `-`, `_` and `.`"))
+        ),
+        None => Ok(labels),
+    }
+}
+
+fn texts(map: Option<&Node>) -> Result<BTreeMap<String, String>, Problem> {
+    let text = |value: &Node| match &value.content {
+        Content::Scalar(Value::Null) => Ok(String::new()),
+        Content::Scalar(Value::Bool(_)) => {
+            Err(value.problem("YAML reads this as a boolean; put it in quotes"))
+        }
+        _ => value.text(),
+    };
+    let entries = map.map(Node::entries).transpose()?.into_iter().flatten();
+    entries.map(|(key, value)| Ok((key.clone(), text(value)?))).collect()
+}

@@ -1,0 +1,116 @@
+//! One set's rendered applications, in their steps.
+
+use indexmap::IndexMap;
+use rollcheck_core::argocd;
+use rollcheck_core::history::{Application, StepSpec, Window};
+use rollcheck_core::reference::{self, Step};
+use serde_json::{Value, json};
+
+use super::{Cluster, Manifest};
+
+#[derive(Debug)]
+pub struct SetPlan {
+    pub manifest: Manifest,
+    /// Empty unless it is a RollingSync.
+    pub specs: Vec<StepSpec>,
+    pub steps: Vec<Step>,
+    pub unmatched: Vec<String>,
+    /// With any that share a name. `None` if it could not be rendered.
+    pub rendered: Option<Vec<Member>>,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub json: Value,
+    pub view: Application,
+    /// Those of its project that select it.
+    pub windows: Vec<Window>,
+}
+
+impl SetPlan {
+    pub fn new(
+        manifest: Manifest,
+        applications: Option<Vec<Value>>,
+        projects: &[Manifest],
+        clusters: &[Cluster],
+    ) -> Self {
+        let projects: Vec<_> = projects.iter().map(|project| argocd::project(&project.json)).collect();
+        let member = |json: Value| {
+            let mut view = argocd::application(&json);
+            view.name_cluster(clusters.iter().map(|own| [&*own.name, &*own.server]));
+            let own = projects
+                .iter()
+                .filter(|project| project.name == view.project)
+                .flat_map(|project| &project.windows);
+            let windows = own.filter(|window| reference::window_selects(window, &view)).cloned().collect();
+            Member { json, view, windows }
+        };
+        let rendered = applications.map(|all| all.into_iter().map(member).collect());
+        let specs = argocd::set(&manifest.json).strategy.steps;
+        let mut set = Self { manifest, specs, steps: Vec::new(), unmatched: Vec::new(), rendered };
+        if !set.specs.is_empty() {
+            let plan = reference::Plan::new(&set.specs, set.members().map(|member| &member.view));
+            (set.steps, set.unmatched) = (plan.steps, plan.unmatched);
+        }
+        let misread: Vec<_> = (0..set.steps.len()).map(|index| set.misread_limit(index)).collect();
+        for (step, limit) in set.steps.iter_mut().zip(misread) {
+            step.limit = limit.unwrap_or(step.limit);
+        }
+        set
+    }
+
+    pub fn name(&self) -> &str {
+        self.manifest.name()
+    }
+
+    pub fn strategy(&self) -> &Value {
+        &self.manifest.json["spec"]["strategy"]
+    }
+
+    /// Each name once.
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        let mut seen = std::collections::HashSet::new();
+        self.rendered.iter().flatten().filter(move |member| seen.insert(&member.view.name))
+    }
+
+    /// Applications that have the same windows, together.
+    pub fn by_windows(&self) -> Vec<(Vec<&str>, &[Window])> {
+        let mut groups = IndexMap::<String, (Vec<&str>, &[Window])>::new();
+        for member in self.members().filter(|member| !member.windows.is_empty()) {
+            groups
+                .entry(json!(member.windows).to_string())
+                .or_insert((Vec::new(), &member.windows))
+                .0
+                .push(&member.view.name);
+        }
+        groups.into_values().collect()
+    }
+
+    pub fn step_of(&self, name: &str) -> Option<usize> {
+        self.steps.iter().position(|step| step.applications.iter().any(|own| own == name))
+    }
+
+    pub fn max_update(&self, step: usize) -> &Value {
+        &self.strategy()["rollingSync"]["steps"][step]["maxUpdate"]
+    }
+
+    /// What Argo CD makes of a `maxUpdate` that is neither a count nor a percentage.
+    pub fn misread_limit(&self, step: usize) -> Option<usize> {
+        match self.max_update(step) {
+            Value::Null => None,
+            Value::Number(number) if number.is_u64() => None,
+            Value::Number(number) if number.is_i64() => Some(0),
+            Value::String(text)
+                if text.strip_suffix('%').is_some_and(|share| share.parse::<u32>().is_ok()) =>
+            {
+                None
+            }
+            _ => Some(1),
+        }
+    }
+
+    /// Whether its applications wait for a person.
+    pub fn is_manual(&self, step: usize) -> bool {
+        self.steps.get(step).is_some_and(|own| own.limit == 0 && !self.max_update(step).is_null())
+    }
+}

@@ -1,0 +1,198 @@
+//! Fits a checkout's manifests into one namespace of a cluster that runs nothing and calls nobody.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rollcheck_core::history::{Marks, text};
+use serde_json::{Map, Value, json};
+
+use super::{literal, unique};
+use crate::plan::{Member, listed};
+
+const NAME_LETTERS: usize = 42;
+const CRD: &str = "CustomResourceDefinition";
+/// Built-in kinds that can become healthy here, and that neither reach outside nor bear on other scenarios.
+const KEPT: [&str; 11] = [
+    "ConfigMap",
+    "Secret",
+    "Service",
+    "ServiceAccount",
+    "Role",
+    "RoleBinding",
+    "NetworkPolicy",
+    "Deployment",
+    "ReplicaSet",
+    "Job",
+    "Pod",
+];
+const ARGOCD_KINDS: [&str; 3] = ["Application", "ApplicationSet", "AppProject"];
+/// The API server would refuse the pod for want of what these name, or a node would claim it.
+const POD_NEEDS: [&str; 5] =
+    ["nodeName", "priorityClassName", "runtimeClassName", "serviceAccountName", "serviceAccount"];
+
+/// One object of the user's, as a file of the fixture.
+pub struct Own {
+    pub path: String,
+    pub text: String,
+    pub marks: Marks,
+}
+
+pub struct Adapter {
+    /// The CRDs that the user's clusters have, by group and kind.
+    given: BTreeMap<(String, String), Value>,
+    /// Those of them that are used, by their new names.
+    needed: BTreeMap<String, Value>,
+    clusters: indexmap::IndexSet<String>,
+    names: BTreeSet<String>,
+    /// The custom kinds that the checkout uses, and those whose CRDs it has.
+    used: BTreeSet<(String, String)>,
+    carried: BTreeSet<(String, String)>,
+    /// What became of which kinds.
+    notes: BTreeMap<&'static str, BTreeSet<String>>,
+}
+
+impl Adapter {
+    pub fn new(crds: &[String]) -> Self {
+        let crds = crds.iter().filter_map(|text| serde_yaml::from_str::<Value>(text).ok());
+        let given = crds.map(|crd| (identity(&crd), crd));
+        Self {
+            given: given.collect(),
+            needed: BTreeMap::new(),
+            clusters: Default::default(),
+            names: BTreeSet::new(),
+            used: BTreeSet::new(),
+            carried: BTreeSet::new(),
+            notes: BTreeMap::new(),
+        }
+    }
+
+    pub fn adapt(&mut self, directory: &str, member: &Member, objects: Vec<Value>) -> Vec<Own> {
+        // A CRD on one of the user's clusters must not serve another's resources.
+        let cluster =
+            self.clusters.insert_full(member.view.clusters.first().cloned().unwrap_or_default()).0 + 1;
+        let each = objects.into_iter().map(|object| {
+            let (kind, metadata) = (text(&object["kind"]), &object["metadata"]);
+            let old = metadata["name"].as_str().or(metadata["generateName"].as_str()).unwrap_or_default();
+            let name = unique(&format!("{directory}-{old}"), NAME_LETTERS, &mut self.names);
+            let marks = Marks::read(|key| metadata["annotations"][key].as_str());
+            let mut adapted = self.object(literal(object), &kind, &name, cluster);
+            crate::plan::without_logins(&mut adapted);
+            Own {
+                path: format!("{directory}/own-{name}.yaml"),
+                text: crate::yaml::for_kubernetes(&adapted),
+                marks,
+            }
+        });
+        each.collect()
+    }
+
+    fn object(&mut self, mut object: Value, kind: &str, name: &str, cluster: usize) -> Value {
+        let api = text(&object["apiVersion"]);
+        let (group, version) = api.rsplit_once('/').unwrap_or(("", &api));
+        let regrouped = |group: &str| format!("${{id}}-{cluster}.{group}");
+        let mut metadata = metadata(&object["metadata"], name);
+        // The Gateway API and volume snapshots are CRDs under Kubernetes' own domain.
+        let is_built_in = !group.contains('.')
+            || group.ends_with(".k8s.io")
+                && !group.starts_with("gateway.")
+                && !group.starts_with("snapshot.");
+        let mut note = |what| self.notes.entry(what).or_default().insert(kind.to_owned());
+        note("in one namespace, under new names, with no annotations but Argo CD's and Helm's hooks");
+        if kind == CRD {
+            note("without its schema and webhook, in a group of the run's own");
+            let mut crd = schemaless(&object, &regrouped(&text(&object["spec"]["group"])));
+            self.carried.insert(identity(&crd));
+            crd["metadata"]["annotations"] = metadata["annotations"].take();
+            crd["metadata"]["annotations"]["api-approved.kubernetes.io"] = json!("unapproved");
+            return crd;
+        } else if group == rollcheck_core::argocd::GROUP && ARGOCD_KINDS.contains(&kind)
+            || is_built_in && !KEPT.contains(&kind)
+        {
+            note("a ConfigMap with the same sync options, wave and hook");
+            return json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+        } else if !is_built_in {
+            note("with no content and no health check, in a group of the run's own");
+            object = json!({"apiVersion": format!("{}/{version}", regrouped(group)), "kind": kind});
+            self.used.insert((regrouped(group), kind.to_owned()));
+            if let Some(given) = self.given.get(&(group.to_owned(), kind.to_owned())) {
+                let crd = schemaless(&literal(given.clone()), &regrouped(group));
+                self.needed.insert(text(&crd["metadata"]["name"]), crd);
+            }
+        } else if kind == "Secret" {
+            note("with no values");
+            object = json!({"apiVersion": "v1", "kind": "Secret"});
+        } else if kind == "Service" && object["spec"].is_object() {
+            note("with no address");
+            object["spec"] = json!({"clusterIP": "None"});
+        } else if let Some(pod) = object
+            .pointer_mut(if kind == "Pod" { "/spec" } else { "/spec/template/spec" })
+            .and_then(Value::as_object_mut)
+        {
+            note("with held pods, so that no image is pulled, and no waiting between them");
+            pod.retain(|key, _| !POD_NEEDS.contains(&key.as_str()));
+            pod.insert("schedulerName".to_owned(), json!("rollcheck"));
+            if let Some(spec) = object["spec"].as_object_mut() {
+                spec.retain(|key, _| !["minReadySeconds", "progressDeadlineSeconds"].contains(&key.as_str()));
+            }
+        }
+        object["metadata"] = metadata;
+        object
+    }
+
+    pub fn missing_kinds(&self) -> BTreeSet<String> {
+        let supplied: BTreeSet<_> = self.needed.values().map(identity).collect();
+        self.used
+            .difference(&self.carried)
+            .filter(|own| !supplied.contains(*own))
+            .map(|(_, kind)| kind.clone())
+            .collect()
+    }
+
+    /// Returns the CRDs to apply first, and what was replaced.
+    pub fn finish(self) -> (Vec<Value>, Vec<String>) {
+        let notes = self
+            .notes
+            .into_iter()
+            .map(|(what, kinds)| format!("{} from the checkout: {what}", listed(kinds)));
+        (self.needed.into_values().collect(), notes.collect())
+    }
+}
+
+fn identity(crd: &Value) -> (String, String) {
+    (text(&crd["spec"]["group"]), text(&crd["spec"]["names"]["kind"]))
+}
+
+fn metadata(old: &Value, name: &str) -> Value {
+    let bears_on_a_sync = |key: &str| {
+        key.starts_with("helm.sh/hook")
+            || key.starts_with("argocd.argoproj.io/") && !key.ends_with("/tracking-id")
+    };
+    let annotations =
+        old["annotations"].as_object().into_iter().flatten().filter(|(key, _)| bears_on_a_sync(key));
+    let mut metadata =
+        json!({"annotations": Map::from_iter(annotations.map(|(key, value)| (key.clone(), value.clone())))});
+    match old["name"].is_string() {
+        true => metadata["name"] = json!(format!("${{id}}-{name}")),
+        false => metadata["generateName"] = json!(format!("${{id}}-{name}-")),
+    }
+    if let Some(mut labels) = old["labels"].as_object().cloned() {
+        // Argo CD 2 tracks by it, and it names the user's application.
+        labels.remove("app.kubernetes.io/instance");
+        metadata["labels"] = Value::Object(labels);
+    }
+    metadata
+}
+
+fn schemaless(crd: &Value, group: &str) -> Value {
+    let (spec, schema) = (
+        &crd["spec"],
+        json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}),
+    );
+    let versions = spec["versions"].as_array().into_iter().flatten();
+    let versions = versions.map(|own| json!({"name": own["name"], "served": own["served"], "storage": own["storage"], "schema": schema}));
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": CRD,
+        "metadata": {"name": format!("{}.{group}", text(&spec["names"]["plural"])), "annotations": {"api-approved.kubernetes.io": "unapproved"}},
+        "spec": {"group": group, "scope": spec["scope"], "names": spec["names"], "versions": Vec::from_iter(versions)},
+    })
+}

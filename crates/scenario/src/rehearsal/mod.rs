@@ -1,0 +1,102 @@
+//! Turns a planned set into ordinary fixtures, one for each standard scenario. No I/O.
+
+mod applications;
+mod manifests;
+mod scenarios;
+mod script;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rollcheck_core::history::Rule;
+use serde_json::{Value, json};
+
+use self::applications::RehearsedSet;
+use crate::plan::{Intent, SetPlan};
+use crate::suite::{Expectations, KnownViolation, When};
+
+/// An application's own manifests, or why a stand-in must do alone.
+pub type Rendered = Result<Vec<Value>, String>;
+
+#[derive(Debug)]
+pub struct Rehearsal {
+    /// Each fixture's text, by its name.
+    pub fixtures: BTreeMap<String, String>,
+    /// All that differs from the user's files.
+    pub replaced: Vec<String>,
+    /// For each fixture, the bundled ones that do to a set what it does.
+    likenesses: Vec<(String, &'static [&'static str])>,
+}
+
+impl Rehearsal {
+    /// `rendered` is in the order of the set's members. `crds` are the texts of those that the user's clusters have.
+    pub fn of(name: &str, set: &SetPlan, rendered: Vec<Rendered>, crds: &[String], intent: &Intent) -> Self {
+        let rehearsed = RehearsedSet::new(set, rendered, crds);
+        let mut rehearsal =
+            Self { fixtures: BTreeMap::new(), replaced: rehearsed.replaced.clone(), likenesses: Vec::new() };
+        let notes: String = rehearsed
+            .replaced
+            .iter()
+            .map(|line| format!("# - {}\n", line.replace(char::is_control, " ")))
+            .collect();
+        for scenario in scenarios::all(&rehearsed, intent) {
+            let mut fixture = json!({"format": 1, "about": scenario.about, "basis": "intent"});
+            for (key, value) in scenario.header {
+                fixture[key] = value;
+            }
+            fixture["files"] = Value::Object(rehearsed.files().into_iter().chain(scenario.files).collect());
+            fixture["manifests"] = scenario.manifests.into_iter().chain(rehearsed.manifests()).collect();
+            fixture["steps"] = json!(scenario.steps);
+            let text = serde_yaml::to_string(&fixture).unwrap_or_else(|_| fixture.to_string());
+            let name = format!("{name}/{}", scenario.name);
+            rehearsal.fixtures.insert(
+                name.clone(),
+                format!("# Written by `rollcheck rehearse`, which replaced:\n{notes}{text}"),
+            );
+            rehearsal.likenesses.push((name, scenario.like));
+        }
+        rehearsal
+    }
+
+    /// A fault that a scenario brings out in any set is Argo CD's known one, and no news of this set.
+    pub fn extend(&self, expectations: &mut Expectations) {
+        for (name, like) in &self.likenesses {
+            let known = like.iter().filter_map(|like| expectations.fixtures.get(*like)).flatten();
+            let of_any_set = known.filter(|known| known.rule != Rule::Expect);
+            let loosened = of_any_set.map(|known| KnownViolation {
+                variant: None,
+                application: None,
+                when: When::Sometimes,
+                ..known.clone()
+            });
+            // What counts as done too early frees its place, just as it opens the next step.
+            let with_its_twin = |known: KnownViolation| {
+                let twin = (known.rule == Rule::Order)
+                    .then(|| KnownViolation { rule: Rule::MaxUpdate, ..known.clone() });
+                std::iter::once(known).chain(twin)
+            };
+            let loosened: Vec<_> = loosened.flat_map(with_its_twin).collect();
+            expectations.fixtures.entry(name.clone()).or_insert(loosened);
+        }
+    }
+}
+
+/// A DNS label of at most `most` letters that `taken` lacks.
+pub fn unique(name: &str, most: usize, taken: &mut BTreeSet<String>) -> String {
+    let plain = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+    let plain = Some(plain.trim_matches('-')).filter(|plain| !plain.is_empty()).unwrap_or("x");
+    // Long names tend to differ at their ends.
+    let cut = |room: usize| match plain.len() <= room {
+        true => plain.to_owned(),
+        false => format!("{}-{}", &plain[..room / 3], &plain[plain.len() - (room - room / 3 - 1)..]),
+    };
+    let numbered =
+        (2..).map(|number: usize| format!("{}-{number}", cut(most - 1 - number.to_string().len())));
+    let mut candidates = std::iter::once(cut(most)).chain(numbered);
+    candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
+}
+
+/// Users' text must not be taken for a placeholder.
+fn literal(mut value: Value) -> Value {
+    crate::plan::each_text(&mut value, &mut |text| *text = text.replace("${", "$${"));
+    value
+}

@@ -1,0 +1,47 @@
+//! The keys of a suite and of a file of expectations. Each comment on one is what an editor shows for it.
+
+use std::collections::BTreeMap;
+
+use rollcheck_core::history::Rule;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::yaml::shape::{OneOrMany, Text, shapes};
+
+shapes! {
+    Suite {
+        format: Text,
+        /// What these fixtures have in common.
+        about: String,
+        /// Bundled names, globs over them, and paths from this file.
+        fixtures: OneOrMany<String>,
+    }
+    Expectations {
+        format: Text,
+        /// The Argo CD versions that were run, such as 3.4.3.
+        versions: OneOrMany<Text>,
+        /// The known violations of each fixture. Whatever is not listed is expected to pass.
+        fixtures: Option<BTreeMap<String, Option<OneOrMany<Known>>>>,
+    }
+    Known {
+        versions: OneOrMany<Text>,
+        /// Without it, every variant.
+        variant: Option<Text>,
+        rule: Rule,
+        /// A short name. Without it, any application.
+        application: Option<Text>,
+        /// A link to the public report.
+        report: Option<String>,
+        when: Option<When>,
+    }
+}
+
+/// How reliably a violation shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum When {
+    /// In every run.
+    Always,
+    /// It is a race, so a pass is expected too.
+    Sometimes,
+}

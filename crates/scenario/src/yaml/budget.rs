@@ -1,0 +1,38 @@
+//! Limits what a file may expand to.
+
+use std::cell::Cell;
+
+use super::{Node, Problem};
+
+const MAX_VALUES: usize = 200_000;
+const MAX_TEXT_BYTES: usize = 16 << 20;
+
+/// Counts what a file expands to, since a few aliases, variables or braces can stand for gigabytes.
+#[derive(Debug, Default)]
+pub struct Budget {
+    values: Cell<usize>,
+    bytes: Cell<usize>,
+    /// A listing from kubectl is one document, and far larger than anything that people write.
+    pub(super) is_foreign: bool,
+}
+
+impl Budget {
+    pub(super) fn new(is_foreign: bool) -> Self {
+        Self { is_foreign, ..Self::default() }
+    }
+
+    /// Counts one more value with `bytes` of text, to be blamed on `node`.
+    pub fn spend(&self, node: &Node, bytes: usize) -> Result<(), Problem> {
+        self.values.update(|values| values + 1);
+        self.bytes.update(|total| total + bytes);
+        let [values, bytes] =
+            [MAX_VALUES, MAX_TEXT_BYTES].map(|limit| if self.is_foreign { 5 * limit } else { limit });
+        if self.values.get() <= values && self.bytes.get() <= bytes {
+            return Ok(());
+        }
+        let mebibytes = bytes >> 20;
+        Err(node.problem(format!(
+            "the file expands to over {values} values or {mebibytes} MiB of text; repeat less"
+        )))
+    }
+}

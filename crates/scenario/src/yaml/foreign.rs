@@ -1,0 +1,45 @@
+//! Somebody else's manifests, one document at a time, read as kubectl reads them.
+
+use super::{Document, Error};
+
+/// A `kubectl get -o yaml` of some thousand applications, or a large chart.
+pub const MAX_FOREIGN_BYTES: usize = 64 << 20;
+
+/// The text of one document.
+#[derive(Debug, Clone, Copy)]
+pub struct Part<'a> {
+    pub text: &'a str,
+    lines_before: usize,
+}
+
+impl<'a> Part<'a> {
+    /// YAML allows `---` at the start of a line nowhere but between documents.
+    pub fn all(text: &'a str) -> Vec<Self> {
+        let (mut parts, mut start, mut end, mut lines_before) = (Vec::new(), 0, 0, 0);
+        for (index, line) in text.split_inclusive('\n').enumerate() {
+            let after = line.trim_start_matches('\u{feff}').strip_prefix("---");
+            if after.is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace)) {
+                parts.push(Self { text: &text[start..end], lines_before });
+                (start, lines_before) = (end, index);
+            }
+            end += line.len();
+        }
+        parts.push(Self { text: &text[start..], lines_before });
+        parts
+    }
+
+    /// Where a line says so plainly.
+    pub fn kind(&self) -> Option<&'a str> {
+        let word =
+            self.text.lines().find_map(|line| line.strip_prefix("kind:"))?.split_whitespace().next()?;
+        Some(word.trim_matches(['"', '\''])).filter(|word| word.chars().all(char::is_alphanumeric))
+    }
+
+    /// `None` for one that holds only comments.
+    pub fn parse(&self, origin: &str) -> Result<Option<Document>, Error> {
+        // Files that were joined keep each one's byte-order mark, and a directive belongs to the next document.
+        let lines = self.text.split_inclusive('\n').map(|line| line.trim_start_matches('\u{feff}'));
+        let lines = lines.map(|line| if line.starts_with("%YAML") { "\n" } else { line });
+        Document::load(origin, &("\n".repeat(self.lines_before) + &lines.collect::<String>()), true)
+    }
+}

@@ -1,0 +1,53 @@
+//! What the command writes: results, errors and logs.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
+use rollcheck_scenario::yaml;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::error::Error;
+
+/// Unlike `println!`, this survives a reader that has had enough, as `head` does.
+pub fn print(text: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+pub fn print_error(error: &Error) {
+    let line = error.mistake_in_a_file().and_then(show_line).unwrap_or_default();
+    let _ =
+        write!(std::io::stderr(), "{} {error}\n{line}", console::style("error:").for_stderr().red().bold());
+}
+
+/// Underlines the word that the message quotes, or else the whole line.
+fn show_line(mistake: &yaml::Error) -> Option<String> {
+    // The user's text must not steer the terminal.
+    let text = mistake.text.as_ref()?.replace(char::is_control, " ");
+    let quoted = mistake.cause.split('`').nth(1).filter(|word| text.contains(word));
+    let marked = Some(quoted.unwrap_or(text.trim())).filter(|own| !own.is_empty())?;
+    let start = text.find(marked)?;
+    let snippet = Snippet::source(&text)
+        .line_start(mistake.line)
+        .annotation(AnnotationKind::Primary.span(start..start + marked.len()));
+    Some(
+        Renderer::plain().render(&[Group::with_level(annotate_snippets::Level::ERROR).element(snippet)])
+            + "\n",
+    )
+}
+
+pub fn start_logging(verbose: u8) {
+    // A target covers all that begin with it, so this is every crate of the workspace.
+    let by_flag = || match verbose {
+        0 => Targets::new(),
+        1 => Targets::new().with_target("rollcheck", Level::INFO),
+        _ => Targets::new().with_target("rollcheck", Level::DEBUG),
+    };
+    let by_variable =
+        std::env::var("RUST_LOG").ok().filter(|own| !own.is_empty()).and_then(|own| own.parse().ok());
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let _ = tracing_subscriber::registry()
+        .with(lines.with_filter(by_variable.unwrap_or_else(by_flag)))
+        .try_init();
+}

@@ -1,0 +1,109 @@
+//! Where each application stands, from one look at the cluster and at git. Nothing is remembered.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use rollcheck_core::history::{
+    Application, OperationState, Phase, ResultCode, Revision, StepSpec, SyncResultEntry, Window,
+};
+use rollcheck_core::reference::{self, EndedSync, Initiator, RolloutState, Snapshot};
+use rollcheck_core::trace::{ApplicationHistory, Excuses, Objects, Repository};
+use serde_json::Value;
+
+/// One set, as it is now.
+#[derive(Debug)]
+pub struct ObservedSet<'a> {
+    pub steps: Vec<StepSpec>,
+    /// What the template's `automated` asked for.
+    pub prune: bool,
+    pub members: Vec<Member>,
+    /// By project.
+    pub windows: HashMap<String, Vec<Window>>,
+    pub repository: &'a Repository,
+    /// The live surplus resources, and the kinds that are not served.
+    pub objects: Objects,
+    pub now: Timestamp,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    /// With no past: only its view, and the commit that it was compared against.
+    pub app: ApplicationHistory,
+    pub retry: Value,
+}
+
+impl Member {
+    pub fn view(&self) -> &Application {
+        &self.app.view
+    }
+}
+
+impl ObservedSet<'_> {
+    pub fn excuses(&self) -> Excuses<'_> {
+        Excuses { repository: self.repository, objects: &self.objects }
+    }
+
+    /// Whether its status describes an older commit or spec, and so says nothing of the newest change.
+    pub fn is_stale(&self, member: &Member) -> bool {
+        let view = member.view();
+        let follows = view.sources.iter().any(|source| self.repository.is_followed_by(source));
+        view.is_compared()
+            && (!view.is_specified_as(&view.compared)
+                || follows && member.app.compared_commit < self.repository.head())
+    }
+
+    /// Its last operation, if that was for the newest change that touches it.
+    pub fn attempt<'a>(&self, member: &'a Member) -> Option<&'a OperationState> {
+        let view = member.view();
+        let is_newest = |revision: &Revision| {
+            revision.spec == view.spec
+                && self.repository.read_at(&view.sources, &revision.commits)
+                    >= self.repository.last_touch(view)
+        };
+        view.state.as_ref().filter(|state| is_newest(&state.revision))
+    }
+
+    pub fn rollout_state(&self, member: &Member) -> RolloutState {
+        let (view, attempt) = (member.view(), self.attempt(member));
+        // A retry for a kind that is still missing would only fail again.
+        let is_over = |state: &OperationState| {
+            state.retry_due && self.excuses().covers_failure(view, state, member.app.output.as_deref())
+        };
+        let snapshot = Snapshot {
+            view,
+            // A stale application is refreshed before its state is asked for.
+            is_current: true,
+            differences: self.excuses().differences(&member.app),
+            is_syncing: view.operation.is_some() && !attempt.is_some_and(is_over),
+            last_sync: attempt
+                .map(|state| EndedSync { failed: self.has_failed(member, state), prunes: self.prune }),
+            // Each sync replaces the result of the one before, so only the last can be known.
+            is_delivered: false,
+            owes_a_hook: owes_a_hook(view),
+        };
+        let windows = self.windows.get(&view.project).map_or(&[][..], Vec::as_slice);
+        snapshot.state(|| reference::access(windows, view, Initiator::Automated, self.now))
+    }
+
+    /// A kind that was allowed to be missing is no failure, even if it has come since: then another sync is due.
+    fn has_failed(&self, member: &Member, state: &OperationState) -> bool {
+        let was_missing = |result: &SyncResultEntry| {
+            lacks_kind(result)
+                && self.excuses().may_be_missing(member.view(), &result.key, member.app.output.as_deref())
+        };
+        let mut failures = state.results.iter().filter(|result| result.has_failed()).peekable();
+        matches!(state.phase, Phase::Failed | Phase::Error)
+            && !(failures.peek().is_some() && failures.all(was_missing))
+    }
+}
+
+fn owes_a_hook(view: &Application) -> bool {
+    let went_live = |result: &SyncResultEntry| {
+        result.status == ResultCode::Synced && view.resources.iter().any(|own| own.key == result.key)
+    };
+    view.results().iter().any(SyncResultEntry::is_failed_hook) && view.results().iter().any(went_live)
+}
+
+pub fn lacks_kind(result: &SyncResultEntry) -> bool {
+    ["no matches for kind", "could not find"].iter().any(|words| result.message.contains(words))
+}

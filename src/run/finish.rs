@@ -1,0 +1,99 @@
+//! Keeps the logs, and puts a cluster back as an attempt found it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rollcheck_cluster::backend::{Cluster, LogMarks};
+use rollcheck_core::history::Controller;
+use tokio::time::timeout;
+
+use super::objects::Objects;
+use super::settings::{self, Settings};
+use super::{Error, cleanup};
+use crate::record::{Journal, Secrets};
+
+const DEADLINE: Duration = Duration::from_secs(120);
+
+/// The cluster on which an attempt has ended.
+pub struct Finish<'a> {
+    pub cluster: &'a dyn Cluster,
+    /// No other attempt was using it.
+    pub is_alone: bool,
+    /// It is someone else's.
+    pub is_guest: bool,
+}
+
+impl Finish<'_> {
+    /// A log that may hold a Secret's value goes by way of the cluster's private directory.
+    pub(super) async fn save_logs(
+        &self,
+        marks: &LogMarks,
+        secrets: &Secrets,
+        dir: &Path,
+    ) -> Result<(), Error> {
+        if secrets.is_empty() {
+            return Ok(self.cluster.save_logs(marks, dir).await?);
+        }
+        let unwritable = |cause| Error::Directory(dir.to_owned(), cause);
+        let raw = tempfile::tempdir_in(&self.cluster.facts().repositories.dir).map_err(unwritable)?;
+        self.cluster.save_logs(marks, raw.path()).await?;
+        let (secrets, to) = (secrets.clone(), dir.to_owned());
+        let copied = tokio::task::spawn_blocking(move || secrets.conceal_files(raw.path(), &to)).await;
+        copied.unwrap_or_else(|error| Err(error.into())).map_err(unwritable)
+    }
+
+    /// Tries every part, whatever became of the others. Returns what went wrong.
+    pub(super) async fn clear_away(
+        &self,
+        journal: &Journal,
+        objects: Option<&Objects>,
+        undo: &Settings,
+    ) -> Vec<Error> {
+        let cluster = self.cluster;
+        // A cluster of our own that has lost a part is replaced whole; asking it anything could only hang.
+        if let Some(fault) = cluster.fault().await.filter(|fault| fault.crashed.is_none() && !self.is_guest) {
+            return vec![Error::NoCluster(fault.detail)];
+        }
+        let mut results = Vec::new();
+        // The objects go first: they may be what crashed a controller.
+        if let Some(objects) = objects {
+            results.push(
+                in_time("remove the scenario's objects", remove(journal, objects, self.is_guest)).await,
+            );
+        }
+        if self.is_alone {
+            let crashed = cluster.fault().await.and_then(|fault| fault.crashed);
+            for controller in Controller::BOTH {
+                let revived = match crashed == Some(controller) {
+                    true => cluster.restart(controller),
+                    false => cluster.resume(controller),
+                };
+                results.push(in_time("set a controller going again", revived).await);
+            }
+        }
+        results.push(in_time("put argocd-cm back", settings::write(cluster, undo)).await);
+        results.into_iter().filter_map(Result::err).collect()
+    }
+}
+
+async fn remove(journal: &Journal, objects: &Objects, is_guest: bool) -> Result<(), Error> {
+    // On a cluster of our own a stray application harms nobody, and is not worth the wait.
+    if is_guest {
+        cleanup::retire_sets(objects).await?;
+    }
+    let stubborn = {
+        let live = &journal.state().trace.objects;
+        let stubborn = live
+            .all_live()
+            .filter(|object| object.key.namespace() != objects.id || !object.finalizers.is_empty());
+        stubborn.map(|object| object.key.clone()).collect()
+    };
+    cleanup::remove_all(objects, stubborn).await
+}
+
+pub(super) async fn in_time<E: Into<Error>>(
+    act: &'static str,
+    work: impl Future<Output = Result<(), E>>,
+) -> Result<(), Error> {
+    timeout(DEADLINE, work).await.map_err(|_| Error::Overdue(act, DEADLINE.as_secs()))?.map_err(E::into)
+}
