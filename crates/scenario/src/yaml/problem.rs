@@ -45,8 +45,8 @@ impl Problem {
             .and_then(|excerpt| from_start().position(|line| line.contains(&excerpt)))
             .unwrap_or(0);
         // Errors end up in the logs of CI jobs, and no credential should.
-        let is_safe =
-            |line: &&str| !text.contains("kind: Secret") && !(line.contains("://") && line.contains('@'));
+        let has_login = |line: &str| line.contains("://") && line.contains('@');
+        let is_safe = |line: &&str| !text.contains("kind: Secret") && !has_login(line);
         let text = from_start().nth(offset).filter(is_safe).map(str::to_owned);
         Error { text, ..Error::new(origin, self.line + offset, self.cause) }
     }
