@@ -1,6 +1,6 @@
-//! Suggests the word that was meant.
+//! Suggestions for misspelt names.
 
-/// Asks about the candidate nearest to `word`, if one is near enough to be a slip of the hand.
+/// Suggests the candidate nearest to `word`, if the two are close enough for `word` to be a typo.
 pub fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
     let word = word.to_lowercase();
     let tolerance = word.len().div_ceil(3);

@@ -61,7 +61,7 @@ fn source(raw: &Value) -> Source {
     Source { repo, target_revision, paths: Vec::new() }
 }
 
-/// Its URL and its name, as far as they are given.
+/// The destination cluster's URL and name, whichever are given.
 fn clusters(destination: &Value) -> impl Iterator<Item = String> {
     let given = ["server", "name"].into_iter().filter_map(|field| destination[field].as_str());
     given.filter(|own| !own.is_empty()).map(|own| own.trim_end_matches('/').to_owned())
@@ -121,7 +121,7 @@ fn state(raw: &Value) -> OperationState {
         phase: string(&raw["phase"]).into(),
         message: string(&raw["message"]),
         started_at: string(&raw["startedAt"]),
-        // `retryCount` alone outlives its operation.
+        // `retryCount` alone is not enough, since it stays set after its operation has ended.
         retry_due: raw["phase"] == "Running"
             && raw["retryCount"].as_u64() > Some(0)
             && raw["finishedAt"].is_string(),

@@ -11,7 +11,7 @@ pub fn digest<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
     hasher.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// The same however the lines end.
+/// Ignores line endings and a byte order mark.
 pub fn digest_of_text(text: &str) -> String {
     digest([&Value::from_iter(text.trim_start_matches('\u{feff}').lines())])
 }

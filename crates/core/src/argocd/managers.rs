@@ -19,7 +19,7 @@ impl Managers {
         Self(entries.map(read).collect())
     }
 
-    /// Times are whole seconds, so a second write within one can leave no trace. Then nobody is named.
+    /// `None` unless exactly one manager wrote. Times are whole seconds, so a second write in one second may not show.
     pub fn writer_since(&self, before: &Self) -> Option<String> {
         let mut writers = self.0.iter().filter(|(who, time, fields)| {
             !before.0.iter().any(|(own, then, had)| own == who && then == time && had >= fields)

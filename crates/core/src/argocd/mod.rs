@@ -1,4 +1,4 @@
-//! Narrow views of Argo CD's objects, tolerant of its versions.
+//! Reads the fields that rollcheck needs from Argo CD's objects, in any version of Argo CD.
 
 mod application;
 mod digest;
@@ -17,17 +17,17 @@ pub use set::{claims, has_error, project, set, takeover_note};
 pub use version::version;
 
 pub const GROUP: &str = "argoproj.io";
-/// Each before the kind that it makes or depends on.
+/// Each kind comes before the kind that it creates or depends on.
 pub const KINDS: [&str; 3] = ["ApplicationSet", "Application", "AppProject"];
 pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
-/// For timers that would otherwise refresh an application behind a scenario's back.
+/// A duration for Argo CD's timers, so that they never refresh an application during a run.
 pub const BEYOND_ANY_RUN: &str = "240h";
 /// Argo CD removes these once it has reconciled the object.
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 pub const SET_REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
-/// On a set that the reference controller drives: its `strategy` and its template's `automated`, as JSON.
+/// The annotation on a set that the reference controller drives. It has the set's `strategy` and `automated` as JSON.
 pub const TAKEN_OVER: &str = "rollcheck.dev/rollout";
-/// Makes a second request for a refresh a new write.
+/// An annotation that makes a repeated refresh request change the object, so that the controller notices it.
 pub const REFRESH_AGAIN: &str = "rollcheck.dev/refresh";
 
 fn string(value: &Value) -> String {

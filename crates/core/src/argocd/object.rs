@@ -9,7 +9,7 @@ use crate::history::{Key, Marks, Object, Work};
 /// Annotations that controllers and barriers write, which say nothing of a sync.
 const INCIDENTAL: [&str; 5] =
     [REFRESH, SET_REFRESH, REFRESH_AGAIN, "argocd.argoproj.io/hydrate", "deployment.kubernetes.io/revision"];
-/// A Deployment with no longer to live than this is waited for until it fails.
+/// If a Deployment's progress deadline is no longer than this, the run waits for the Deployment to fail.
 const SHORT_DEADLINE_SECONDS: u64 = 30;
 
 pub fn resource_version(raw: &Value) -> u64 {
@@ -42,7 +42,7 @@ fn content_digest(raw: &Value) -> String {
         &metadata["uid"],
         &metadata["labels"],
         &without(&metadata["annotations"], &INCIDENTAL),
-        // The harness shortens the deadline to fail a Deployment, and a scheduler binds a real pod.
+        // Not a sync's writes: the harness shortens the deadline to fail a Deployment, and a scheduler sets the node.
         &without(&raw["spec"], &["progressDeadlineSeconds", "nodeName"]),
         &without(raw, &["apiVersion", "kind", "metadata", "spec", "status", "operation"]),
     ])

@@ -5,7 +5,7 @@ use semver::{BuildMetadata, Version};
 pub fn version(output: &str) -> Option<Version> {
     let text = output.lines().find_map(|line| line.strip_prefix("argocd: "))?;
     let mut version = Version::parse(text.trim().trim_start_matches('v')).ok()?;
-    // What a build from outside a git checkout, such as conda-forge's, has in place of a commit.
+    // A build from outside a git checkout, such as conda-forge's, has "unknown" in place of a commit.
     if version.build.as_str() == "unknown" {
         version.build = BuildMetadata::EMPTY;
     }

@@ -1,4 +1,4 @@
-//! What the rules have judged, and what of that broke.
+//! How many cases the rules judged, and the violations that they found.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ impl Findings {
         *self.judged.entry(rule).or_default() += cases;
     }
 
-    /// One case, and the violation if the rule did not hold in it.
+    /// Counts one case, and records its violation if it has one.
     pub fn judge(&mut self, rule: Rule, violation: Option<Violation>) {
         self.count(rule, 1);
         self.violations.extend(violation);

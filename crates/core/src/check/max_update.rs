@@ -18,7 +18,7 @@ const WITHIN_LIMIT: Promise = Promise {
 /// The applications of one step that are in flight.
 #[derive(Default)]
 struct InFlight<'a> {
-    /// When each took off, and when it lands, if ever.
+    /// When each application's sync was asked for, and when the application finished, if it ever did.
     applications: BTreeMap<&'a str, (Moment, Option<Moment>)>,
     endings: BTreeSet<(Moment, &'a str)>,
     period: Period,
@@ -50,7 +50,7 @@ pub fn check(rollout_syncs: &RolloutSyncs, findings: &mut Findings) {
         let limit = place.plan.steps[step].limit;
         let in_flight = steps.entry((place.set, step)).or_default();
         if std::mem::replace(&mut in_flight.period, place.period) != place.period {
-            // One that has left the step holds no place in it, though its deletion may take a while.
+            // An application that has left the step no longer counts against its limit, even if not yet deleted.
             let members = place.plan.steps[step].applications.iter();
             let members: HashSet<_> = members.map(|name| trace.header.short(name)).collect();
             in_flight.applications.retain(|name, _| members.contains(name));

@@ -1,4 +1,4 @@
-//! History in, verdict out. Each rule has a file, and `accounting` has what a `pass` must earn besides.
+//! Judges a history. Each rule has its own file, and `accounting` has the further conditions for a `pass`.
 
 mod accounting;
 mod expect;
@@ -35,7 +35,7 @@ use crate::trace::{ClusterState, Trace};
 #[derive(Debug, Clone)]
 pub struct Judgement {
     pub verdict: Verdict,
-    /// Under `inconclusive` and `error`, what the usable part of the record shows.
+    /// If the verdict is `inconclusive` or `error`, these come from the usable part of the history.
     pub violations: Vec<Violation>,
     /// Why the verdict is neither `pass` nor `violation`.
     pub reason: Option<String>,
@@ -44,7 +44,7 @@ pub struct Judgement {
     pub nudged: Vec<String>,
 }
 
-/// How far a history could be followed.
+/// What replaying a history found, besides violations.
 #[derive(Default)]
 struct Replay<'a> {
     ending: Option<&'a Ending>,
@@ -68,13 +68,13 @@ pub fn judge(history: &History) -> Judgement {
     waves::check(&trace, &mut findings);
     termination::check_endings(&trace, &mut findings);
 
-    // A crash ends a run with its watches in mid-air, and is a violation whatever else happened.
+    // A crash cuts the watches off, so some writes will lack a cause. That must not put the crash itself in doubt.
     let is_whole = matches!(replay.ending, Some(Ending::Finished | Ending::Unreached { .. }));
     let unexplained = is_whole.then(|| accounting::unexplained(history, &ledger)).flatten();
     let unproven = || accounting::unproven(history, &rollout_syncs, &findings.judged, replay.has_held);
     let (verdict, reason) = conclude(&replay, unexplained, !findings.violations.is_empty(), unproven);
 
-    // One fault shows at every later standstill too; its first sight says it all.
+    // A fault shows again at every later standstill, so report only its first occurrence.
     let Findings { mut violations, judged } = findings;
     violations.sort_by_key(|violation| violation.lines.iter().max().copied());
     let mut seen = HashSet::new();
@@ -139,7 +139,7 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
     replay
 }
 
-/// What is `unexplained` puts any verdict in doubt. What is `unproven` leaves a violation standing, but no pass.
+/// Anything `unexplained` makes the verdict inconclusive. Anything `unproven` does so only if no rule broke.
 fn conclude(
     replay: &Replay,
     unexplained: Option<String>,

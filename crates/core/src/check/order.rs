@@ -16,7 +16,7 @@ const IN_ORDER: Promise = Promise {
     should: "A step starts on a change only when every application of the earlier steps is healthy with it.",
 };
 
-/// The application of some steps that was the last to be done with a change.
+/// Of the earlier steps' applications, the last to be done with a change, or one that never was.
 #[derive(Clone, Copy)]
 struct Slowest<'a> {
     app: &'a ApplicationHistory,
@@ -77,7 +77,7 @@ fn slowest<'a>(trace: &'a Trace, steps: &[Step], change: ChangeNumber) -> Option
     concerned.min_by_key(|slowest| slowest.done.map(|done| std::cmp::Reverse(done.rv)))
 }
 
-/// An application that skipped both a change and its revert has had what it needs since before them.
+/// If an application applied neither a change nor its revert, it need only be done with the generation before them.
 fn generation_needed(trace: &Trace, app: &ApplicationHistory, generation: Generation) -> Generation {
     let Some(alike) = (1..generation).rfind(|earlier| app.generations.are_alike(*earlier, generation)) else {
         return generation;

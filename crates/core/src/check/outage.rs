@@ -1,4 +1,4 @@
-//! Argo CD's own word that a part of the cluster was out of reach. What follows shows the outage, not the rollout.
+//! Finds Argo CD's reports that a part of the cluster was unreachable. Later events say nothing about the rollout.
 
 use crate::history::Event;
 

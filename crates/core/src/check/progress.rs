@@ -1,4 +1,4 @@
-//! `progress`: whatever the reference would start does start.
+//! `progress`: every sync that a correct rollout would start does start, and no controller crashes.
 
 use std::fmt::Write;
 
@@ -50,7 +50,7 @@ fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
         let (holders, mut evidence) = holders(trace, &rollout.plan, step);
         evidence.push(trace.now);
         for app in due.into_iter().filter_map(|name| trace.applications.get(name)) {
-            // One that an older change still keeps busy may fairly be left to finish first.
+            // A rollout may let an application finish an older change before it syncs the newer one.
             if trace.rollout_state(app) == RolloutState::Superseded {
                 continue;
             }
@@ -84,7 +84,7 @@ fn lack(trace: &Trace, app: &ApplicationHistory) -> String {
     }
 }
 
-/// Why the earlier steps count as done, where Argo CD seems to think otherwise.
+/// Explains why earlier applications count as done although the set does not call them Healthy.
 fn holders(trace: &Trace, plan: &Plan, step: usize) -> (String, Vec<Moment>) {
     let earlier = plan.steps[..step].iter().flat_map(|step| &step.applications);
     let doubted =

@@ -69,7 +69,7 @@ fn protection(
     operation: &Operation,
     applied: &AppliedWrite,
 ) -> Option<&'static str> {
-    // A sync keeps the options that it began with, so one that came or went meanwhile decides nothing.
+    // A sync keeps the options that it began with, so an application's option counts only if set both then and now.
     let has = |option: &str| {
         applied.write.marks.has(option)
             || [operation.rv, applied.write.rv].iter().all(|rv| app.had_sync_option(option, *rv))

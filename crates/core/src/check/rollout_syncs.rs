@@ -1,4 +1,4 @@
-//! What the rollouts did, each act beside the plan that was in force for it.
+//! The syncs that the rollouts made, and the plan that was in force for each.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Apply, Operation, Origin, Rollout, Rollouts, Trace};
 
-/// An index into the trace's periods. The one that was still open at the end comes after them.
+/// An index into `Trace::periods`. The index after the last stands for the period still open when the run ended.
 pub type Period = usize;
 
 /// Each application's set and step.
@@ -25,10 +25,10 @@ pub struct Place<'a> {
 #[derive(Debug)]
 pub struct RolloutSyncs<'a> {
     pub trace: &'a Trace,
-    /// Those that the scenario did not ask for, whoever they say they are by.
+    /// The applies that the scenario did not ask for, whatever user their operation names.
     pub applies: Vec<(&'a ApplicationHistory, Apply<'a>)>,
     last: Rollouts,
-    /// For each period: an application can change sets, or outlive its own.
+    /// One entry per period, since an application can move to another set or outlive its set.
     members: Vec<OnceCell<Members>>,
 }
 
@@ -42,7 +42,7 @@ impl<'a> RolloutSyncs<'a> {
         Self { trace, applies: applies.collect(), last: trace.rollouts(), members }
     }
 
-    /// An application that had left its rollout by the end of the period is judged by the place that it had before.
+    /// If the application had left its rollout by the period's end, a rollout's sync is judged by its earlier place.
     pub fn place(&self, app: &ApplicationHistory, operation: &Operation) -> Option<Place<'_>> {
         let period = self.trace.periods.partition_point(|period| period.until_rv < operation.rv);
         let earlier = (0..period).rev().filter(|_| operation.origin == Origin::Rollout);

@@ -1,4 +1,4 @@
-//! `termination`: a deletion, and a sync that has nothing left to wait for, ends, in the documented order.
+//! `termination`: deletions end, in the documented order, and so does a sync that has nothing left to wait for.
 
 use std::collections::HashSet;
 
@@ -64,7 +64,7 @@ fn is_deployer(key: &Key) -> bool {
     key.is_argocd("Application") || key.is_argocd("ApplicationSet")
 }
 
-/// The objects whose deletion the scenario itself keeps from ending, and all that has to wait for those.
+/// The objects whose deletion the scenario itself blocks, and the applications, sets and namespaces that wait for them.
 fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
     let is_foreign =
         |finalizer: &String| !finalizer.contains("argoproj.io") && finalizer != "foregroundDeletion";

@@ -1,4 +1,4 @@
-//! A broken rule, with its evidence and the ground on which it counts as broken.
+//! A broken rule, with its evidence and the source of the promise that it breaks.
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ impl Violation {
     }
 }
 
-/// What a rule promises in one kind of case, and on whose word.
+/// What a rule promises in one kind of case, and the page or report that says so.
 #[derive(Debug, Clone, Copy)]
 pub struct Promise {
     pub rule: Rule,
@@ -77,7 +77,7 @@ impl Trace {
 
     pub(super) fn label_of(&self, app: &ApplicationHistory, generation: Generation) -> &str {
         let change = app.generations.change_at(generation).and_then(|change| self.changes.get(change));
-        // Whichever change made the application, what it gets first is simply its manifests.
+        // Generation 1 is the application's creation, so the change that caused it would be a confusing label.
         change.filter(|_| generation > 1).map_or("its first manifests", |change| &change.label)
     }
 }

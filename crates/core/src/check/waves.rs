@@ -65,7 +65,7 @@ fn least_ready_child<'a>(
         let written = trace.objects.writes_between(key, 0, write.rv).last()?;
         let app = trace.applications.get(key.name())?;
         let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < write.rv)?;
-        // Health from before this sync is no reason to go on with it.
+        // The child must have been Healthy during this sync, not only before it.
         let is_ready = spec.well_at_rv.is_some_and(|rv| rv < write.rv)
             && app.was_healthy_between(operation.rv, write.rv);
         (!written.deletes && written.marks.wave < write.marks.wave).then_some(Child {

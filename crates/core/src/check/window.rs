@@ -19,7 +19,7 @@ pub fn check(ledger: &Ledger, findings: &mut Findings) {
     for entry in &ledger.entries {
         let writers = match entry.cause {
             Cause::Sync(app, operation, _) => vec![(app, Some(operation))],
-            // A write that no sync owns up to gets round the window all the same.
+            // A write that belongs to no sync still bypasses the window, so judge it for each owner.
             Cause::Unknown if !entry.write.deletes => {
                 entry.owners.iter().map(|owner| (*owner, None)).collect()
             }

@@ -1,6 +1,6 @@
-//! The mechanisms that the catalogue knows.
+//! The known faults of Argo CD that the bundled fixtures show.
 
-/// A mechanism, and the fixture and variant that are about it.
+/// A fault's description, and the fixture and variant that show it.
 #[derive(Debug, Clone, Copy)]
 pub struct Fault(pub &'static str, pub &'static str, pub Option<&'static str>);
 

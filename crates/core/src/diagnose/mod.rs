@@ -14,11 +14,11 @@ use crate::reference::{self, Plan};
 use crate::trace::{ApplicationHistory, Author, End, Excuse, Operation, Trace};
 
 pub struct Diagnosis {
-    /// Its short name.
+    /// The application's name, without the run's id.
     pub application: String,
-    /// The mechanisms that would explain what it did.
+    /// The known faults that would explain what the application did.
     pub faults: Vec<Fault>,
-    /// For when none does.
+    /// Shown if no known fault fits.
     pub description: String,
 }
 
@@ -62,16 +62,16 @@ fn has_failed(app: &ApplicationHistory) -> bool {
     app.operations.iter().any(|operation| matches!(operation.end, Some(End::Failed | End::Excused)))
 }
 
-/// Whether it has noticed a change while it was in flight with an older one.
+/// Whether Argo CD compared the application with a newer change while it was in flight with an older one.
 fn is_superseded(app: &ApplicationHistory) -> bool {
     let mut older = app.operations.iter().filter(|operation| operation.aimed_at < app.compared);
     older.any(|operation| operation.end.is_none() || app.finished_with(operation.aimed_at).is_none())
 }
 
-/// The rollout at the moment when it went wrong for `own`.
+/// The rollout at the moment of the violation. `own` is the application that the violation names.
 struct Situation<'a> {
     trace: &'a Trace,
-    /// The run to its end, which shows the hooks that were still to come.
+    /// The trace of the whole run, which also has the hooks that came later.
     whole: &'a Trace,
     own: &'a ApplicationHistory,
     plan: Plan,
@@ -103,7 +103,7 @@ impl<'a> Situation<'a> {
         self.trace.claims.get(&app.view.name).cloned().unwrap_or_else(|| "nothing".into())
     }
 
-    /// Whether Argo CD counts it against its step's limit.
+    /// Whether Argo CD counts the application against its step's `maxUpdate`.
     fn is_counted(&self, app: &ApplicationHistory) -> bool {
         matches!(self.claim(app), Claim::Pending | Claim::Progressing)
     }
@@ -121,7 +121,7 @@ impl<'a> Situation<'a> {
         self.specs().iter().filter(|spec| reference::step_selects(spec, &app.view)).count() > 1
     }
 
-    /// Its syncs over the whole run, each as it ended.
+    /// The application's syncs over the whole run, including those after the violation.
     fn all_operations(&self, app: &ApplicationHistory) -> &'a [Operation] {
         self.whole.applications.get(&app.view.name).map_or(&[], |own| &own.operations)
     }
@@ -141,7 +141,7 @@ impl<'a> Situation<'a> {
         ]
     }
 
-    /// Whether its running sync goes on to apply more than it was asked for.
+    /// Whether the running sync goes on to apply a newer generation than it was asked for.
     fn rides_along(&self, app: &ApplicationHistory) -> bool {
         let running = app.pending().map(|own| own.at);
         self.all_operations(app).iter().any(|own| Some(own.at) == running && own.attempted() > own.aimed_at)
@@ -161,7 +161,7 @@ impl<'a> Situation<'a> {
         let pending_since = pending_since(history, &self.own.view.name, operation.at.line);
         let sync_result = operation.sync_results.last()?;
         let change = self.own.generations.change_at(operation.aimed_at);
-        // The set's controller may write a sync after the commit that it had decided on before.
+        // The set's controller may decide on a sync before a commit, and write it only after the commit.
         let is_stale = pending_since.zip(change.and_then(|change| self.trace.changes.get(change)));
         let is_stale = is_stale.is_some_and(|(since, change)| since < change.at.line);
         if is_stale || sync_result.generation > operation.aimed_at {
@@ -175,7 +175,7 @@ impl<'a> Situation<'a> {
         });
         let diagnoses = slowest_ones.map(|(step, app)| {
             let [failed, runs] = self.taken_for_done(app);
-            // A pass of the set's controller that began before the refresh grants the sync; the next one knows better.
+            // A reconcile of the set that began before the refresh allows the sync. The next one withdraws Healthy.
             let granted = pending_since.unwrap_or(operation.at.line);
             let is_noticed_late =
                 app.operations.iter().all(|own| own.attempted() < app.generations.generation_for(change))
@@ -214,7 +214,7 @@ impl<'a> Situation<'a> {
         };
         let flying = self.others(self.step..self.step + 1).map(|(_, app)| app).filter(is_flying);
         let mut flying: Vec<_> = flying.collect();
-        // Those that Argo CD counts are not to blame, as long as they leave a place free.
+        // The applications that Argo CD counts are not to blame, unless they alone fill the limit.
         if flying.iter().filter(|app| self.is_counted(app)).count() < limit {
             flying.retain(|app| !self.is_counted(app));
         }
@@ -267,7 +267,7 @@ impl<'a> Situation<'a> {
         if !holders.is_empty() {
             return holders;
         }
-        // Behind a limit, the fault is with the one that has the place and gets nowhere.
+        // Under a `maxUpdate`, blame the application that takes up a place and is never synced.
         let blockers = self.others(self.step..self.step + usize::from(is_limited)).map(|(_, app)| app);
         let mut blockers = blockers.filter(|app| {
             self.claim(own) == Claim::Waiting && trace.rollout_state(app).needs_sync() && self.is_counted(app)
@@ -278,7 +278,7 @@ impl<'a> Situation<'a> {
     /// Why an application that is due gets no sync that brings it up to date.
     fn stuck(&self, own: &ApplicationHistory) -> Diagnosis {
         let trace = self.trace;
-        // A sync that inherits the last one's result applies only what that did not list.
+        // A sync that inherits the previous sync's result skips the resources which that result already lists.
         let left_some_out = own.last_ended().is_some_and(|last| {
             let applied_writes = last.listed_writes(&trace.objects);
             let is_left = |resource: &Resource| {

@@ -61,7 +61,7 @@ pub enum Event {
         purpose: Purpose,
     },
     BarrierEnded,
-    /// The harness holds that nothing more will happen by itself; the checker verifies that.
+    /// The runner claims that nothing more will happen by itself. The checker verifies the claim.
     Settled,
     Expect {
         application: Option<String>,
@@ -75,7 +75,7 @@ pub enum Event {
         name: String,
     },
 
-    /// Comes before the commit or the application's spec that it belongs to.
+    /// Recorded before the commit or the application spec that it renders.
     Rendered(Rendering),
     Application(Box<Application>),
     Set(Set),
@@ -107,7 +107,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// The texts that quote other programs, or the fixture.
+    /// The event's free texts, which quote other programs or the fixture and so may need redacting.
     pub fn quotations(&mut self) -> Vec<&mut String> {
         match self {
             Self::Step { summary, argocd } => argocd.iter_mut().chain([summary]).collect(),

@@ -39,13 +39,13 @@ pub struct Header {
     pub links: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub workaround: Option<String>,
-    /// The fixture's file as it was named, unless it is bundled.
+    /// The fixture's path as the user gave it. `None` for a bundled fixture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
-    /// Of the fixture's text.
+    /// The digest of the fixture's text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
-    /// The version that played it.
+    /// The version of rollcheck that made the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rollcheck: Option<String>,
     /// The prefix of every name that belongs to the run.
@@ -72,7 +72,7 @@ impl Header {
 #[derive(Debug, Clone, PartialEq)]
 pub struct History {
     pub header: Header,
-    /// Each with its line in the file. What is added to a history of format 1 shares the line that it comes before.
+    /// Each record with its line in the file. A record added in upgrading format 1 shares the next record's line.
     pub records: Vec<(usize, Record)>,
 }
 

@@ -1,4 +1,4 @@
-//! The words that Argo CD uses for states. A word that a later release adds is kept as `Other`, and so is no word at all.
+//! Argo CD's status values. An unknown value, as from a later release, is kept as `Other`, and so is an empty one.
 
 use serde::{Deserialize, Serialize};
 

@@ -44,7 +44,7 @@ impl Key {
         Self::new(self.group(), self.kind(), "", self.name())
     }
 
-    /// Whether it belongs to the run with this id.
+    /// Whether the name or namespace contains the run's id.
     pub fn bears(&self, id: &str) -> bool {
         self.namespace().contains(id) || self.name().contains(id)
     }
@@ -105,7 +105,7 @@ impl Application {
     }
 
     /// Gives the destination both its name and its URL, since a sync window may use either.
-    /// Returns whether it is among the `known` clusters, or is Argo CD's own.
+    /// Returns whether the cluster is among the `known` ones, or is Argo CD's own.
     pub fn name_cluster<'a>(&mut self, known: impl IntoIterator<Item = [&'a str; 2]>) -> bool {
         let is_destination =
             |names: &[&str; 2]| self.clusters.iter().any(|own| names.contains(&own.as_str()));
@@ -151,7 +151,7 @@ pub struct Revision {
     pub spec: String,
     /// One for each source.
     pub commits: Vec<String>,
-    /// Argo CD reports it for a comparison, and not for a sync.
+    /// Argo CD reports a destination for a comparison, but not for a sync.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub destination: Option<Destination>,
 }
@@ -170,12 +170,12 @@ pub struct Destination {
 pub struct Rendering {
     pub application: String,
     pub spec: String,
-    /// The destination's.
+    /// The destination namespace.
     pub namespace: String,
     pub commit: String,
     /// Equal for two renderings exactly when their output is.
     pub digest: String,
-    /// The sources do not render.
+    /// Whether the sources failed to render.
     pub failed: bool,
     pub objects: Vec<Manifest>,
 }
@@ -265,7 +265,7 @@ pub struct SyncResultEntry {
 }
 
 impl SyncResultEntry {
-    /// The object was applied, and then failed as it ran.
+    /// Whether the object was applied and then failed as it ran, which is how a failed hook shows.
     pub fn is_failed_hook(&self) -> bool {
         self.has_failed() && self.status != ResultCode::SyncFailed
     }
@@ -336,7 +336,7 @@ pub struct Window {
 pub struct Object {
     pub key: Key,
     pub rv: u64,
-    /// Changes when someone writes the object's content, and when it is made anew.
+    /// Changes when someone writes the object's content, and when the object is recreated.
     pub digest: String,
     pub marks: Marks,
     pub deleting: bool,
@@ -362,7 +362,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// `annotation` looks up a whole annotation name.
+    /// `annotation` returns the value of the annotation with the given full name.
     pub fn read<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Self {
         let lists = ["argocd.argoproj.io/sync-options", "argocd.argoproj.io/compare-options"];
         let options = lists.into_iter().filter_map(&annotation).flat_map(|list| list.split(','));

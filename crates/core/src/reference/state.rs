@@ -1,10 +1,10 @@
-//! The one definition of "done", and of where else an application can stand. The checker, the runner and the live
-//! controller each fill in a [`Snapshot`] from what they can see, and all ask it the same questions.
+//! The only definition of "done" and the other rollout states. The checker, the runner and the reference controller
+//! each fill in a [`Snapshot`] from what they can see, so that all three decide alike.
 
 use super::Access;
 use crate::history::{Application, Health};
 
-/// Where an application stands with the newest change that touches it.
+/// An application's state with respect to the newest change that touches it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RolloutState {
     Done,
@@ -14,17 +14,17 @@ pub enum RolloutState {
     Failed,
     /// It needs a sync, and may have one.
     NeedsSync,
-    /// Its sync succeeded, and it is OutOfSync. Either it has drifted, or Argo CD has yet to compare it again, and then
-    /// it is still in flight. So no other application may have its place.
+    /// Its sync succeeded, yet it is OutOfSync. It has drifted, or Argo CD has not compared it again and it is still
+    /// in flight. Since it may be in flight, it keeps its place under `maxUpdate`.
     NeedsResync,
-    /// It needs a sync while an older change is unfinished, so it already has a place.
+    /// It needs a sync while an older change is unfinished, so it already has a place under `maxUpdate`.
     Superseded,
     /// A window forbids its sync, or Argo CD cannot tell what it needs.
     Blocked,
 }
 
 impl RolloutState {
-    /// Whether a rollout owes it a sync as soon as it has a place.
+    /// Whether a rollout should sync the application as soon as `maxUpdate` allows.
     pub fn needs_sync(self) -> bool {
         matches!(self, Self::NeedsSync | Self::NeedsResync)
     }
@@ -55,7 +55,7 @@ pub enum Differences {
 
 #[derive(Debug, Clone, Copy)]
 pub struct EndedSync {
-    /// For a reason that is not excused.
+    /// Excused failures do not count.
     pub failed: bool,
     pub prunes: bool,
 }
@@ -78,7 +78,7 @@ pub struct Snapshot<'a> {
 
 impl Snapshot<'_> {
     pub fn is_done(&self) -> bool {
-        // A revert, for one, can bring an application into sync by itself.
+        // An application can come into sync without a sync, as after a revert.
         let needs_no_sync = !self.is_syncing && !self.has_failed() && !self.owes_a_hook;
         self.is_current
             && self.view.health == Health::Healthy

@@ -7,7 +7,7 @@ use crate::history::{Application, Expression, StepSpec};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Plan {
     pub steps: Vec<Step>,
-    /// Selected by no step, and so left to people.
+    /// The applications that no step selects. Only a person may sync them.
     pub unmatched: Vec<String>,
 }
 
@@ -47,7 +47,7 @@ fn holds(expression: &Expression, labels: &BTreeMap<String, String>) -> bool {
     }
 }
 
-/// The docs give an unreadable `maxUpdate` no meaning, so it bounds nothing.
+/// Argo CD's docs give an unreadable `maxUpdate` no meaning, so it sets no limit.
 fn limit(max_update: Option<&str>, size: usize) -> usize {
     let Some(text) = max_update else { return size };
     match text.strip_suffix('%').map(str::parse::<usize>) {

@@ -114,7 +114,7 @@ fn next_start(window: &Window, after: Timestamp) -> Option<Timestamp> {
     )
 }
 
-/// Whether a rollout may sync now, and when that next changes each way, if it does within [`EDGES_AHEAD`].
+/// Whether a rollout may sync now, and when the windows next open and shut, looking [`EDGES_AHEAD`] edges ahead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Outlook {
     pub is_open: bool,
@@ -122,7 +122,7 @@ pub struct Outlook {
     pub shuts: Option<Timestamp>,
 }
 
-/// A week and more of a window that starts every minute.
+/// How many window starts and ends to search: over a week's worth for a window that starts every minute.
 const EDGES_AHEAD: usize = 12_000;
 
 /// `None` if a window cannot be read.

@@ -10,7 +10,7 @@ pub enum Allowance {
     Due,
     InFlight,
     Failed,
-    /// The step, from 1, that is not done.
+    /// Waits for this step, counted from 1, to be done.
     AwaitsStep(usize),
     AwaitsPlace,
     AwaitsPerson,
@@ -20,13 +20,13 @@ pub enum Allowance {
     Free,
 }
 
-/// Where an application stands towards its rollout's gate.
+/// Whether the rollout may start an application now, and if not, why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Turn {
     Due,
-    /// An earlier step, from 1, is not done.
+    /// This earlier step, counted from 1, is not done.
     Behind(usize),
-    /// Its step is open, and has no place for it.
+    /// Its step has begun, but `maxUpdate` leaves no room for it.
     Queued,
     /// Behind a manual gate, or in no step.
     Manual,

@@ -11,7 +11,7 @@ use crate::trace::{ApplicationHistory, Rollouts, Trace};
 /// Sorts as the groups are shown.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
-    /// With no step, it is unmatched, and comes last in its set.
+    /// An application that no step selects has the step `UNMATCHED`, and so comes last in its set.
     Rollout {
         set: String,
         step: usize,
@@ -82,7 +82,7 @@ impl Fold {
     fn follow(&mut self, event: &Event, regroups: bool) {
         let at = self.trace.now;
         self.mark(event);
-        // Reading every application after every event would take a large rollout's square.
+        // Reading every application after every event would take quadratic time in a large rollout.
         let concerned: Vec<String> = match event {
             Event::Application(view) => vec![view.name.clone()],
             Event::Gone { key, .. } if key.is_argocd("Application") => vec![key.name().to_owned()],
@@ -124,7 +124,7 @@ impl Fold {
         self.marks.push(Mark { at: self.trace.now, kind, label });
     }
 
-    /// Returns whether its standing has changed.
+    /// Updates the application's reading and tracks. Returns whether its rollout state has changed.
     fn read(&mut self, name: &str) -> bool {
         let app = self.trace.applications.get(name).filter(|app| app.exists);
         let reading = app.map(|app| Reading {
@@ -148,7 +148,7 @@ impl Fold {
         before.map(|own| own.rollout_state) != reading.map(|own| own.rollout_state)
     }
 
-    /// Returns those whose turn has changed.
+    /// Works out each application's turn anew, and returns the names of those whose turn has changed.
     fn take_turns(&mut self, regroups: bool) -> Vec<String> {
         let rollout_state =
             |name: &str| self.readings.get(name).map_or(RolloutState::Blocked, |own| own.rollout_state);

@@ -28,7 +28,7 @@ pub struct Timeline {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
     pub title: String,
-    /// From 1.
+    /// Counted from 1.
     pub step: Option<usize>,
     pub lanes: Vec<Lane>,
 }
@@ -45,7 +45,7 @@ pub struct Lane {
     pub claim: Track<String>,
     /// Set while a window forbids an automated sync.
     pub window: Track<String>,
-    /// All the others in one.
+    /// A one-word summary of the other tracks.
     pub phase: Track<Phase>,
 }
 
@@ -90,7 +90,7 @@ impl Timeline {
         self.groups.iter().flat_map(|group| &group.lanes)
     }
 
-    /// All of a small rollout. Of a large one, those at fault, and then each step's last and first to come to rest.
+    /// Keeps at most `most` lanes: the applications at fault, then each step's last and first to finish.
     pub fn digest(&self, violations: &[Violation], most: usize) -> Self {
         let at_fault = violations.iter().filter_map(|violation| violation.application.as_deref());
         let mut chosen: indexmap::IndexSet<&str> = at_fault.take(most / 2).collect();

@@ -1,18 +1,18 @@
 //! Places moments along an axis on which quiet stretches are short.
 //!
-//! Faults lie in the order of events that are milliseconds apart, and proofs of a standstill take seconds.
+//! A linear axis would not do: faults are in events milliseconds apart, and proving a standstill takes seconds.
 
 use std::collections::BTreeSet;
 
 use super::{MarkKind, Timeline};
 use crate::trace::Moment;
 
-/// Gives two events of one millisecond room between them.
+/// Added to every gap, so that two events in the same millisecond are drawn apart.
 const LEAST_MILLIS: f64 = 10.0;
 
 #[derive(Debug, Clone)]
 pub struct Scale {
-    /// Each with its place, from 0 to 1.
+    /// The moments at which something changes, each with its position on the axis, from 0 to 1.
     knots: Vec<(Moment, f64)>,
 }
 

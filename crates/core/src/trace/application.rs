@@ -1,4 +1,4 @@
-//! One application's course: its syncs, its settings over time, and when it was done.
+//! One application's history: its syncs, its settings over time, and when it was done with each generation.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,22 +13,22 @@ use super::{
 use crate::history::{Application, Health, Key, OperationState, Phase, SyncStatus};
 use crate::reference::{EndedSync, Snapshot};
 
-/// An Application event: where it stands in the history, and among the writes of every kind.
+/// When an event happened: `rv` orders it among the cluster's writes, and `at` among the history's lines.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Seen {
     pub rv: u64,
     pub at: Moment,
 }
 
-/// What of an application's spec bears on a sync, from one event on.
+/// The project, destination and sync policy that an application had from `since` on.
 #[derive(Debug)]
 pub struct Settings {
     pub since: Moment,
-    /// With no sources and no status.
+    /// Its sources, resources and operation state are left empty.
     pub view: Application,
 }
 
-/// The first time that an application applied a level.
+/// The first write with which an application applied a generation.
 #[derive(Debug, Clone, Copy)]
 pub struct Apply<'a> {
     pub operation: &'a Operation,
@@ -37,7 +37,7 @@ pub struct Apply<'a> {
 
 #[derive(Debug, Default)]
 pub struct ApplicationHistory {
-    /// The latest view, which outlives the application.
+    /// The latest view. It is kept after the application has been deleted.
     pub view: Application,
     pub exists: bool,
     pub generations: Generations,
@@ -46,22 +46,22 @@ pub struct ApplicationHistory {
     pub keys: BTreeSet<Key>,
     pub compared: Generation,
     pub compared_commit: CommitNumber,
-    /// What it rendered in that comparison.
+    /// What the application rendered in Argo CD's latest comparison.
     pub output: Option<Arc<Output>>,
     /// The resource versions at which it became Healthy, or stopped being so.
     health: Vec<(u64, bool)>,
-    /// The resource versions between which it was being deleted. One stays open until the name is used again.
+    /// The resource versions between which it was being deleted. A range ends only when the name is used again.
     pub deletions: Vec<(u64, u64)>,
     pub operations: Vec<Operation>,
-    /// The first operation that had not ended when the harness last acted.
+    /// The index of the first operation that had not ended when the harness last acted.
     pub repeats_from: usize,
-    /// The highest level at which a sync has ended with no unexcused failure.
+    /// The highest generation that a full sync has applied with no unexcused failure.
     delivered: Generation,
-    /// When each higher level was first done.
+    /// When the application was first done with each generation, in ascending order.
     done: Vec<(Generation, Seen)>,
-    /// When each level that had failed gave way to a newer one.
+    /// When each generation was given up: it had failed and a newer one came, or the application was deleted.
     abandoned: Vec<(Generation, Moment)>,
-    /// Where the latest view stands in the history.
+    /// When the latest view was recorded.
     pub seen: Moment,
 }
 
@@ -74,7 +74,7 @@ impl ApplicationHistory {
         self.done.get(self.done.partition_point(|(own, _)| *own < generation)).map(|(_, seen)| *seen)
     }
 
-    /// When it stopped being in flight with `level`.
+    /// When the application stopped being in flight with `generation`, because it was done or `abandoned` it.
     pub fn finished_with(&self, generation: Generation) -> Option<Moment> {
         let abandoned = self.abandoned.iter().find(|(own, _)| *own >= generation).map(|(_, at)| *at);
         self.done_with(generation).map(|done| done.at).into_iter().chain(abandoned).min()
@@ -101,7 +101,7 @@ impl ApplicationHistory {
         self.operations.last().filter(|operation| operation.end.is_none())
     }
 
-    /// Its last sync that ran to an end.
+    /// The last sync that succeeded or failed, not counting withdrawn ones.
     pub fn last_ended(&self) -> Option<&Operation> {
         self.operations.iter().rfind(|operation| !matches!(operation.end, None | Some(End::Withdrawn)))
     }
@@ -120,7 +120,7 @@ impl ApplicationHistory {
             && written.any(|applied| applied.write.marks.hook.is_none())
     }
 
-    /// Whether a sync of `level` has ended well; a repeat that is still running does not undo that.
+    /// Whether a sync of `generation` or a later one has ended well. A repeat that is still running does not undo that.
     pub fn has_delivered(&self, generation: Generation) -> bool {
         self.delivered >= generation
     }
@@ -135,7 +135,7 @@ impl ApplicationHistory {
                     applies.push(Apply { operation, applied });
                 }
             }
-            // A person who applies a part of a change does not give the rollout leave to apply the rest.
+            // If a person applied only part of a change, the rollout's sync of the rest must still be judged.
             let is_whole =
                 !operation.request.partial && matches!(operation.end, Some(End::Succeeded | End::Excused));
             if operation.origin == Origin::Scenario && !is_whole {
@@ -145,7 +145,7 @@ impl ApplicationHistory {
         applies
     }
 
-    /// How its latest view stands against one of its generations.
+    /// The latest view, measured against `generation`.
     pub fn snapshot(&self, generation: Generation, excuses: &Excuses) -> Snapshot<'_> {
         let last = self.last_ended().filter(|operation| operation.attempted() >= generation);
         Snapshot {
@@ -160,7 +160,7 @@ impl ApplicationHistory {
         }
     }
 
-    /// `cause` is the change to blame should the spec be new.
+    /// If the view has a new spec, `cause` is recorded as the change that brought it.
     pub fn observe(
         &mut self,
         view: &Application,
@@ -198,7 +198,7 @@ impl ApplicationHistory {
         }
     }
 
-    /// Keeps what the rules must later read as it was at the time.
+    /// Records the settings, health and deletions over time, since the rules need their past values.
     fn remember(&mut self, view: &Application, at: Moment) {
         fn settings(own: &Application) -> impl PartialEq {
             (&own.project, &own.clusters, &own.namespace, &own.sync_options, own.automated)

@@ -1,4 +1,4 @@
-//! The two kinds of OutOfSync resource that do not hold a step.
+//! The two kinds of OutOfSync resource that do not keep an application from being done.
 
 use super::{ApplicationHistory, Objects, Output, Repository};
 use crate::history::{Application, Key, OperationState, Resource, SyncStatus};
@@ -8,9 +8,9 @@ const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Excuse {
-    /// The cluster does not serve its kind, and it was declared with that in mind.
+    /// The cluster does not serve its kind, and it has `SkipDryRunOnMissingResource=true`.
     MissingKind,
-    /// It is surplus, and marked to be kept or ignored.
+    /// Git no longer declares it, and it has `Prune=false` or `IgnoreExtraneous`.
     KeptSurplus,
 }
 
@@ -36,7 +36,7 @@ impl Excuses<'_> {
             || self.repository.has_dropped(&app.view.name, app.output.as_deref(), &resource.key)
     }
 
-    /// Whether a live object has an option, by itself or through its application.
+    /// Whether an option is set in the live object's annotations or in its application's sync options.
     pub fn is_marked(&self, application: &Application, key: &Key, option: &str) -> bool {
         application.sync_options.iter().any(|own| own == option)
             || self.objects.live(key).is_some_and(|object| object.marks.has(option))

@@ -1,34 +1,34 @@
-//! The changes that touched one application: those that altered what it renders, or where it goes.
+//! The changes that touched one application: those that altered what it renders, or its destination.
 
 use std::sync::Arc;
 
 use super::{ChangeNumber, CommitNumber, Output, Repository};
 use crate::history::{Application, Revision};
 
-/// How many of an application's touches something includes.
+/// Counts the changes that have touched an application, from 1 for its creation. Not `metadata.generation`.
 pub type Generation = usize;
 
 /// One version of an application's sources and destination.
 #[derive(Debug)]
 pub struct Spec {
-    /// Its first view with this version.
+    /// The first view of the application with this version.
     pub view: Application,
-    /// The change that brought it.
+    /// The change that introduced this version.
     pub cause: ChangeNumber,
-    /// When it was first Synced and Healthy with this version.
+    /// The resource version at which the application was first Synced and Healthy with this version.
     pub well_at_rv: Option<u64>,
 }
 
 #[derive(Debug)]
 struct OwnChange {
     change: ChangeNumber,
-    /// Of what it renders from then on.
+    /// The digest of what the application renders after the change.
     digest: String,
-    /// Counts the destinations that it has had.
+    /// Goes up by one whenever the application's destination changes.
     destination: usize,
 }
 
-/// From this spec and this commit on, the application is at `level`.
+/// From this spec and this commit on, the application is at `generation`.
 #[derive(Debug)]
 struct Boundary {
     spec: usize,
@@ -36,7 +36,7 @@ struct Boundary {
     generation: Generation,
 }
 
-/// Where a comparison or a sync stands among the touches.
+/// The generation and commit that a comparison or a sync was made from, and what they render.
 #[derive(Debug, Clone, Default)]
 pub struct Position {
     pub generation: Generation,
@@ -56,17 +56,17 @@ impl Generations {
         self.changes.len()
     }
 
-    /// The newest change that `level` includes.
+    /// The newest change that `generation` includes.
     pub fn change_at(&self, generation: Generation) -> Option<ChangeNumber> {
         self.changes.iter().take(generation).map(|touch| touch.change).max()
     }
 
-    /// The level that it needs in order to be done with `change`.
+    /// The generation that the application must reach to be done with `change`.
     pub fn generation_for(&self, change: ChangeNumber) -> Generation {
         self.changes.iter().rposition(|touch| touch.change <= change).map_or(0, |index| index + 1)
     }
 
-    /// Whether two levels give the same objects in the same place, as they do before a change and after its revert.
+    /// Whether two generations have the same objects and destination, as before a change and after its revert.
     pub fn are_alike(&self, one: Generation, other: Generation) -> bool {
         let content = |generation: Generation| {
             self.changes.get(generation.checked_sub(1)?).map(|own| (&own.digest, own.destination))
@@ -83,7 +83,7 @@ impl Generations {
         }
     }
 
-    /// An application that `is_new` starts afresh, whatever an earlier one of its name had.
+    /// With `is_new`, the application gets a new generation even if a deleted one of its name had the same spec.
     pub fn note_view(
         &mut self,
         view: &Application,
@@ -94,7 +94,7 @@ impl Generations {
         let before = self.specs.last().filter(|_| !is_new).map(|spec| &spec.view);
         let has_moved = before.is_none_or(|before| !before.has_destination_of(view));
         if !has_moved && before.is_some_and(|before| before.spec == view.spec) {
-            // The cluster's other name may have become known since.
+            // A cluster has a name and a URL, and one of them may have become known only now.
             self.specs.last_mut().into_iter().for_each(|spec| spec.view.clusters.clone_from(&view.clusters));
             return;
         }

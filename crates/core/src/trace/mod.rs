@@ -1,4 +1,4 @@
-//! Folds events into what they mean. The runner steers by the same fold that the checker judges by.
+//! Builds the state of a run from its events. The runner and the checker share this code, so that they agree.
 
 mod application;
 mod excuse;
@@ -29,7 +29,7 @@ pub use stall::{ClusterState, Threshold};
 use crate::history::{Application, Claim, Event, Header, Key, Manifest, Record, Set, Verb};
 use crate::reference::{Access, Initiator};
 
-/// A place in the history.
+/// A place in the history: its line, and the milliseconds since the run's start.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment {
     pub line: usize,
@@ -43,10 +43,10 @@ pub type ChangeNumber = usize;
 #[derive(Debug)]
 pub struct Change {
     pub at: Moment,
-    /// As messages name it.
+    /// How messages name the change, such as "commit B".
     pub label: String,
     edited: Option<Key>,
-    /// The rollouts as they stood just before it.
+    /// The rollout plans just before the change.
     pub rollouts_before: Arc<Rollouts>,
 }
 
@@ -66,7 +66,7 @@ pub struct Trace {
     pub applications: BTreeMap<String, ApplicationHistory>,
     pub sets: BTreeMap<String, Set>,
     pub claims: BTreeMap<String, Claim>,
-    /// The periods that have ended.
+    /// The periods that have ended. Each has one fixed set of rollout plans.
     pub periods: Vec<periods::Period>,
     /// When each barrier round began and ended.
     pub rounds: Vec<(Moment, Moment)>,
@@ -168,7 +168,7 @@ impl Trace {
             }
             Event::Project(project) => self.projects.observe(project, at),
             Event::Object(object) => {
-                // A hook is made anew by every sync, so its application's repeats speak for it.
+                // Every sync recreates its hooks, so a new hook object is no progress. Repeats are counted per sync.
                 if object.marks.hook.is_none() {
                     self.stall_detector
                         .observe((&object.key, &object.digest, object.deleting, object.work), at);
@@ -190,7 +190,7 @@ impl Trace {
         }
     }
 
-    /// After an act of the harness, what happened before may rightly happen again.
+    /// Resets stall detection: once the harness has acted, a repeat of an earlier state is progress again.
     fn act(&mut self) {
         self.stall_detector.act(self.now);
         for app in self.applications.values_mut() {
@@ -221,7 +221,7 @@ impl Trace {
 
     fn observe_application(&mut self, view: &Application) {
         let app = self.applications.entry(view.name.clone()).or_default();
-        // A set's controller may get round to an edit only after later changes.
+        // A set's controller may pass an edit on only after later changes, so the newest change need not be the cause.
         let edits_its_set = |change: &Change| {
             change.edited.as_ref().is_some_and(|key| Some(key.name()) == view.set.as_deref())
         };
@@ -232,7 +232,7 @@ impl Trace {
         };
         let cause = edit.filter(is_unanswered).unwrap_or(last);
 
-        // The rounds of a back-off say nothing of the attempt that follows it.
+        // Quiet rounds during a retry's back-off must not count towards a stall of the attempt that follows.
         if app.awaits_retry() && view.state.as_ref().is_none_or(|state| !state.retry_due) {
             self.stall_detector.progress(self.now);
         }
@@ -278,7 +278,7 @@ impl Trace {
         self.editing_commands.iter().any(|(began, ended)| *began < at && ended.is_none_or(|ended| at < ended))
     }
 
-    /// The applications that have this resource. Argo CD lists a hook only once a sync has made it, if then.
+    /// The applications that own this resource. Renderings count too, since Argo CD may never list a hook.
     pub fn owners<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a ApplicationHistory> {
         self.applications.values().filter(move |app| {
             let is_placed = |manifest: &Manifest| {
@@ -289,7 +289,7 @@ impl Trace {
         })
     }
 
-    /// The change that a sync brings: the newest that its level includes, or else its commit.
+    /// The change that a sync applies: the newest in its generation or, at generation 0, its commit.
     pub fn change_of(&self, app: &ApplicationHistory, sync_result: &SyncResult) -> Option<ChangeNumber> {
         let mut commits = self.changes.iter().enumerate().filter(|(_, change)| !change.is_edit());
         let commit = || Some(commits.nth(sync_result.commit.checked_sub(1)?)?.0);
@@ -304,12 +304,12 @@ impl Trace {
         self.applications.values().filter(|app| app.exists)
     }
 
-    /// What the windows say for the application as it is specified now.
+    /// Whether the sync windows admit a sync of the application, with its current project and destination.
     pub fn access(&self, app: &ApplicationHistory, initiator: Initiator, at: Moment) -> Access {
         self.projects.access(&app.view, initiator, at, self.clock(at))
     }
 
-    /// What they said of a write, for every project and destination that Argo CD may then have had in mind.
+    /// Whether the windows admitted a past write. `Unsure` if that depends on an edit that Argo CD may not have seen.
     pub fn access_then(&self, app: &ApplicationHistory, initiator: Initiator, then: Seen) -> Access {
         let settings = app.settings_until(then.rv);
         let rounds = &self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)];

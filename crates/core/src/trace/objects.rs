@@ -26,7 +26,7 @@ pub enum Author {
 pub struct Write {
     pub at: Moment,
     pub rv: u64,
-    /// The start of a deletion.
+    /// Whether this write starts the object's deletion.
     pub deletes: bool,
     pub author: Author,
     pub manager: Option<String>,
@@ -44,7 +44,7 @@ pub struct Life {
 #[derive(Debug, Default)]
 pub struct Objects {
     lives: BTreeMap<Key, Life>,
-    /// What the current step edits, each with the newest resource version that had been seen before.
+    /// The objects that the current step edits, each with the newest resource version seen before the edit.
     edited: HashMap<Key, (Verb, u64)>,
     newest_rv: u64,
     served: HashMap<(String, String), bool>,
@@ -96,7 +96,7 @@ impl Objects {
         let has_expired = deletes && object.expires && object.work != Some(Work::Pending);
         let author = match manager.as_deref() {
             Some(SCENARIO_MANAGER) if is_edited => Author::Scenario,
-            // With no name to go by, only the first write after the edit is the scenario's.
+            // If no field manager is known, only the first write after the edit counts as the scenario's.
             None if is_edited && self.edited.remove(key).is_some() => Author::Scenario,
             Some(name) if KUBERNETES_MANAGERS.contains(&name) => Author::Kubernetes,
             _ if has_expired => Author::Kubernetes,
@@ -115,7 +115,7 @@ impl Objects {
         self.lives.values().filter_map(|life| life.now.as_ref())
     }
 
-    /// A sync's results give a namespace even to kinds that have none.
+    /// Also tries the key without its namespace, since sync results give one even to cluster-scoped objects.
     pub fn life(&self, key: &Key) -> Option<&Life> {
         self.lives.get(key).or_else(|| self.lives.get(&key.without_namespace()))
     }

@@ -42,20 +42,20 @@ pub struct Operation {
     pub origin: Origin,
     pub at: Moment,
     pub rv: u64,
-    /// The level that the application had been compared at when the sync was asked for.
+    /// The generation of Argo CD's latest comparison when the sync was asked for.
     pub aimed_at: Generation,
-    /// Whether it was asked for in a barrier round that broke a silence.
+    /// Whether a barrier round set it off after nothing had moved for a while.
     pub nudged: bool,
     /// The resource version from which someone had confirmed its prunes.
     pub approved_rv: Option<u64>,
     pub sync_results: Vec<SyncResult>,
-    /// Stands in for a listing that never comes, as when the sync is cut short: it has all of the application's
-    /// resources, and its `rv` is where the sync stopped.
+    /// A stand-in for writes that no sync result reports, as when the sync is cut short. It lists all of the
+    /// application's resources, and its `rv` is where the sync stopped.
     pub remainder: SyncResult,
     pub end: Option<End>,
 }
 
-/// A write that an operation made, with the first listing that came after it.
+/// A write that an operation made, with the first later sync result that lists its resource.
 #[derive(Debug, Clone, Copy)]
 pub struct AppliedWrite<'a> {
     pub key: &'a Key,
@@ -68,18 +68,17 @@ impl Operation {
         self.origin == Origin::Scenario && !self.request.automated
     }
 
-    /// The newest level that it tried, whether or not it got as far as a result.
+    /// The newest generation that the sync tried to apply, whether or not it reported a result.
     pub fn attempted(&self) -> Generation {
         self.sync_results.last().map_or(0, |sync_result| sync_result.generation).max(self.aimed_at)
     }
 
-    /// The writes that it has listed. A listing that comes before the write is no evidence: it may be the last
-    /// operation's.
+    /// The writes that a later sync result lists. An earlier result may be left over from the previous operation.
     pub fn listed_writes<'a>(&'a self, objects: &'a Objects) -> Vec<AppliedWrite<'a>> {
         self.writes_under(self.sync_results.iter(), objects)
     }
 
-    /// Every write to the application's resources while it ran, but for the scenario's and Kubernetes' own.
+    /// Every write to the application's resources during the sync, except the scenario's and Kubernetes' own.
     pub fn applied_writes<'a>(&'a self, objects: &'a Objects) -> Vec<AppliedWrite<'a>> {
         self.writes_under(self.sync_results.iter().chain([&self.remainder]), objects)
     }

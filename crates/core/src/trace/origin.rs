@@ -1,4 +1,4 @@
-//! Who asked for a sync. An operation's own word is not enough to make it a person's.
+//! Who asked for a sync. Anyone can write `initiatedBy`, so a sync is a person's only if a step asked for it.
 
 use std::collections::HashSet;
 
@@ -18,7 +18,7 @@ pub enum Origin {
     Scenario,
     Rollout,
     AutoSync,
-    /// Nobody that the history accounts for.
+    /// Nothing in the history explains the sync.
     Unknown,
 }
 
@@ -29,7 +29,7 @@ pub struct Requests {
     command: Vec<String>,
     /// The applications whose `operation` it writes.
     written: HashSet<String>,
-    /// Those that have had their sync: one request accounts for one operation.
+    /// The applications whose requested sync has been seen. One request explains only one operation.
     served: HashSet<String>,
 }
 
@@ -42,7 +42,7 @@ impl Requests {
         self.written.insert(application.to_owned());
     }
 
-    /// `was_automated` says whether auto-sync is on, or was until so lately that Argo CD may not know.
+    /// `was_automated`: auto-sync is on, or was on before the last change of settings, which Argo CD may not have seen.
     pub fn origin(&mut self, view: &Application, request: &Request, was_automated: bool) -> Origin {
         let picks = |word: &String| {
             word.rsplit('/').next() == Some(&view.name) || SELECTORS.iter().any(|flag| word.starts_with(flag))

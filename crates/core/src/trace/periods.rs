@@ -1,4 +1,4 @@
-//! Which plan was in force when. A plan is read at the end of its period, when the set has made all its applications.
+//! Splits a run into periods with one plan each. A plan is read at its period's end, when all its applications exist.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ pub struct Rollout {
     pub reverse_deletion: bool,
 }
 
-/// It ends with a change, with a set's new strategy, or with a barrier round that follows the start of a sync.
+/// A period ends with a change, with a set's new strategy, or with the first barrier round after a sync starts.
 #[derive(Debug)]
 pub struct Period {
     /// The last resource version that belongs to it.
@@ -25,7 +25,6 @@ pub struct Period {
 }
 
 impl Trace {
-    /// The plans as they stand now.
     pub fn rollouts(&self) -> Rollouts {
         let rolling = self.sets.values().filter(|set| !set.strategy.steps.is_empty());
         let rollout = |set: &Set| {

@@ -1,4 +1,4 @@
-//! Each project's windows over time, and from when Argo CD surely knew of an edit.
+//! Each project's sync windows over time, and from when Argo CD must have known of each edit.
 
 use std::collections::HashMap;
 
@@ -11,10 +11,10 @@ use crate::reference::{self, Access, Initiator};
 #[derive(Debug)]
 struct Version {
     windows: Vec<Window>,
-    /// From here on Argo CD may have known it.
+    /// The earliest moment at which Argo CD could have known this version.
     from: Moment,
     seen: Moment,
-    /// From here on it did.
+    /// The end of the first barrier round after `seen`. From then on Argo CD must have known this version.
     certain: Option<Moment>,
 }
 
@@ -63,7 +63,7 @@ impl Projects {
         windows.filter(|window| reference::window_selects(window, application))
     }
 
-    /// What all the versions that may be in force at `at` agree on.
+    /// `Unsure` unless every version of the project that may be in force at `at` gives the same answer.
     pub fn access(
         &self,
         application: &Application,

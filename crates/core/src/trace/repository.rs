@@ -13,7 +13,7 @@ pub type CommitNumber = usize;
 pub struct Output {
     pub digest: String,
     pub failed: bool,
-    /// By name.
+    /// Keyed by the object's name.
     manifests: HashMap<String, Vec<Manifest>>,
 }
 
@@ -32,7 +32,7 @@ impl Output {
 struct Outputs {
     /// By the digest of the sources, the destination's namespace, and the commit's SHA.
     by_input: HashMap<[String; 3], Arc<Output>>,
-    /// Each object once.
+    /// Every object that was ever rendered, without duplicates.
     union: Output,
 }
 
@@ -81,7 +81,7 @@ impl Repository {
         self.numbers.contains_key(sha)
     }
 
-    /// The oldest commit among those that the sources which follow the branch were read at.
+    /// The oldest of the run's commits among `shas`. Sources that follow the branch take precedence over pinned ones.
     pub fn read_at(&self, sources: &[Source], shas: &[String]) -> CommitNumber {
         let oldest = |only_following: bool| {
             let read =
@@ -95,7 +95,7 @@ impl Repository {
         source.follows(&self.url)
     }
 
-    /// Sources in other repositories are read at no commit of the run, and render the same at each.
+    /// Commit 0 means that the sources are in other repositories. They render the same at any commit, so use the first.
     pub fn output(&self, view: &Application, commit: CommitNumber) -> Option<&Arc<Output>> {
         let (_, sha) = self.commits.get(commit.saturating_sub(1))?;
         self.outputs.get(&view.name)?.by_input.get(&[&view.spec, &view.namespace, sha].map(String::clone))
@@ -117,7 +117,6 @@ impl Repository {
             && self.outputs.get(application).is_some_and(|outputs| outputs.union.declares(key).is_some())
     }
 
-    /// Every object that was ever rendered for the application.
     pub fn ever_rendered(&self, application: &str) -> impl Iterator<Item = &Manifest> {
         self.outputs.get(application).into_iter().flat_map(|outputs| outputs.union.manifests())
     }

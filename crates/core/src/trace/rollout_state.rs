@@ -1,15 +1,15 @@
-//! Where each application stands now, and what it waits for.
+//! Each application's current rollout state, and what its sync waits for.
 
 use super::{ApplicationHistory, End, Operation, Trace};
 use crate::history::{Health, Key, Phase, SyncStatus, Work};
 use crate::reference::{Access, Initiator, RolloutState};
 
-/// Argo CD 3.4 syncs up to four times in a healthy rollout; more of the same is a loop.
+/// Argo CD 3.4 syncs one change up to four times in a healthy rollout. Any further sync is a loop.
 const HEALTHY_REPEATS: usize = 4;
 const FAILED_REPEATS: usize = 2;
 
 impl ApplicationHistory {
-    /// How many syncs of the newest level ended well and badly, counted up to where repeats stop meaning anything.
+    /// How many syncs of the newest generation succeeded, and how many did not. Capped, so that a loop is no progress.
     pub fn repeats(&self) -> (usize, usize) {
         let recent = self.operations.iter().skip(self.repeats_from);
         let current = recent.rev().take_while(|operation| operation.attempted() >= self.newest());
@@ -31,7 +31,7 @@ impl ApplicationHistory {
         well == HEALTHY_REPEATS || badly == FAILED_REPEATS
     }
 
-    /// Its pending sync, unless that is one more turn of a loop.
+    /// The pending sync, unless the application is looping and no person asked for the sync.
     pub fn meaningful_sync(&self) -> Option<&Operation> {
         self.pending().filter(|operation| !self.is_looping() || operation.is_by_person())
     }
@@ -46,7 +46,6 @@ impl Trace {
         app.snapshot(app.newest(), &self.excuses()).state(|| self.access(app, Initiator::Automated, self.now))
     }
 
-    /// Whether its pending sync has a good reason not to end.
     pub fn sync_has_cause_to_wait(&self, app: &ApplicationHistory, operation: &Operation) -> bool {
         let state = app.view.state.as_ref().filter(|_| !operation.sync_results.is_empty());
         if state.is_some_and(|state| state.phase == Phase::Terminating) {
@@ -66,7 +65,7 @@ impl Trace {
         state.retry_due || awaits_approval || running.any(|result| self.is_unfinished(app, &result.key))
     }
 
-    /// Whether one of its resources is known not to be ready.
+    /// Whether one of the application's resources is known not to be ready.
     pub fn awaits_resource(&self, app: &ApplicationHistory) -> bool {
         app.view.resources.iter().any(|resource| self.is_unfinished(app, &resource.key))
     }

@@ -1,4 +1,4 @@
-//! Shows that nothing more will happen: barrier rounds complete, and bring nothing new.
+//! Detects that nothing more will happen: barrier rounds complete, and no new state appears.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,9 +9,9 @@ use crate::reference::RolloutState;
 
 /// Argo CD compares whole-second timestamps, and pauses 2 s between waves.
 const STANDSTILL: Threshold = Threshold { rounds: 3, millis: 3_000 };
-/// For a sync or a deletion that could be merely slow: a refresh does not wait for either.
+/// Longer, for a sync or a deletion that could be merely slow: a refresh does not wait for either.
 const HANG: Threshold = Threshold { rounds: 8, millis: 10_000 };
-/// A round that follows this much silence is what set off any sync that it sees.
+/// If nothing moved for this long before a barrier round, we say that the round caused any sync that starts in it.
 const SILENCE_MILLIS: u64 = 900;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub enum ClusterState {
     Moving,
     /// Everything is done, and a round has confirmed it.
     AtRest,
-    /// Something is unfinished, and has stayed so for this long.
+    /// Something is unfinished, and nothing has moved for this many rounds and milliseconds.
     Standstill(Threshold),
 }
 
@@ -42,7 +42,7 @@ pub struct StallDetector {
     last_progress: Moment,
     round: Option<Moment>,
     nudging: bool,
-    /// When the first quiet round began, and the last one ended.
+    /// When the first quiet round began, and the last one ended. A round is quiet if it brings no progress.
     quiet_span: Option<(Moment, Moment)>,
     quiet: Threshold,
     /// How often each application's claim has changed since the last progress.
@@ -122,7 +122,7 @@ impl Trace {
         if quiet.clears(threshold) { ClusterState::Standstill(quiet) } else { ClusterState::Moving }
     }
 
-    /// Whether even a cluster at rest has been given the time of a standstill to do more.
+    /// Whether nothing has moved for as long as a stall takes to show, even if the cluster is at rest.
     pub fn has_stood_still(&self) -> bool {
         self.stall_detector.quiet.clears(STANDSTILL)
     }
@@ -146,7 +146,7 @@ impl Trace {
             let claim = self.claims.get(&app.view.name);
             self.is_done(app) && app.pending().is_none() && claim.is_none_or(|claim| *claim == Claim::Healthy)
         };
-        // An empty cluster may only be one whose applications have yet to be made.
+        // With no applications yet, a set may still be about to create them.
         !self.applications.is_empty()
             && self.sets.values().all(|set| set.error.is_none())
             && self.live_applications().all(is_over)

@@ -28,22 +28,22 @@ struct Latest {
     rv: u64,
 }
 
-/// The watches race each other, so between two acts of the harness their events may come in any mix. Those of one
-/// watch are in order, and none crosses an act.
+/// Checks the order of the lines. Between two acts of the harness, events of different watches may interleave in any
+/// way. Each watch's own events must stay in order, and no event may move past an act.
 #[derive(Debug, Default)]
 pub struct Sequence {
     is_numbered: bool,
     count: usize,
-    /// The number and the time of the last act, and the highest of any event.
+    /// The event number `n` and the time: of the harness's last act, and the highest of any event.
     act: (usize, u64),
     highest: (usize, u64),
-    /// The numbers since the last act.
+    /// The values of `n` seen since the last act.
     numbers: HashSet<usize>,
     watches: HashMap<Watch, Latest>,
     versions: HashSet<u64>,
     highest_rv: u64,
     application_rv: u64,
-    /// The highest resource version before the round that is under way, and before the last that ended.
+    /// The highest resource version when the current round began. `caught_up_rv` is that of the last finished round.
     round_rv: Option<u64>,
     caught_up_rv: u64,
     awaits_reading: bool,
@@ -111,7 +111,7 @@ impl Sequence {
                 require(self.round_rv.replace(self.highest_rv).is_none(), Flaw::Misplaced)?
             }
             Event::BarrierEnded => self.caught_up_rv = self.round_rv.take().ok_or(Flaw::Misplaced)?,
-            // Format 1 has no numbers, so only this shows that a reading has been taken out.
+            // Format 1 does not number its lines, so only this check notices a missing `expect` result.
             Event::Step { summary, .. } => require(
                 !std::mem::replace(&mut self.awaits_reading, summary.starts_with("expect ")),
                 Flaw::Misplaced,
@@ -127,14 +127,14 @@ fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
     if holds { Ok(()) } else { Err(flaw) }
 }
 
-/// `None` for an act of the harness.
+/// The watch that an event came from, or `None` for an act of the harness.
 pub fn watch_of(event: &Event, header: &Header) -> Option<Watch> {
     let of_key = |key: &Key| [key.group(), key.kind(), key.namespace()].map(str::to_owned);
     let of_argocd = |kind: &str| ["argoproj.io", kind, &header.namespace].map(str::to_owned);
     match event {
         Event::Object(object) => Some(of_key(&object.key)),
         Event::Gone { key, .. } => Some(of_key(key)),
-        // The recorder looks these two up for an Application, and logs them before it.
+        // The recorder looks up renderings and kinds for an Application event, and logs them just before it.
         Event::Application(_) | Event::Rendered(_) | Event::Kind { .. } => Some(of_argocd("Application")),
         Event::Set(_) | Event::Claim { .. } => Some(of_argocd("ApplicationSet")),
         Event::Project(_) => Some(of_argocd("AppProject")),
@@ -142,7 +142,7 @@ pub fn watch_of(event: &Event, header: &Header) -> Option<Watch> {
     }
 }
 
-/// One of Argo CD's own objects that was seen to exist, though the line with its fields is missing.
+/// Reports an Application, set or project that has an `Object` event but lacks the event with its fields.
 pub fn missing_object(trace: &Trace) -> Option<String> {
     let (key, life) =
         trace.objects.lives().filter(|(key, _)| key.namespace() == trace.header.namespace).find(

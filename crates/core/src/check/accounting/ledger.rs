@@ -11,7 +11,7 @@ pub enum Cause<'a> {
     Scenario,
     Kubernetes,
     Sync(&'a ApplicationHistory, &'a Operation, &'a SyncResult),
-    /// A set keeps its Applications as its template has them, and Argo CD's controller tidies their specs.
+    /// A set updated an Application from its template, or Argo CD's controller normalized the Application's spec.
     Upkeep,
     /// An application that is being deleted takes its resources with it, and runs its deletion hooks.
     Deletion,
@@ -22,7 +22,6 @@ pub enum Cause<'a> {
 pub struct Entry<'a> {
     pub key: &'a Key,
     pub write: &'a Write,
-    /// The applications that have this resource.
     pub owners: Vec<&'a ApplicationHistory>,
     pub cause: Cause<'a>,
 }
@@ -36,7 +35,7 @@ impl Entry<'_> {
 #[derive(Debug)]
 pub struct Ledger<'a> {
     pub trace: &'a Trace,
-    /// Object by object, and each object's in order.
+    /// Grouped by object, and in order of writing within each group.
     pub entries: Vec<Entry<'a>>,
 }
 
@@ -74,7 +73,7 @@ impl<'a> Ledger<'a> {
         Self { trace, entries }
     }
 
-    /// The first write that has no cause. One in a shut window is left to the rule `window`, which it breaks.
+    /// Reports the first write that has no cause. A write in a shut window is skipped: it violates `window` instead.
     pub fn unplaced(&self) -> Option<String> {
         let trace = self.trace;
         let is_forbidden = |entry: &Entry| {
@@ -83,7 +82,7 @@ impl<'a> Ledger<'a> {
             };
             !entry.write.deletes && entry.owners.iter().any(is_shut)
         };
-        // A rollout that syncs for ever is cut off in mid-sync, perhaps before the watch of Applications has told of it.
+        // A run whose syncs loop ends in mid-sync, so a hook's write may be recorded without the sync that made it.
         let is_cut_off = |entry: &Entry| {
             entry.write.marks.hook.is_some()
                 && trace.rounds.last().is_some_and(|(began, _)| entry.write.at > *began)
@@ -106,7 +105,7 @@ impl<'a> Ledger<'a> {
 /// Finds the cause of a write that no sync has listed.
 struct Causes<'a> {
     trace: &'a Trace,
-    /// What is older than every application is the scenario's groundwork.
+    /// The resource version of the first Application event. Earlier writes may be the scenario's setup.
     first_rv: u64,
     /// The namespaces and CRDs, whose deletion takes other objects along.
     containers: Vec<(&'a Key, &'a [Write])>,
@@ -153,7 +152,7 @@ impl<'a> Causes<'a> {
     }
 }
 
-/// The controller drops empty fields from a spec, which changes the object and none of its meaning.
+/// Upkeep is any write to a set's Application, or one that changes no source or setting, such as dropping empty fields.
 fn is_upkeep(application: &ApplicationHistory, write: &Write) -> bool {
     let mut views = application
         .settings

@@ -1,4 +1,4 @@
-//! A pass is earned: the history is whole, everything in it has a cause, and something was put to the test.
+//! The further conditions for a `pass`: the history is whole, everything in it has a cause, and something was tested.
 
 pub mod integrity;
 mod ledger;
@@ -14,7 +14,7 @@ use crate::reference::{self, Access, Initiator};
 use crate::spelling::did_you_mean;
 use crate::trace::{ApplicationHistory, Origin, Trace};
 
-/// Something that could have made a rule hold or break wrongly.
+/// A reason to doubt any verdict, a violation included.
 pub fn unexplained(history: &History, ledger: &Ledger) -> Option<String> {
     misnamed(history, ledger.trace)
         .or_else(|| integrity::missing_object(ledger.trace))
@@ -23,7 +23,7 @@ pub fn unexplained(history: &History, ledger: &Ledger) -> Option<String> {
         .or_else(|| renderings::contradicted(history, ledger))
 }
 
-/// Something that could have hidden a violation.
+/// A reason why a violation could have gone unnoticed. It rules out only a `pass`.
 pub fn unproven(
     history: &History,
     rollout_syncs: &RolloutSyncs,
@@ -90,7 +90,7 @@ fn unreadable_window(trace: &Trace) -> Option<String> {
     })
 }
 
-/// Whether an application that needs a sync is one that a rollout or a window may keep waiting.
+/// Whether some OutOfSync application belongs to a set or is behind a shut window, and so may be held back.
 pub fn holds_an_application(trace: &Trace) -> bool {
     let is_governed = |app: &ApplicationHistory| {
         app.view.set.is_some() || trace.access(app, Initiator::Automated, trace.now) == Access::Shut

@@ -1,4 +1,4 @@
-//! Holds the recorded renderings against what Argo CD's controller did. If they differ, "touches" may be wrong.
+//! Checks the recorded renderings against what Argo CD did. If they disagree, the generations may be wrong.
 
 use super::{Cause, Ledger};
 use crate::history::{Event, History};
@@ -23,7 +23,7 @@ fn unrendered(history: &History, trace: &Trace) -> Option<String> {
     })
 }
 
-/// Two syncs in a row wrote an object, at two commits that are recorded as rendering the same.
+/// Finds an object that two syncs in a row wrote, at two commits that are recorded as rendering the same.
 fn unforeseen_write(ledger: &Ledger) -> Option<String> {
     ledger.entries.array_windows().find_map(|[before, after]| {
         let (Cause::Sync(one, _, old), Cause::Sync(app, operation, new)) = (before.cause, after.cause) else {

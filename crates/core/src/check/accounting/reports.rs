@@ -1,4 +1,4 @@
-//! Holds Argo CD's reports against the watches: what it says has come into sync must have been seen to be written.
+//! Checks Argo CD's reports against the watches: a resource that comes into sync must have a recorded write.
 
 use std::collections::HashMap;
 
@@ -8,9 +8,9 @@ use crate::trace::Trace;
 /// What Argo CD has said of one resource of one application.
 #[derive(Default)]
 struct Reports<'a> {
-    /// The view in which it was last Synced, and the resource version since which it had been.
+    /// The last view that had the resource Synced, and the resource version after which its next write must come.
     synced: Option<(&'a Application, u64)>,
-    /// The revision at which it has since been OutOfSync.
+    /// The latest revision at which the resource was OutOfSync, if it has been since that view.
     differs: Option<&'a Revision>,
 }
 
@@ -38,13 +38,13 @@ pub fn unseen_write(history: &History, trace: &Trace) -> Option<String> {
 }
 
 impl<'a> Reports<'a> {
-    /// Returns whether the watches bear that out.
+    /// Records that the resource is Synced. Returns false if that took a write and no watch saw one.
     fn becomes_synced(&mut self, view: &'a Application, key: &Key, trace: &Trace) -> bool {
         let (revision, differs) = (&view.compared, self.differs.take());
         let since = self.synced.map_or(0, |(_, since)| since);
         let needs_write = self.synced.is_none_or(|(before, _)| {
-            // At one revision, Argo CD's cache can flip between the two by being behind. And what differed at
-            // another may have been reverted since.
+            // No write is needed if the revision is the same, since a stale cache can flip the status. Nor is one
+            // needed if the resource differed only at another revision, whose change has since been reverted.
             let is_rendered_anew = || {
                 digest(before, key, trace).zip(digest(view, key, trace)).is_some_and(|(old, new)| old != new)
             };
@@ -59,20 +59,20 @@ impl<'a> Reports<'a> {
     }
 }
 
-/// Of the object as it was rendered for the view's comparison.
+/// The digest of the object as it was rendered for the view's comparison.
 fn digest<'a>(view: &Application, key: &Key, trace: &'a Trace) -> Option<&'a str> {
     let commit = trace.repository.read_at(&view.sources, &view.compared.commits);
     let output = trace.repository.output(view, commit).filter(|_| view.is_specified_as(&view.compared))?;
     Some(&output.declares(key)?.digest)
 }
 
-/// Clusters are shared, so the watches cover only what bears the run's id.
+/// Reports an applied object without the run's id. Clusters are shared, so such objects are not watched.
 pub fn unwatched(trace: &Trace) -> Option<String> {
     trace.applications.values().find_map(|app| {
         let syncs = app.operations.iter().filter(|operation| !operation.request.partial);
         let mut sync_results = syncs.flat_map(|operation| &operation.sync_results);
         let is_unwatched = |key: &&Key| {
-            // A sync's results give a namespace even to kinds that have none.
+            // Sync results give a namespace even to cluster-scoped objects.
             let bare = key.without_namespace();
             let key = app.keys.get(&bare).unwrap_or(key);
             !key.bears(&trace.header.id) && trace.objects.life(key).is_none()

@@ -45,7 +45,7 @@ fn subject(about: &str) -> Option<(&str, &str)> {
     about.strip_prefix('`')?.rsplit_once("` of ")?.1.split_once('/')
 }
 
-/// Format 1 has an `argocd` command only once it has ended, and does not say what an edit wrote.
+/// Fills in which steps ask for syncs. Format 1 logs a command only once it has ended, and not what an edit wrote.
 fn note_requests(records: &mut Records) {
     let mut command = Vec::new();
     for (_, record) in records.iter_mut().rev() {

@@ -1,4 +1,4 @@
-//! Estimates the renderings that format 1 lacks. Argo CD's comparisons decide where they can, and paths elsewhere.
+//! Estimates the renderings that format 1 lacks, from Argo CD's comparisons where possible and else from file paths.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -15,7 +15,7 @@ pub struct Estimator {
     commits: Vec<(String, Tree)>,
     /// For each spec, whether each commit changes what it renders.
     touches: HashMap<Spec, Vec<bool>>,
-    /// The kind and short name of all that a file declares or a watch saw.
+    /// The kind and short name of every object that a file declares or a watch saw.
     declared: HashSet<(String, String)>,
 }
 
@@ -50,7 +50,7 @@ impl Estimator {
         self.declared.contains(&(kind.to_owned(), self.header.short(name).to_owned()))
     }
 
-    /// One for each commit of the run, later ones included.
+    /// One rendering for each commit of the run, including commits that come after `view`.
     pub fn renderings<'a>(&'a self, view: &'a Application) -> impl Iterator<Item = Rendering> {
         let (touches, mut version) = (self.touches.get(&spec(view)).into_iter().flatten(), 0);
         self.commits.iter().zip(touches).map(move |((sha, tree), is_touched)| {
@@ -68,7 +68,7 @@ impl Estimator {
         })
     }
 
-    /// A file that lies under nobody's path may be a library, and so may touch anyone.
+    /// A file under no application's path may be a shared library, so assume that it touches every application.
     fn guess_by_paths(&mut self, views: &[&Application]) {
         let specs: HashMap<Spec, &Application> = views.iter().map(|view| (spec(view), *view)).collect();
         for (_, tree) in &self.commits {

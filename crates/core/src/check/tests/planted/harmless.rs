@@ -1,4 +1,4 @@
-//! Edits that give a history which the same run could as well have left.
+//! Harmless edits: each gives a history that the same run could just as well have recorded.
 
 use jiff::SignedDuration;
 use rand::RngExt;
