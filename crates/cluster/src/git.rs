@@ -77,7 +77,7 @@ impl Git {
         let add = ["-C", &dir, "--work-tree=.", "add", "--all"];
         // Argo CD would fetch the submodules that this file names.
         self.run(&[&add[..], &[".", ":(exclude).gitmodules"]].concat(), b"").await?;
-        // Charts that were fetched beforehand let Helm render offline. That there are none is no fault.
+        // Vendored charts let Helm render offline, so add them even if ignored. This fails if there are none.
         let _ = self.run(&[&add[..], &["--force", ":(glob)**/charts/*.tgz"]].concat(), b"").await;
         let tree = self.run(&["write-tree"], b"").await?;
         let author = ["-c", "user.name=rollcheck", "-c", "user.email=rollcheck@example.invalid"];

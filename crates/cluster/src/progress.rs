@@ -26,15 +26,15 @@ impl Progress {
         self.bars.suspend(print);
     }
 
-    /// A line that stays.
+    /// Prints a permanent line, unlike a spinner's.
     pub fn say(&self, line: &str) {
         if !self.quiet {
-            // A keeper outlives whoever was listening.
+            // Errors are ignored, since a kept cluster's process outlives whoever reads its standard error.
             let _ = self.bars.suspend(|| writeln!(std::io::stderr(), "{line}"));
         }
     }
 
-    /// A spinner that lasts as long as the value; where nothing can spin, one plain line.
+    /// Shows a spinner until the result is dropped. Without a terminal, prints one plain line.
     pub fn begin(&self, label: &str) -> Activity {
         if self.bars.is_hidden() {
             self.say(label);

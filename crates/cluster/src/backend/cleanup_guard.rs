@@ -108,7 +108,7 @@ mod tests {
         std::fs::create_dir_all(locked.join("one")).unwrap();
         std::fs::set_permissions(&locked, std::fs::Permissions::from_mode(0o000)).unwrap();
 
-        // All that the shells see of their owner's death.
+        // The pipe closing is all that the shells see of their owner's death.
         drop(cleanup_guard.killer.stdin.take());
 
         assert_eq!(child.wait().unwrap().signal(), Some(Signal::SIGKILL as i32));

@@ -7,7 +7,7 @@ use super::manifest::Manifest;
 use super::{Backend, Error, Request, existing};
 use crate::tools::{Cache, Toolset};
 
-/// What was looked for; and what was found, or what is missing and how to get it.
+/// The name of a check, with what it found, or with what is missing and how to get it.
 pub type Finding = (&'static str, Result<String, String>);
 
 pub async fn diagnose(request: &Request) -> Vec<Finding> {

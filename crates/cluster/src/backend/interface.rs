@@ -21,14 +21,14 @@ pub struct Facts {
     pub crds: String,
     /// An image with a shell, where there is a kubelet to run it.
     pub image: Option<String>,
-    /// What holds every scenario's repository.
+    /// The directory and URL under which every scenario's repository lies.
     pub repositories: Repository,
     pub kubeconfig: PathBuf,
     pub context: Option<String>,
 }
 
 impl Facts {
-    /// The words with which a person reaches the cluster.
+    /// The `kubectl` command with which a person reaches the cluster.
     pub fn kubectl(&self) -> Vec<String> {
         let words = ["kubectl".to_owned(), format!("--kubeconfig={}", self.kubeconfig.display())];
         let context = self.context.iter().map(|context| format!("--context={context}"));
@@ -36,7 +36,6 @@ impl Facts {
     }
 }
 
-/// Where a repository lives.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Repository {
     /// The directory in which the harness commits.
@@ -68,7 +67,7 @@ pub struct Fault {
     pub detail: String,
 }
 
-/// A place in each component's log.
+/// How far each component's log had got at some moment.
 pub type LogMarks = BTreeMap<String, u64>;
 
 /// A Kubernetes API with Argo CD on it.
@@ -91,7 +90,7 @@ pub trait Cluster: Send + Sync {
     async fn restart(&self, controller: Controller) -> Result<(), Error>;
     /// Runs the `argocd` CLI as an administrator.
     async fn argocd(&self, args: &[String]) -> Result<CliOutput, Error>;
-    /// The words with which a person runs that CLI.
+    /// The command with which a person runs the `argocd` CLI against this cluster.
     async fn argocd_command(&self) -> Result<Vec<String>, Error>;
 
     /// Cheap enough to ask several times a second.

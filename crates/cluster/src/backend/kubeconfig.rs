@@ -10,7 +10,7 @@ use super::Error;
 use super::objects::Place;
 use crate::net::{self, causes};
 
-/// The place is the context's namespace.
+/// Returns a client, with the context's namespace.
 pub async fn connect(path: &Path, context: Option<&str>) -> Result<Place, Error> {
     let unusable = |cause: String| Error::Kubeconfig { path: path.to_owned(), cause };
     let kubeconfig = Kubeconfig::read_from(path).map_err(|error| unusable(causes(&error)))?;

@@ -59,7 +59,7 @@ impl Manifest {
         Self::cached(&upstream_url(version), &cache.path(&file_name(version))).await
     }
 
-    /// The one that was given, or else the cache's. Nothing is fetched unasked.
+    /// The manifest that the request names, or else the cached one. Upstream's is never downloaded here.
     pub async fn at_hand(request: &Request) -> Result<Option<Self>, Error> {
         if let Some(location) = &request.install_manifest {
             return Self::read(location).await.map(Some);
@@ -94,7 +94,6 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// The definitions of Argo CD's own kinds.
     pub fn crds(&self) -> impl Iterator<Item = &Value> {
         self.objects.iter().filter(|object| is_own_crd(object))
     }

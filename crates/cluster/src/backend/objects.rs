@@ -88,7 +88,6 @@ impl Place {
     }
 }
 
-/// One of Argo CD's own kinds.
 pub fn argocd_resource(kind: &str) -> ApiResource {
     ApiResource::from_gvk(&GroupVersionKind::gvk(rollcheck_core::argocd::GROUP, "v1alpha1", kind))
 }

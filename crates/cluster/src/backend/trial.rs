@@ -55,7 +55,7 @@ impl Trial {
             _ if status["sync"]["status"] == "Synced" => Ok(()),
             (_, None) => Err(format!("a trial {kind} has no status")),
             (_, Some(conditions)) => {
-                // A comparison that came before the repo server was up is not repeated unasked.
+                // Argo CD does not retry a comparison that failed before the repo server was up, so ask for another.
                 let again = Patch::Merge(json!({"metadata": {"annotations": {REFRESH: "hard"}}}));
                 api.patch(&self.id, &PatchParams::default(), &again).await.map_err(|error| causes(&error))?;
                 let messages = conditions.iter().filter_map(|condition| condition["message"].as_str());
@@ -64,7 +64,7 @@ impl Trial {
         }
     }
 
-    /// The garbage collector learns of new kinds only every 30 s, and deletions need it to know Argo CD's.
+    /// Makes an orphan, whose removal shows that the garbage collector knows Argo CD's kinds. That can take 30 s.
     pub async fn leave_orphan(&self) -> Result<(), Error> {
         let absent: Value =
             json!({"apiVersion": ARGOCD_API, "kind": "Application", "name": "absent", "uid": "0"});
@@ -79,7 +79,7 @@ impl Trial {
         }
     }
 
-    /// Whatever cannot be removed was never made, or is out of reach.
+    /// Ignores errors: an object that cannot be deleted was never made, or the cluster is out of reach.
     pub async fn end(&self) {
         for kind in KINDS {
             let _ = self.place.api(ARGOCD_API, kind).delete(&self.id, &DeleteParams::default()).await;

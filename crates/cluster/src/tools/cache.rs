@@ -22,7 +22,7 @@ impl Cache {
             Some(path) => PathBuf::from(path),
             None => dirs::cache_dir().ok_or(Error::NoCache)?.join("rollcheck"),
         };
-        // Children run in another directory.
+        // Absolute, since child processes run in another directory.
         let root = std::path::absolute(&root).map_err(|cause| Error::Cache { path: root, cause })?;
         Ok(Self { root })
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::Error;
 
-/// By platform and toolset. `scripts/lock` writes it.
+/// The packages to install, by platform and toolset. `scripts/lock` writes the file.
 const LOCK: &str = include_str!("lock.json");
 const ARGOCD: &str = "argocd-";
 

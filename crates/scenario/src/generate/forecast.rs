@@ -1,4 +1,4 @@
-//! Where a plot would take a correct rollout. It steers the search and judges nothing, so it may be rough.
+//! Predicts a correct rollout of a generated scenario. It only steers the search, so it may be rough.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ pub struct Forecast<'a> {
     dropped: Vec<Name>,
     /// Touched by a commit that Argo CD has not been told of.
     untold: Vec<Name>,
-    /// The application that a window shuts out; inside, `None` is all of them.
+    /// Set while a window blocks syncs: `Some(None)` for all applications, or `Some(Some(name))` for one.
     shut: Option<Option<Name>>,
 }
 
@@ -25,7 +25,7 @@ impl<'a> Forecast<'a> {
         Self { generated, rollout_states, fates, dropped: Vec::new(), untold: Vec::new(), shut: None }
     }
 
-    /// The state in which each move after the start is made, and the last one.
+    /// Each move after the start with the state in which it is made, and then the final state.
     pub fn of(generated: &'a GeneratedScenario) -> Vec<(State, Option<&'a Move>)> {
         let (mut forecast, mut states) = (Self::new(generated), Vec::new());
         for next in generated.moves.iter().map(Some).chain([None]) {

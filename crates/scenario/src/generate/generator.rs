@@ -1,4 +1,4 @@
-//! Draws plots from a seed, preferring those that do something new in the reference's terms.
+//! Draws scenarios from a seed, preferring those that reach rollout states that earlier ones did not.
 
 use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
@@ -14,14 +14,14 @@ use super::scenario::{App, Extra, GeneratedScenario, Move, Name, Part, Policy, S
 use super::state::State;
 
 const CANDIDATES: usize = 6;
-/// Enough for a limit of 2 to bite with a step to follow. Each more slows every barrier round.
+/// Enough for `maxUpdate: 2` to hold one back, with a step to follow. Each extra one slows every barrier round.
 const MOST_APPLICATIONS: usize = 4;
-/// Plots that pause or restart a controller play one at a time.
+/// Scenarios that pause or restart a controller are rare, since they cannot play side by side.
 const DISRUPTIVE_EVERY: usize = 10;
 
 type Situation = (State, Option<Discriminant<Move>>);
 
-/// It steers by forecasts and never by runs, so one seed gives the same plots on any cluster.
+/// Chooses by forecasts and never by the results of runs, so one seed gives the same scenarios on any cluster.
 pub struct Generator {
     dice: Dice,
     drawn: usize,
@@ -40,7 +40,7 @@ impl Generator {
         Self { candidates: 1, ..Self::new(seed) }
     }
 
-    /// A situation is worth half as much each time. A state counts for more than a move in it, and a large plot for less.
+    /// Novelty divided by size. A situation's score halves each time it is met, and a state outscores a move in it.
     fn worth(&self, generated: &GeneratedScenario) -> u32 {
         let novelty = |own: Situation| {
             let full: u32 = if own.1.is_none() { 4096 } else { 1024 };
@@ -148,7 +148,7 @@ impl Dice {
         Some(Move::Decide(app.name, part, self.pick(&[Fate::Hold, Fate::Hold, Fate::Fail])?))
     }
 
-    /// Takes the rollout as it should stand by now, so that most acts bear on it.
+    /// Draws the next moves, often ones that lift whatever is forecast to hold the rollout by now.
     fn act(&mut self, generated: &GeneratedScenario) -> Option<Vec<Move>> {
         let reliefs = reliefs(generated);
         if !reliefs.is_empty() && self.percent(40) {
@@ -187,7 +187,7 @@ impl Dice {
             0 => (None, vec![Move::Restart(one)]),
             1 => (Some(Move::Pause(one)), vec![Move::Restart(one)]),
             2 => (Some(Move::Pause(one)), vec![Move::Resume(one)]),
-            // They take turns, so that each meets the other's work half done.
+            // The controllers take turns, so that each meets the other's work half done.
             _ => (Some(Move::Pause(one)), vec![Move::Pause(other), Move::Resume(one)]),
         };
         Some(before.into_iter().chain(act).chain(after).collect())

@@ -25,7 +25,7 @@ impl std::fmt::Display for Name {
     }
 }
 
-/// Each has a ConfigMap, and may have more.
+/// An application. It always has a ConfigMap, and may have other resources.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct App {
     pub name: Name,
@@ -36,7 +36,7 @@ pub struct App {
 }
 
 impl App {
-    /// As much of it as selectors read.
+    /// The application with only what selectors read: its name and labels.
     pub fn view(&self) -> Application {
         let labels = [("env", self.name.env)].into_iter().chain(self.tier.map(|tier| ("tier", tier)));
         let labels = labels.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
@@ -50,10 +50,10 @@ pub enum Extra {
     Plain,
     /// `Prune=false`.
     Protected,
-    /// That, and `IgnoreExtraneous`.
+    /// `Prune=false` and `IgnoreExtraneous`.
     Ignored,
     MissingKind,
-    /// That, with `SkipDryRunOnMissingResource`.
+    /// A kind with no CRD, marked `SkipDryRunOnMissingResource`.
     SkippedKind,
 }
 
@@ -105,7 +105,7 @@ pub enum Move {
     },
     Refresh(Vec<Name>),
     EditTemplate,
-    /// The application is missing from the generator until then.
+    /// The generator leaves the application out until this move.
     Add(Name),
     Remove(Name),
     Shut {
@@ -144,13 +144,13 @@ impl GeneratedScenario {
             if stage.present.is_empty() || self.stages.is_empty() || !self.moves.contains(&Move::Start) {
                 return None;
             }
-            // The runner ends each scenario with one.
+            // The runner ends each scenario with a `settle`.
             for next in self.moves.iter().chain([&Move::Settle]) {
                 stage.play(&self, next.clone());
             }
             let mut moves = stage.moves;
             moves.pop_if(|last| *last == Move::Settle);
-            // A dropped `Add` changes who is there from the start.
+            // Repeat until nothing changes, since dropping an `Add` changes which applications exist from the start.
             if moves == self.moves {
                 return Some(self);
             }
@@ -220,13 +220,13 @@ impl Setting {
             Move::Refresh(names) => !names.is_empty() && !self.paused.contains(&Controller::Application),
             Move::EditTemplate => is_new,
             Move::Add(name) => generated.app(*name).is_some() && is_new,
-            // A deletion that waits for a hook is the application controller's affair, and no rollout's.
+            // Not with a hook: a deletion that waits for one tests the application controller, and not the rollout.
             Move::Remove(name) => {
                 let is_plain = generated.app(*name).is_some_and(|app| app.hook.is_none());
                 is_plain && self.present.contains(name) && self.present.len() > 1
             }
             Move::Open => self.is_shut,
-            // A person acts on what they see, and not in the midst of a sync that they cannot know of.
+            // Only once the cluster has settled, so that a person's action cannot race with a sync.
             Move::Drift(name) | Move::SyncByHand(name) => is_settled && self.present.contains(name),
             Move::Pause(controller) => !self.paused.contains(controller),
             Move::Resume(controller) => self.paused.contains(controller),

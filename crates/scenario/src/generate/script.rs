@@ -1,4 +1,4 @@
-//! Writes a plot as a fixture, laid out like the bundled ones.
+//! Writes a generated scenario as a fixture, laid out like the bundled ones.
 
 use std::collections::BTreeSet;
 
@@ -95,7 +95,7 @@ steps:
         [false, true].into_iter().filter_map(list).collect()
     }
 
-    /// One for each of the fixture's steps. Nothing is expected: the rules judge.
+    /// The YAML of each of the fixture's steps. There is no `expect`, since the rules judge the run.
     pub fn steps(&self) -> Vec<String> {
         let (mut present, mut steps) = (self.first_apps(), Vec::new());
         let mut extras: BTreeSet<_> =

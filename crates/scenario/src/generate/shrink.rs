@@ -1,12 +1,12 @@
-//! Cuts a plot down for as long as it still shows its fault.
+//! Cuts a generated scenario down for as long as it still shows its fault.
 
 use rollcheck_core::reference::step_selects;
 
 use super::scenario::{GeneratedScenario, Move, Policy};
 
-/// The smallest plot found, and whether no single cut of it shows the fault.
+/// Returns the smallest scenario found, and whether it is minimal: no single further cut still shows the fault.
 ///
-/// `cast` is a guess at the applications that it needs. `shows` plays a plot once, or has no time left.
+/// `applications` is a guess at those the fault needs. `shows` plays a scenario once, or gives `None` if time is up.
 pub async fn shrink(
     generated: GeneratedScenario,
     applications: &[String],
@@ -43,7 +43,7 @@ async fn cut(
             index = 0;
             continue;
         };
-        // A steady fault must not be cut down to a race; a race gets a second chance.
+        // A steady fault must show in both of two runs, lest it be cut down to a race. A race need show in only one.
         let is_kept = !refused.contains(&candidate)
             && match shows(&candidate).await? {
                 first if first == is_steady => shows(&candidate).await?,
@@ -58,7 +58,7 @@ async fn cut(
     }
 }
 
-/// Each plot that is one cut simpler, those that save the most time first.
+/// Each scenario that is one cut simpler, with the cuts that save the most time first.
 pub fn cuts(generated: &GeneratedScenario) -> Vec<GeneratedScenario> {
     let mut cuts = Vec::new();
     let mut offer = |change: &dyn Fn(&mut GeneratedScenario)| {
@@ -76,7 +76,7 @@ pub fn cuts(generated: &GeneratedScenario) -> Vec<GeneratedScenario> {
         cut.apps.iter_mut().for_each(|app| app.tier = None);
     });
     offer(&|cut| cut.apps.iter_mut().for_each(|app| (app.hook, app.has_workload) = (None, false)));
-    // All that follows a standstill.
+    // Drop everything from a `settle` onwards.
     let settles = (0..generated.moves.len()).filter(|index| generated.moves[*index] == Move::Settle);
     settles.for_each(|index| offer(&|cut| cut.moves.truncate(index)));
     for index in (0..generated.apps.len()).rev() {

@@ -37,7 +37,7 @@ impl Cluster {
             let is_manifest = |node: &Node| node.get("kind").is_some();
             match &document.root {
                 root if root.items().iter().any(is_manifest) => {}
-                // A bare list is format 1 for good.
+                // A bare list has no `format` key, so it is always read as format 1.
                 root if matches!(root.content, Content::List(_)) => {
                     clusters.extend(Self::from_list(root).map_err(|problem| document.locate(problem))?);
                 }
@@ -108,7 +108,7 @@ impl Cluster {
         let server =
             field("server")?.ok_or_else(|| secret.problem("this cluster Secret has no `server`; add it"))?;
         let mut annotations = texts(secret.find("metadata.annotations"))?;
-        // It repeats the whole Secret.
+        // This annotation repeats the whole Secret, credentials included.
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
         Ok(Some(Self {
             project: field("project")?,

@@ -24,7 +24,7 @@ pub struct Schemas {
 struct Walk<'a> {
     manifest: &'a Manifest,
     own: &'a Value,
-    /// Whose schema is being walked, unless it is rollcheck's own.
+    /// The Argo CD version whose schema is being walked. `None` for rollcheck's own schema.
     version: Option<&'a Version>,
     findings: Vec<Finding>,
 }
@@ -94,7 +94,7 @@ impl Walk<'_> {
             own.filter(|_| schema[KEEPS_UNKNOWN] == true && at.contains("/generators/")).unwrap_or(schema);
         self.complete(value, schema, at);
         match (schema["type"].as_str(), &mut *value) {
-            // A null field is dropped unremarked, but no list can hold one.
+            // The API server silently drops a null field. A null item of a list is removed here.
             (_, Value::Null) => return !at.ends_with(char::is_numeric),
             (None, _) | (Some("string"), Value::String(_)) | (Some("boolean"), Value::Bool(_)) => {}
             (Some("integer" | "number"), Value::Number(_)) => {}
@@ -150,7 +150,7 @@ impl Walk<'_> {
         let message =
             format!("`{}` is {found}, and the API server refuses anything but the type {wanted}", dotted(at));
         self.findings.push(self.manifest.place(at).error(Code::WrongType, message, fix));
-        // So that the rest of the set can still be planned.
+        // Treat it as quoted, so that the rest of the set can still be planned.
         if is_unquoted {
             *value = json!(text(value));
         }
@@ -172,7 +172,7 @@ impl Walk<'_> {
         let advice = did_you_mean(key, exact)
             .or_else(|| home(self.own, key, &path).map(|home| format!("move it to `{home}`")));
         let advice = advice.or_else(|| did_you_mean(key, siblings));
-        // A field that only a newer Argo CD knows is no mistake, so what has no likely meaning is an error only where it steers a rollout.
+        // A newer Argo CD may know the field, so it is an error only if it looks like a slip or is under `strategy`.
         let is_error = advice.is_some() || at.starts_with("/spec/strategy");
         let message = format!("Argo CD would ignore `{path}`");
         let finding = place.error(

@@ -34,7 +34,7 @@ impl Manifest {
         self.json["metadata"]["name"].as_str().unwrap_or_default()
     }
 
-    /// The line of a JSON pointer's value, or of the nearest thing around it that is written.
+    /// The line of a JSON pointer's value or, if the file lacks that value, of its nearest ancestor.
     pub fn place(&self, pointer: &str) -> Place {
         let mut node = &self.node;
         for part in pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~")) {
@@ -52,7 +52,7 @@ impl Manifest {
 }
 
 impl Input {
-    /// Whether a file that nobody named is worth reading: a directory also holds charts and values.
+    /// Whether a file found in a directory is worth parsing, since directories also hold charts and values.
     pub fn may_concern(text: &str) -> bool {
         let declares = |line: &str| {
             line.contains("kind")
@@ -63,7 +63,7 @@ impl Input {
 
     pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
         for part in Part::all(text) {
-            // What is plainly something else need not be small, nor even valid.
+            // Documents of other kinds are not parsed, so they may be huge or invalid.
             match part.kind() {
                 Some(CRD) => self.crds.push(part.text.to_owned()),
                 Some("Secret") if !part.text.contains(super::clusters::TYPE_LABEL) => {}

@@ -75,7 +75,7 @@ fn wishes(words: &[&str]) -> Option<Vec<Wish>> {
             if words.len() % 2 == 1 && words.iter().skip(1).step_by(2).all(|word| *word == "before") =>
         {
             let chain: Vec<_> = words.iter().step_by(2).map(selector).collect();
-            // A set may lack what lies between two of them.
+            // Every pair, since `a before b before c` must still order a and c in a set that has no b.
             let pairs = chain
                 .iter()
                 .enumerate()
@@ -87,8 +87,8 @@ fn wishes(words: &[&str]) -> Option<Vec<Wish>> {
 }
 
 impl Selector {
-    /// A bare word takes all that have it as a label's value or between the dashes of their name: a label that is
-    /// wrong, as in a prod application labelled dev, must not hide an application from the intent.
+    /// A bare word matches a label's value, or a dash-separated part of the name. Names count so that a wrong
+    /// label, such as dev on a prod application, cannot hide an application from the intent.
     pub fn select<'a>(&self, set: &'a SetPlan) -> Vec<&'a Member> {
         let (word, glob) = (&self.0, globset::Glob::new(&self.0).ok().map(|glob| glob.compile_matcher()));
         let selects = |member: &&Member| match word.split_once('=') {

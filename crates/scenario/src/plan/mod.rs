@@ -40,7 +40,7 @@ pub struct Plan {
     pub at: Timestamp,
 }
 
-/// What sets are held against.
+/// What the sets are checked against.
 pub struct Standards<'a> {
     pub versions: &'a [Version],
     pub expectations: &'a Expectations,
@@ -49,7 +49,7 @@ pub struct Standards<'a> {
 }
 
 impl Plan {
-    /// Adds what the rendered sets show to what was found on the way there.
+    /// Adds the findings about the rendered sets to those from reading and rendering them.
     pub fn examine(&mut self, standards: &Standards) {
         let mut found = findings::all(self, standards);
         self.findings.append(&mut found);
@@ -63,7 +63,7 @@ impl Plan {
     }
 }
 
-/// A few of many names.
+/// Joins the first few names with commas, and counts the rest.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     const MOST: usize = 8;
     let names: Vec<S> = names.into_iter().collect();

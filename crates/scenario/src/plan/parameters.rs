@@ -8,7 +8,7 @@ use crate::yaml::{Document, Error, Node};
 
 const FORMAT: i32 = 1;
 
-/// Each with what it asks, and a parameter set to show as an example.
+/// The generators that ask an outside service: each one's name, the service, and example parameters.
 pub const OUTSIDE: [(&str, &str, &str); 4] = [
     ("scmProvider", "an SCM provider", "{organization: org, repository: web, branch: main, url: URL}"),
     ("pullRequest", "an SCM provider", "{number: \"1\", branch: fix, branch_slug: fix, head_sha: abc}"),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-/// The repositories that have a checkout. Each lies at its identity under `base`.
+/// The repositories that have a checkout. Each is at `{base}/{identity}.git`.
 #[derive(Debug, Clone, Default)]
 pub struct Repositories {
     pub base: String,
@@ -18,7 +18,7 @@ impl Repositories {
     }
 }
 
-/// The same for the HTTPS and SSH forms of one repository, and safe as a relative path.
+/// A key that is the same for a repository's HTTPS and SSH URLs, and is safe as a relative path.
 pub fn identity(url: &str) -> String {
     let url = url.trim().to_lowercase();
     let (has_scheme, rest) = url.split_once("://").map_or((false, &*url), |(_, rest)| (true, rest));
@@ -35,7 +35,7 @@ pub fn identity(url: &str) -> String {
     joined.strip_suffix(".git").unwrap_or(&joined).replace(|letter| !plain(letter), "_")
 }
 
-/// A query on a repository's URL is a token.
+/// A query in a repository's URL may hold an access token.
 pub fn without_query(url: &str) -> &str {
     url.split('?').next().unwrap_or(url)
 }
@@ -49,7 +49,7 @@ pub fn each_text(value: &mut Value, edit: &mut impl FnMut(&mut String)) {
     }
 }
 
-/// A URL may be a template, or stand within Helm values, so no URL parser will do.
+/// Strips `user:password@` from every URL. A URL may be a template, or inside Helm values, so no parser will do.
 pub fn without_logins(value: &mut Value) {
     each_text(value, &mut |text| {
         let pieces = text.split("://").enumerate().map(|(index, piece)| {

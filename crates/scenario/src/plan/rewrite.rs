@@ -8,9 +8,9 @@ use super::parameters::OUTSIDE;
 use super::repositories::{each_text, identity, without_logins, without_query};
 use super::{Cluster, Code, Finding, Manifest, Parameters, Repositories};
 
-/// Argo CD renders no set whose project is absent or templated, so the project travels here.
+/// Argo CD renders no set whose project is absent or templated, so the real project goes in this annotation.
 const PROJECT: &str = "rollcheck.dev/project";
-/// Argo CD's CLI reads keys in any case, so anything else might be a second URL.
+/// The git generator's keys to keep. Argo CD's CLI ignores case, so another key could be a second `repoURL`.
 const GIT_KEYS: [&str; 5] = ["directories", "files", "pathParamPrefix", "values", "template"];
 
 pub struct Rewriter<'a> {
@@ -21,7 +21,7 @@ pub struct Rewriter<'a> {
     pub keeps_addresses: bool,
 }
 
-/// What one set lacks.
+/// The checkouts and parameters that the user must still supply for a set.
 type Lacks = Vec<Finding>;
 
 impl Rewriter<'_> {
@@ -31,7 +31,7 @@ impl Rewriter<'_> {
             .map(move |(index, cluster)| cluster.stand_in(&format!("{id}-{index:04}"), &self.server(index)))
     }
 
-    /// The test cluster, under an address of its own for each of the user's.
+    /// The address that stands in for one of the user's clusters: the test cluster's, made unique by a query.
     fn server(&self, index: usize) -> String {
         match &self.clusters[index].server {
             server if server == IN_CLUSTER || self.keeps_addresses => server.clone(),
@@ -95,7 +95,7 @@ impl Rewriter<'_> {
 
     fn git(&self, set: &Manifest, body: &Value, at: &str) -> Result<Value, Box<Finding>> {
         let url = without_query(body["repoURL"].as_str().unwrap_or_default());
-        // Whatever such a template gives is then a path among the checkouts.
+        // A templated URL gets the checkouts' base as a prefix, so that it can only render to a local path.
         let is_templated = url.contains("{{") && !self.repositories.identities.is_empty();
         let local = if is_templated {
             Some(format!("{}/{url}", self.repositories.base))
@@ -115,7 +115,7 @@ impl Rewriter<'_> {
         Ok(safe)
     }
 
-    /// `None` for a key that is no generator.
+    /// A list generator of the parameters that the user supplied for `kind`. `None` if `kind` is no generator.
     fn supplied(
         &self,
         set: &Manifest,

@@ -15,7 +15,7 @@ pub struct SetPlan {
     pub specs: Vec<StepSpec>,
     pub steps: Vec<Step>,
     pub unmatched: Vec<String>,
-    /// With any that share a name. `None` if it could not be rendered.
+    /// Includes applications with duplicate names. `None` if the set could not be rendered.
     pub rendered: Option<Vec<Member>>,
 }
 
@@ -23,7 +23,7 @@ pub struct SetPlan {
 pub struct Member {
     pub json: Value,
     pub view: Application,
-    /// Those of its project that select it.
+    /// The sync windows of its project that select it.
     pub windows: Vec<Window>,
 }
 
@@ -67,13 +67,13 @@ impl SetPlan {
         &self.manifest.json["spec"]["strategy"]
     }
 
-    /// Each name once.
+    /// The rendered applications, without duplicate names.
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         let mut seen = std::collections::HashSet::new();
         self.rendered.iter().flatten().filter(move |member| seen.insert(&member.view.name))
     }
 
-    /// Applications that have the same windows, together.
+    /// Groups the applications that have the same sync windows.
     pub fn by_windows(&self) -> Vec<(Vec<&str>, &[Window])> {
         let mut groups = IndexMap::<String, (Vec<&str>, &[Window])>::new();
         for member in self.members().filter(|member| !member.windows.is_empty()) {
@@ -109,7 +109,7 @@ impl SetPlan {
         }
     }
 
-    /// Whether its applications wait for a person.
+    /// Whether the step's applications wait for a person to sync them.
     pub fn is_manual(&self, step: usize) -> bool {
         self.steps.get(step).is_some_and(|own| own.limit == 0 && !self.max_update(step).is_null())
     }

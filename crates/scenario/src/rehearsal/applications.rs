@@ -11,7 +11,7 @@ use super::{Rendered, literal, unique};
 use crate::fixture::FIRST_COMMIT;
 use crate::plan::{Member, SetPlan, listed};
 
-/// With the run's id before it and a workload's name after it, it must fit a label.
+/// Leaves room in a 63-character label for the run's id before the name, and a workload's name after it.
 const NAME_LETTERS: usize = 42;
 /// Leaves room in a fixture's 1 MiB for the rest.
 const OWN_BYTES: usize = 500 << 10;
@@ -24,7 +24,6 @@ pub struct RehearsedSet<'a> {
     pub replaced: Vec<String>,
 }
 
-/// One application.
 pub struct RehearsedApplication<'a> {
     pub member: &'a Member,
     /// Its short name in the fixture, and its directory.
@@ -59,7 +58,7 @@ impl RehearsedApplication<'_> {
         ("sources", std::iter::once(first).chain(others).collect())
     }
 
-    /// Retries with their back-off would take minutes to make a failure final.
+    /// The user's policy with one quick retry, since the usual back-off takes minutes to make a failure final.
     fn sync_policy(&self) -> Value {
         let (own, mut policy) = (&self.member.json["spec"]["syncPolicy"], Map::new());
         policy.extend(
@@ -188,13 +187,13 @@ impl<'a> RehearsedSet<'a> {
         self.apps.iter().filter(|app| app.step == Some(step)).collect()
     }
 
-    /// Those that have applications.
+    /// The indexes of the steps that have applications.
     pub fn steps(&self) -> Vec<usize> {
         (0..self.set.steps.len()).filter(|step| !self.set.steps[*step].applications.is_empty()).collect()
     }
 }
 
-/// Nothing on the test cluster would take another's off.
+/// Keeps only Argo CD's finalizers, since nothing on the test cluster would remove any others.
 fn own_finalizers(metadata: &Value) -> Option<Value> {
     let is_own = |finalizer: &&Value| {
         finalizer.as_str().is_some_and(|name| name.starts_with(rollcheck_core::argocd::FINALIZER))

@@ -25,7 +25,7 @@ const KEPT: [&str; 11] = [
     "Pod",
 ];
 const ARGOCD_KINDS: [&str; 3] = ["Application", "ApplicationSet", "AppProject"];
-/// The API server would refuse the pod for want of what these name, or a node would claim it.
+/// Fields to drop from pods: they name objects that the test cluster lacks, or would let a node run the pod.
 const POD_NEEDS: [&str; 5] =
     ["nodeName", "priorityClassName", "runtimeClassName", "serviceAccountName", "serviceAccount"];
 
@@ -39,14 +39,14 @@ pub struct Own {
 pub struct Adapter {
     /// The CRDs that the user's clusters have, by group and kind.
     given: BTreeMap<(String, String), Value>,
-    /// Those of them that are used, by their new names.
+    /// The given CRDs that the checkout uses, by their new names.
     needed: BTreeMap<String, Value>,
     clusters: indexmap::IndexSet<String>,
     names: BTreeSet<String>,
     /// The custom kinds that the checkout uses, and those whose CRDs it has.
     used: BTreeSet<(String, String)>,
     carried: BTreeSet<(String, String)>,
-    /// What became of which kinds.
+    /// For each kind of change, the kinds of object that it was made to.
     notes: BTreeMap<&'static str, BTreeSet<String>>,
 }
 
@@ -66,7 +66,7 @@ impl Adapter {
     }
 
     pub fn adapt(&mut self, directory: &str, member: &Member, objects: Vec<Value>) -> Vec<Own> {
-        // A CRD on one of the user's clusters must not serve another's resources.
+        // Each of the user's clusters gets its own API groups, so that a CRD on one does not serve another.
         let cluster =
             self.clusters.insert_full(member.view.clusters.first().cloned().unwrap_or_default()).0 + 1;
         let each = objects.into_iter().map(|object| {
@@ -175,7 +175,7 @@ fn metadata(old: &Value, name: &str) -> Value {
         false => metadata["generateName"] = json!(format!("${{id}}-{name}-")),
     }
     if let Some(mut labels) = old["labels"].as_object().cloned() {
-        // Argo CD 2 tracks by it, and it names the user's application.
+        // Argo CD 2 tracks resources by this label, which still names the user's application.
         labels.remove("app.kubernetes.io/instance");
         metadata["labels"] = Value::Object(labels);
     }

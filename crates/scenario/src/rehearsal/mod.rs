@@ -14,21 +14,21 @@ use self::applications::RehearsedSet;
 use crate::plan::{Intent, SetPlan};
 use crate::suite::{Expectations, KnownViolation, When};
 
-/// An application's own manifests, or why a stand-in must do alone.
+/// An application's own manifests, or the reason why it gets only a stand-in Deployment.
 pub type Rendered = Result<Vec<Value>, String>;
 
 #[derive(Debug)]
 pub struct Rehearsal {
     /// Each fixture's text, by its name.
     pub fixtures: BTreeMap<String, String>,
-    /// All that differs from the user's files.
+    /// A line for each way in which the fixtures differ from the user's files.
     pub replaced: Vec<String>,
-    /// For each fixture, the bundled ones that do to a set what it does.
+    /// For each fixture, the bundled fixtures that can trigger the same faults.
     likenesses: Vec<(String, &'static [&'static str])>,
 }
 
 impl Rehearsal {
-    /// `rendered` is in the order of the set's members. `crds` are the texts of those that the user's clusters have.
+    /// `rendered` is in the order of the set's members. `crds` are the texts of the CRDs on the user's clusters.
     pub fn of(name: &str, set: &SetPlan, rendered: Vec<Rendered>, crds: &[String], intent: &Intent) -> Self {
         let rehearsed = RehearsedSet::new(set, rendered, crds);
         let mut rehearsal =
@@ -57,7 +57,7 @@ impl Rehearsal {
         rehearsal
     }
 
-    /// A fault that a scenario brings out in any set is Argo CD's known one, and no news of this set.
+    /// Expects the known faults of the similar bundled fixtures, since those are Argo CD's and say nothing of this set.
     pub fn extend(&self, expectations: &mut Expectations) {
         for (name, like) in &self.likenesses {
             let known = like.iter().filter_map(|like| expectations.fixtures.get(*like)).flatten();
@@ -68,7 +68,7 @@ impl Rehearsal {
                 when: When::Sometimes,
                 ..known.clone()
             });
-            // What counts as done too early frees its place, just as it opens the next step.
+            // An application that counts as done too early also frees a `maxUpdate` slot, so both rules can break.
             let with_its_twin = |known: KnownViolation| {
                 let twin = (known.rule == Rule::Order)
                     .then(|| KnownViolation { rule: Rule::MaxUpdate, ..known.clone() });
@@ -80,7 +80,7 @@ impl Rehearsal {
     }
 }
 
-/// A DNS label of at most `most` letters that `taken` lacks.
+/// Makes `name` a DNS label of at most `most` characters that is not in `taken`, and adds it there.
 pub fn unique(name: &str, most: usize, taken: &mut BTreeSet<String>) -> String {
     let plain = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let plain = Some(plain.trim_matches('-')).filter(|plain| !plain.is_empty()).unwrap_or("x");
@@ -95,7 +95,7 @@ pub fn unique(name: &str, most: usize, taken: &mut BTreeSet<String>) -> String {
     candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
 }
 
-/// Users' text must not be taken for a placeholder.
+/// Escapes `${`, so that a user's text is not taken for a placeholder.
 fn literal(mut value: Value) -> Value {
     crate::plan::each_text(&mut value, &mut |text| *text = text.replace("${", "$${"));
     value

@@ -15,7 +15,7 @@ pub struct StandardScenario {
     pub files: Vec<(String, Value)>,
     pub manifests: Vec<Value>,
     pub steps: Vec<Value>,
-    /// Bundled fixtures whose known faults this one can bring out in any set.
+    /// Bundled fixtures whose known faults this scenario can trigger, whatever the set.
     pub like: &'static [&'static str],
 }
 
@@ -34,7 +34,7 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
     let stop = gates.first().copied().unwrap_or(usize::MAX);
     let (ahead, behind): (Vec<&RehearsedApplication>, Vec<&RehearsedApplication>) =
         rehearsed.apps.iter().partition(|app| app.step.is_some_and(|step| step < stop));
-    // A missing kind rightly holds its step, which breaks no rule; but it is what the user has come to find out.
+    // A missing CRD stalls its step without breaking a rule. The user wants to know, so `expect` reports it.
     let unattended = if rehearsed.lacks_kinds {
         begin().expect(&ahead, json!({"done": true}))
     } else {
@@ -162,7 +162,7 @@ fn deletion(rehearsed: &RehearsedSet) -> StandardScenario {
     scenario
 }
 
-/// Each window alone, moved so that it is shut at first and then opens.
+/// One scenario for each sync window, rescheduled so that it blocks syncs at first and then allows them.
 fn windows(rehearsed: &RehearsedSet) -> Vec<StandardScenario> {
     let mut distinct: Vec<(&str, &Window)> = Vec::new();
     for app in rehearsed.apps.iter().filter(|app| app.step.is_some()) {
@@ -204,7 +204,7 @@ fn kept_resources(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
     })
 }
 
-/// A limit needs no scenario of its own: the plan holds `maxUpdate` to it, and the rules hold Argo CD to that.
+/// `AtMost` needs no scenario: the plan checks `maxUpdate` against it, and the rules check Argo CD against `maxUpdate`.
 fn wish<'a>(rehearsed: &'a RehearsedSet<'a>, wish: &Wish) -> Option<Script<'a>> {
     let apps = |members: Vec<&Member>| {
         let own = rehearsed

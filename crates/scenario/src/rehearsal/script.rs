@@ -6,7 +6,7 @@ use super::applications::{RehearsedApplication, RehearsedSet};
 
 pub struct Script<'a> {
     rehearsed: &'a RehearsedSet<'a>,
-    /// The newest.
+    /// The name of the newest commit.
     commit: &'static str,
     pub steps: Vec<Value>,
 }
@@ -47,7 +47,7 @@ impl<'a> Script<'a> {
         if apps.is_empty() { self } else { self.then(json!({"expect": condition(apps, &state)})) }
     }
 
-    /// Changes every application.
+    /// Adds a commit that changes every application.
     pub fn commit(mut self, name: &'static str, remove: &[&str]) -> Self {
         let files: serde_json::Map<_, _> =
             self.rehearsed.apps.iter().map(RehearsedApplication::stand_in_file).collect();

@@ -34,7 +34,7 @@ pub struct KnownViolation {
     pub application: Option<String>,
     /// A link to the public report.
     pub report: Option<String>,
-    /// Whether a run without it is news.
+    /// Whether every run shows it, or only some.
     pub when: When,
 }
 
@@ -43,7 +43,7 @@ pub struct KnownViolation {
 pub struct Comparison {
     /// Whether there are no differences.
     pub expected: bool,
-    /// The version that stood in, when this one was never run.
+    /// The version whose expectations were used, if this one was never run.
     pub held_to: Option<Version>,
     /// A sentence for each new violation, and for each known one that is gone.
     pub differences: Vec<String>,
@@ -107,7 +107,7 @@ impl Expectations {
         }
     }
 
-    /// What a version, or the one that it is held to, is known to break.
+    /// What a version is known to break. One that was never run borrows from the nearest older one, or the oldest.
     pub fn known(
         &self,
         fixture: &str,

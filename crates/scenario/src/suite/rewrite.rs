@@ -40,7 +40,7 @@ impl Expectations {
         }
     }
 
-    /// A new version starts as the one that it was held to, so fixtures that were not run keep their meaning.
+    /// A new version inherits the entries of its [`Self::held_to`] version, for the fixtures that were not run on it.
     fn adopt(&mut self, version: &Version) {
         let model = self.held_to(version).clone();
         for known in self.fixtures.values_mut().flatten().filter(|known| known.versions.contains(&model)) {
@@ -50,7 +50,7 @@ impl Expectations {
     }
 }
 
-/// An entry for every variant is about to go, and still holds for those that were not played.
+/// Copies each entry that covers all variants to the unplayed ones, since `relearn` is about to drop it.
 fn spell_out(entries: &mut Vec<KnownViolation>, version: &Version, unplayed: &[String]) {
     let general = entries.iter().filter(|known| known.when == When::Always && known.covers(None, version));
     let spelt = general.flat_map(|known| {
@@ -115,7 +115,7 @@ fn summarise(attempts: &[&Observation]) -> Vec<(Rule, Option<String>, When)> {
         };
         let mut sets: BTreeSet<_> = attempts.iter().map(at_fault).collect();
         let when = if sets.remove(&BTreeSet::new()) { When::Sometimes } else { When::Always };
-        // Which application of a step is the one too many is chance.
+        // It is chance which application of a step exceeds `maxUpdate`, so none is named.
         let is_steady = sets.len() == 1 && rule != Rule::MaxUpdate;
         let names = sets.pop_first().filter(|_| is_steady).unwrap_or_else(|| BTreeSet::from([None]));
         summary.extend(names.into_iter().map(|name| (rule, name, when)));

@@ -1,4 +1,4 @@
-//! The keys of a suite and of a file of expectations. Each comment on one is what an editor shows for it.
+//! The keys of suites and expectations. A key's doc comment goes into the JSON Schema, and editors show it.
 
 use std::collections::BTreeMap;
 

@@ -12,7 +12,7 @@ const MAX_TEXT_BYTES: usize = 16 << 20;
 pub struct Budget {
     values: Cell<usize>,
     bytes: Cell<usize>,
-    /// A listing from kubectl is one document, and far larger than anything that people write.
+    /// Raises the limits, since a listing from kubectl is one document, far larger than any that people write.
     pub(super) is_foreign: bool,
 }
 

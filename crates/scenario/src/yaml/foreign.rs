@@ -2,7 +2,7 @@
 
 use super::{Document, Error};
 
-/// A `kubectl get -o yaml` of some thousand applications, or a large chart.
+/// Enough for a `kubectl get -o yaml` of a few thousand applications, or for a large chart.
 pub const MAX_FOREIGN_BYTES: usize = 64 << 20;
 
 /// The text of one document.
@@ -13,7 +13,7 @@ pub struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// YAML allows `---` at the start of a line nowhere but between documents.
+    /// Splits without parsing, which is safe because a line can start with `---` only between documents.
     pub fn all(text: &'a str) -> Vec<Self> {
         let (mut parts, mut start, mut end, mut lines_before) = (Vec::new(), 0, 0, 0);
         for (index, line) in text.split_inclusive('\n').enumerate() {
@@ -28,16 +28,16 @@ impl<'a> Part<'a> {
         parts
     }
 
-    /// Where a line says so plainly.
+    /// The document's kind, if an unindented `kind:` line gives it. The document is not parsed.
     pub fn kind(&self) -> Option<&'a str> {
         let word =
             self.text.lines().find_map(|line| line.strip_prefix("kind:"))?.split_whitespace().next()?;
         Some(word.trim_matches(['"', '\''])).filter(|word| word.chars().all(char::is_alphanumeric))
     }
 
-    /// `None` for one that holds only comments.
+    /// `None` if the document holds only comments.
     pub fn parse(&self, origin: &str) -> Result<Option<Document>, Error> {
-        // Files that were joined keep each one's byte-order mark, and a directive belongs to the next document.
+        // Concatenated files each keep their byte-order mark, and a `%YAML` line belongs to the next document.
         let lines = self.text.split_inclusive('\n').map(|line| line.trim_start_matches('\u{feff}'));
         let lines = lines.map(|line| if line.starts_with("%YAML") { "\n" } else { line });
         Document::load(origin, &("\n".repeat(self.lines_before) + &lines.collect::<String>()), true)

@@ -11,7 +11,7 @@ use super::{Budget, Content, Node, Problem};
 
 const MAX_DEPTH: usize = 64;
 
-/// Each document that is not empty. A file that `is_foreign` is read as kubectl reads it.
+/// Returns the non-empty documents. `is_foreign` marks a user's manifests, which are read as kubectl reads them.
 pub fn load(text: &str, is_foreign: bool) -> Result<Vec<Node>, Problem> {
     // Kubernetes' own parser adds no line feed to a block that ends with the file.
     let options = granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true };

@@ -8,7 +8,7 @@ use super::problem::{Problem, unknown};
 
 #[derive(Debug, Clone)]
 pub struct Node {
-    /// From 1. A map's value has its key's, since that is the line to show.
+    /// Counted from 1. A value in a map has the line of its key, since that is the line to show in an error.
     pub line: usize,
     pub content: Content,
 }
@@ -46,7 +46,7 @@ impl<'a> Field<'a> {
 }
 
 impl Node {
-    /// Other content, to be blamed on the same line.
+    /// A node with other content, whose errors point at this node's line.
     pub fn with(&self, content: Content) -> Self {
         Self { line: self.line, content }
     }

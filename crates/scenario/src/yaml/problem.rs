@@ -1,4 +1,4 @@
-//! Mistakes in a file, before and after their line is known.
+//! Mistakes in a file: a [`Problem`] knows only its line, and an [`Error`] also names the file.
 
 use rollcheck_core::spelling::did_you_mean;
 
@@ -62,7 +62,7 @@ impl serde::de::Error for Problem {
     }
 }
 
-/// Says that `word` is not `known`, and names the likeliest one or else all of them.
+/// Says that `word` is unknown, and suggests the nearest of `known`, or else lists them all.
 pub(super) fn unknown(what: &str, word: &str, known: &[&str]) -> String {
     let advice = did_you_mean(word, known).unwrap_or_else(|| format!("use one of: {}", known.join(", ")));
     format!("unknown {what} `{word}`; {advice}")

@@ -1,4 +1,4 @@
-//! Describes the maps of a file once, as types. Its reader takes their keys, and its JSON Schema is derived from them.
+//! Describes a file's maps as types, which give both the keys that its reader accepts and its JSON Schema.
 
 #![allow(dead_code, reason = "these types are described, and never built")]
 
@@ -31,7 +31,7 @@ pub enum Either<One, Other> {
 }
 
 pub type OneOrMany<Item> = Either<Vec<Item>, Item>;
-/// The readers take a number in quotes, and a number as text.
+/// Either will do, since the readers accept `"3"` for a number and `3` for text.
 pub type Text = Either<String, i32>;
 
 pub fn schema<File: JsonSchema>(title: &str) -> Value {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// Booleans in YAML 1.1, which those two read, and text in the YAML 1.2 that the library writes.
+/// Kubernetes and Argo CD read YAML 1.1, where these are booleans. serde_yaml writes 1.2, where they are text.
 pub const OLD_BOOLEANS: [(&str, bool); 16] = [
     ("y", true),
     ("Y", true),
@@ -22,7 +22,7 @@ pub const OLD_BOOLEANS: [(&str, bool); 16] = [
     ("OFF", false),
 ];
 
-/// Where the library would leave such a word unquoted, the document is JSON, which is YAML too.
+/// Writes JSON, which is YAML too, if serde_yaml would leave one of [`OLD_BOOLEANS`] unquoted.
 pub fn for_kubernetes(value: &Value) -> String {
     let yaml = serde_yaml::to_string(value).ok().filter(|_| !is_ambiguous(value));
     yaml.unwrap_or_else(|| format!("{value:#}\n"))

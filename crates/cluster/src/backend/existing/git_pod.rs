@@ -25,7 +25,7 @@ const START_SECONDS: u64 = 180;
 const STOP_SECONDS: u64 = 60;
 
 pub struct GitPod {
-    /// It shares the pod's id, and its fate.
+    /// The trial has the same id as the pod, and its objects are removed with the pod.
     pub trial: Trial,
     api: Api<Pod>,
     dir: std::path::PathBuf,
@@ -64,7 +64,7 @@ impl GitPod {
         format!("{}-git", self.trial.id)
     }
 
-    /// Modelled on the repo server, whose image the cluster has and whose limits it admits.
+    /// Copies the repo server's image and security settings, which the cluster is known to accept.
     fn manifest(&self, repo_server: &Pod) -> Value {
         let (model, spec) = (container(repo_server), repo_server.spec.clone().unwrap_or_default());
         json!({
@@ -96,7 +96,7 @@ impl GitPod {
     async fn remove(&self) {
         self.trial.end().await;
         let _ = self.api.delete(&self.name(), &DeleteParams::default()).await;
-        // Deleting is not yet being gone, and whoever looks next should find nothing.
+        // Wait until the pod and the runs' namespaces are really gone, so that nothing is left when rollcheck exits.
         let namespaces: Api<Namespace> = Api::all(self.trial.place.client.clone());
         let gone = async || {
             let pod = self.api.get_metadata_opt(&self.name()).await.ok().flatten();
@@ -130,7 +130,7 @@ impl Host for GitPod {
     }
 }
 
-/// A start that is interrupted ends here. The runtime has threads of its own, which serve the client meanwhile.
+/// Cleans up after an interrupted start. Blocking is safe, since the runtime's other threads serve the client.
 impl Drop for GitPod {
     fn drop(&mut self) {
         let is_running = self.cleanup_guard.get_mut().is_ok_and(|cleanup_guard| cleanup_guard.is_some());

@@ -9,7 +9,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use super::container;
 use crate::backend::{CliOutput, Error};
 
-/// The command must know how much `input` to read: older API servers cannot pass on its end.
+/// The command must know how much `input` to read, since older API servers cannot signal the end of input.
 pub async fn exec(api: &Api<Pod>, pod: &Pod, command: &[&str], input: &[u8]) -> Result<CliOutput, Error> {
     let action = format!("run a command in the pod {}", pod.name_any());
     let params = AttachParams::default().container(container(pod).name).stdin(!input.is_empty());

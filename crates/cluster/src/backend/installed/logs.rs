@@ -14,7 +14,7 @@ use crate::backend::LogMarks;
 
 /// A busy installation logs much that is not the scenario's.
 const MAX_BYTES: i64 = 32 << 20;
-/// One time stands for every component.
+/// The only key in the marks, since one timestamp serves for every component.
 const MARK: &str = "seconds";
 
 #[derive(Debug, Default)]
@@ -56,7 +56,7 @@ impl Logs {
     }
 }
 
-/// A log that cannot be read says so, and costs no verdict.
+/// An unreadable log becomes a note in the text, so that it cannot fail the run.
 async fn read(pods: &Pods, pod: &Pod, since: u64) -> String {
     let mut text = String::new();
     for previous in [true, false].into_iter().filter(|previous| !previous || pods.has_restarted(pod)) {

@@ -31,12 +31,12 @@ pid=$(grep -ls '^PPid:[[:space:]]*1$' /proc/[0-9]*/status | cut -d/ -f3 | sort -
 kill -s "$1" "$pid" || exit 1
 while [ "$1" = STOP ] && grep -hs '^State:' /proc/"$pid"/task/*/status | grep -qv stopped; do :; done"#;
 
-/// What lies round Argo CD's pods: the git server, and perhaps the cluster itself.
+/// What a backend provides besides Argo CD's pods: the git server, and perhaps the cluster itself.
 #[async_trait]
 pub trait Host: Send + Sync {
     async fn publish(&self, id: &str) -> Result<(), Error>;
     async fn stop(&self);
-    /// The git server's pod, if it is one.
+    /// The name of the git server's pod, if it runs as a pod.
     fn git_pod(&self) -> Option<String> {
         None
     }
@@ -92,10 +92,10 @@ impl Cluster for Installed {
         self.signal(controller, "CONT").await
     }
 
-    /// A new pod, since the kubelet backs off before it restarts a container.
+    /// Replaces the pod, since the kubelet would back off before restarting a killed container.
     async fn restart(&self, controller: Controller) -> Result<(), Error> {
         let component = controller.to_string();
-        // A deleted pod lives on for a moment, and must not act beside its successor. A crashed one cannot.
+        // A deleted pod lives on briefly, and must not act beside its successor. A crashed one needs no pause.
         let _ = self.pause(controller).await;
         let old = self.pods.of(&component);
         for pod in &old {

@@ -16,7 +16,7 @@ use crate::backend::excerpt::last_words;
 use crate::backend::objects::Place;
 use crate::backend::{Error, Fault};
 
-/// Dependencies first, so that one is blamed before what it took with it.
+/// Dependencies come first, so that a failed one is blamed before the components that it brought down.
 pub const COMPONENTS: [&str; 4] =
     ["redis", "repo-server", "application-controller", "applicationset-controller"];
 /// A clean shutdown, SIGKILL and SIGTERM: none is the program's own failure.
@@ -27,7 +27,7 @@ const SEARCHED_LINES: i64 = 5_000;
 pub struct Pods {
     pub api: Api<Pod>,
     store: Store<Pod>,
-    /// Each pod's restarts that are no news, by its uid.
+    /// How often each pod had restarted before rollcheck began, by its uid. Those restarts are not faults.
     forgiven: HashMap<String, i32>,
     _watch: AbortOnDropHandle<()>,
 }
@@ -56,7 +56,7 @@ impl Pods {
         self.all().into_iter().filter(|pod| is_component(pod, component)).collect()
     }
 
-    /// At least one.
+    /// Fails if none is running.
     pub fn running(&self, component: &str) -> Result<Vec<Arc<Pod>>, Error> {
         let pods: Vec<_> = self.of(component).into_iter().filter(|pod| is_running(pod)).collect();
         if pods.is_empty() { Err(Error::NoPod(component.to_owned())) } else { Ok(pods) }

@@ -36,7 +36,7 @@ impl Tunnel {
         let listener =
             UnixListener::bind(&socket).map_err(Error::io(format!("listen on {}", socket.display())))?;
         let (api, name) = (pods.api.clone(), pod.name_any());
-        // A first try, since a refusal would otherwise show only as a connection that closes.
+        // Try once now, since a refusal would later show only as a closed connection.
         api.portforward(&name, &[port])
             .await
             .map_err(Error::kubernetes("forward a port to the repo-server"))?

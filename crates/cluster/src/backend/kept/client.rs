@@ -120,7 +120,7 @@ impl Cluster for Kept {
         self.act(Act::SaveLogs(marks.clone(), dir)).await
     }
 
-    /// It is the keeper's to stop.
+    /// Does nothing, since only the keeper stops its cluster.
     async fn stop(&self) {}
 
     async fn discard(&self) {

@@ -80,7 +80,7 @@ impl Entry {
 
     /// Returns once the keeper has removed its cluster.
     pub async fn take_down(&self) -> Result<(), Error> {
-        // While the lock is held, the id is still the keeper's.
+        // While the keeper holds its lock, its process id cannot have been reused.
         if self.found.has_owner() {
             let sent = kill(Pid::from_raw(self.record.pid), Signal::SIGTERM);
             sent.map_err(|errno| Error::io(format!("signal the process {}", self.record.pid))(errno.into()))?;

@@ -11,10 +11,10 @@ const LEFT_OUT: [&str; 2] = ["argocd-dex-server", "argocd-notifications-controll
 
 #[derive(Debug)]
 pub struct Installation {
-    /// Kinds, accounts and settings.
+    /// Everything but the workloads: CRDs, accounts and settings.
     pub setup: Vec<Value>,
     pub workloads: Vec<Value>,
-    /// Argo CD's own.
+    /// Argo CD's image, as opposed to Redis's.
     pub image: String,
 }
 

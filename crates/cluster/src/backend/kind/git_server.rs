@@ -17,7 +17,7 @@ pub async fn start(node: &Node, image_id: &str) -> Result<Repository, Error> {
     let made = std::fs::create_dir(&dir).and_then(|()| dir.metadata());
     let owner = made.map_err(Error::io(format!("make {}", dir.display())))?;
     let mount = Mount::bind_mount(dir.to_string_lossy(), "/git").with_access_mode(AccessMode::ReadOnly);
-    // An id has the shape of a name and a tag.
+    // testcontainers wants a name and a tag, and an id such as `sha256:abc` can pass for those.
     let (algorithm, digest) = image_id.split_once(':').unwrap_or_default();
     let request = GenericImage::new(algorithm, digest)
         .with_entrypoint("git")
@@ -30,7 +30,7 @@ pub async fn start(node: &Node, image_id: &str) -> Result<Repository, Error> {
         .with_label(LABEL, &node.name)
         .with_host_config_modifier(|host| host.publish_all_ports = Some(false));
     let started = async {
-        // The node's warden removes it by its label, which unlike a destructor also survives SIGKILL.
+        // The node's cleanup guard removes the container by its label, which works even after SIGKILL.
         std::mem::ManuallyDrop::new(request.start().await?).get_bridge_ip_address().await
     };
     let address = started

@@ -1,4 +1,4 @@
-//! Removes a kind cluster's containers: as its owner ends, or later if the owner's shells were killed too.
+//! Removes a kind cluster's containers: when its owner ends, or in a later run if the cleanup guard was killed too.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ pub const LABEL: &str = "rollcheck.dev/cluster";
 pub const CLAIMS: &str = "kind";
 
 /// Takes the cluster's name as `$1`. Docker may finish making a container after the command that asked was killed,
-/// so only a second empty listing ends it.
+/// so the script ends only after two empty listings in a row.
 pub const REMOVE_CONTAINERS: &str = r#"
 calm=0
 for _ in 1 2 3 4 5 6 7 8 9 10; do

@@ -17,7 +17,7 @@ use crate::progress::Progress;
 use crate::tools::Cache;
 
 pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, Error> {
-    // All that can be missing comes first, so that it costs no cluster.
+    // Check every prerequisite first, so that no cluster is made only to fail.
     let cache = Cache::from_env()?;
     docker::server_version().await?;
     let manifest = match &request.install_manifest {
@@ -35,7 +35,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
 
     let node = Node::create(request.node_image.as_deref(), &cache, progress).await?;
     let place = Place::own(&kubeconfig::connect(&node.kubeconfig, None).await?.client);
-    // The kinds go first: the garbage collector can learn of them while the images load.
+    // The CRDs go first, so that the garbage collector can learn of them while the images load.
     install::define(&place, &installation).await?;
     node.load(&loaded, progress).await?;
     let repositories = git_server::start(&node, &git_image).await?;

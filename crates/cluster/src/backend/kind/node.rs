@@ -26,7 +26,7 @@ pub struct Node {
     owned: Mutex<Option<Owned>>,
 }
 
-/// The claim outlives the containers that it names, even if Docker will not remove them now.
+/// If Docker does not remove the containers now, the claim's file is left so that a later run removes them.
 struct Owned(CleanupGuard, Claim);
 
 impl Drop for Owned {
@@ -91,7 +91,7 @@ impl Node {
 
 #[async_trait]
 impl Host for Node {
-    /// The git server reads the repositories where they lie.
+    /// Nothing to send, since the git server has the repositories' directory mounted.
     async fn publish(&self, _id: &str) -> Result<(), Error> {
         Ok(())
     }

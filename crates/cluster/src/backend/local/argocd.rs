@@ -100,7 +100,7 @@ impl Argocd {
         command
     }
 
-    /// Settings go in variables where they can: a version that lacks one ignores it, but refuses a flag.
+    /// Settings go in the environment where they can: Argo CD ignores an unknown variable, but refuses an unknown flag.
     fn component(&self, supervisor: &Supervisor, name: &str) -> Command {
         let mut command = program(supervisor, &self.binary, name);
         command

@@ -103,7 +103,7 @@ impl Cluster for Local {
             let crashed = controller(&ending.component).filter(|_| ending.is_crash());
             return Some(Fault { crashed, detail: ending.detail(), component: ending.component });
         }
-        // Scenarios pause the controllers, and nothing else.
+        // Scenarios pause only the controllers, so any other stopped process is a fault.
         let component = self.supervisor.frozen().into_iter().find(|name| controller(name).is_none())?;
         Some(Fault { component, crashed: None, detail: "it is frozen, as by SIGSTOP".to_owned() })
     }

@@ -8,7 +8,7 @@ use procfs::process::{FDTarget, Process};
 /// Below the kernel's ephemeral range, so that no outgoing connection takes one meanwhile.
 const PORTS: Range<u16> = 20000..32000;
 
-/// A free TCP port. Holding its UDP twin keeps other rollchecks off it until the component listens.
+/// A free TCP port. Holding the same UDP port keeps other rollchecks off it until the component listens.
 #[derive(Debug)]
 pub struct Reservation {
     pub port: u16,
@@ -27,7 +27,7 @@ impl Reservation {
     }
 }
 
-/// Whoever took the port first would answer a probe just as well.
+/// Whether `pid` owns the port. A probe cannot tell, since another program that took it would answer too.
 pub fn is_held_by(port: u16, pid: u32) -> bool {
     let sockets = procfs::net::tcp().unwrap_or_default();
     let is_on_port =

@@ -45,7 +45,7 @@ impl Process {
         Some(Ending { component: self.component.clone(), status, excerpt })
     }
 
-    /// Its connections break a moment before it can be reaped, and would otherwise get the blame.
+    /// A dying process drops its connections before it can be reaped. Without this check, we would report only those.
     fn is_dying(&self) -> bool {
         let process = procfs::process::Process::new(self.id().cast_signed());
         let stat = process.and_then(|process| process.task_main_thread()?.stat());
@@ -75,7 +75,6 @@ impl Drop for Process {
     }
 }
 
-/// How a process ended.
 #[derive(Debug)]
 pub struct Ending {
     pub component: String,

@@ -1,4 +1,4 @@
-//! Awaits a new cluster's trial.
+//! Waits until a new cluster's controllers have each handled a trial object.
 
 use rollcheck_core::history::Controller;
 

@@ -14,14 +14,14 @@ use seccompiler::{
 
 /// Nothing can listen on port 0.
 const NOWHERE: &str = "127.0.0.1:0";
-/// They fetch what a chart or a kustomization names, and Go takes no proxy to a loopback address.
+/// These fetch URLs that users' files name. Go bypasses proxies for loopback, so they need a seccomp filter too.
 const RENDERERS: [&str; 2] = ["helm", "kustomize"];
 
-/// Names the program that this one is to become.
+/// If this variable is set, the process installs the filter and then executes the program that it names.
 const OFFLINE_PROGRAM: &str = "ROLLCHECK_OFFLINE_PROGRAM";
 
-/// Only a program can install the filter, and the one at hand is the one that runs now. That may be somebody's test,
-/// whose `main` is not ours. So the loader calls this before `main`, in every program that links this crate.
+/// A shell script cannot install the filter, so the shims run this executable again. It may be a user's test,
+/// whose `main` is not ours, so the loader calls this hook before `main` in every program that links this crate.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static BEFORE_MAIN: extern "C" fn() = become_offline_program;
@@ -46,7 +46,7 @@ pub fn seal(command: &mut Command) {
 
 /// Writes scripts into `dir` that run the renderers in `tools` with no network.
 pub fn write_shims(dir: &Path, tools: &Path) -> io::Result<()> {
-    // The file may be rebuilt or removed while a kept cluster lasts.
+    // Through /proc, since the executable's file may be rebuilt or removed while a kept cluster lasts.
     let own = format!("/proc/{}/exe", std::process::id());
     for name in RENDERERS {
         let real = tools.join(name).to_string_lossy().into_owned();

@@ -38,7 +38,7 @@ impl Session {
         Ok(Self { port, token })
     }
 
-    /// The token stays in the private directory, and off the screen.
+    /// The command with which a person runs the CLI. The token goes in a private file, to keep it off the screen.
     pub fn command(&self, supervisor: &Supervisor, argocd: &Argocd) -> Result<Vec<String>, Error> {
         let server = format!("127.0.0.1:{}", self.port);
         let config = json!({

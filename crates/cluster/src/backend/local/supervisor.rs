@@ -30,7 +30,7 @@ pub struct Supervisor {
 /// Fields drop in order: the processes end before their directory goes.
 #[derive(Debug)]
 struct Running {
-    /// In the order of starting, so that a failed dependency is found before what it took with it.
+    /// In the order of starting, so that a failed dependency is blamed before the processes that it brought down.
     processes: Vec<Process>,
     _cleanup_guard: CleanupGuard,
 }
@@ -79,7 +79,7 @@ impl Supervisor {
             .env("HOME", self.path("home"))
             .env("TMPDIR", self.path("tmp"))
             .env("KUBECONFIG", self.path("kubeconfig"))
-            // Go's default collects garbage three times as often, and the cores are what a run waits for.
+            // Go's default collects garbage three times as often, and runs are limited by CPU.
             .env("GOGC", "300")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command

@@ -13,7 +13,7 @@ enum Type {
     /// A string or a boolean.
     Scalar,
     Message(Fields),
-    /// A message whose fields stand, in JSON, among those of the one that holds it.
+    /// A nested message whose fields are flattened into its parent's in JSON.
     Inline(Fields),
     Map(&'static Type),
     /// Kubernetes' `RawExtension`.

@@ -9,9 +9,9 @@ use super::Error;
 use crate::net::{self, causes};
 
 const METHOD: &str = "repository.RepoServerService/GenerateManifest";
-/// A flag for compression, and the message's length.
+/// The size of gRPC's frame header: a flag for compression, and the message's length.
 const FRAME_BYTES: usize = 5;
-/// Cancelled, DeadlineExceeded, Unimplemented, Unavailable and Unauthenticated say nothing of the source.
+/// Cancelled, DeadlineExceeded, Unimplemented, Unavailable, Unauthenticated: the call failed, and not the source.
 const NO_ANSWER: [&str; 5] = ["1", "4", "12", "14", "16"];
 
 /// Each object as JSON, or `None` if the source does not render.

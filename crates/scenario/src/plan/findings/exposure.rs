@@ -7,7 +7,7 @@ use crate::plan::{Code, Finding, Member, SetPlan, Standards};
 
 pub struct Exposure {
     pub fixture: &'static str,
-    /// Which variant is like the set, where that matters.
+    /// Picks the fixture's variant that resembles the set, where that matters.
     variant: fn(&SetPlan) -> Option<&'static str>,
     applies: fn(&SetPlan) -> bool,
     fault: &'static str,

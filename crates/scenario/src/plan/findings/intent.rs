@@ -1,4 +1,4 @@
-//! Holds the steps to what the user has said that they are for.
+//! Checks the steps against the user's stated intent.
 
 use std::collections::BTreeSet;
 
@@ -62,7 +62,7 @@ fn out_of_order(set: &SetPlan, first: &[&Member], second: &[&Member]) -> Breach 
             "add a RollingSync with a step for each",
         ));
     }
-    // No step waits for an application that is in none, and none of those is held back from a person's sync.
+    // An application in no step breaks the order on either side: nothing waits for it, and nothing holds it back.
     let last = first.iter().max_by_key(|own| set.step_of(&own.view.name).unwrap_or(usize::MAX))?;
     let earliest = second.iter().min_by_key(|own| set.step_of(&own.view.name))?;
     let holds =

@@ -17,7 +17,7 @@ pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
         if set.rendered.is_some() {
             findings.extend(rendering::results(set, standards.has_clusters));
         }
-        // What follows from a template that did not render would only bury the cause.
+        // If the template did not render, these findings would only bury the real cause.
         if set.members().count() > 0 && rendering::is_resolved(set) {
             findings.extend(selection::mistakes(set));
             findings.extend(strategy::automated(set));

@@ -11,7 +11,7 @@ const TEMPLATE: &str = "/spec/template";
 const GO_WORDS: [&str; 12] =
     ["if", "else", "end", "range", "with", "index", "printf", "default", "dig", "nil", "true", "false"];
 
-/// Pointers and texts of the fields that may hold no braces once rendered, as Helm values rightly may.
+/// The pointer and text of each field that must have no `{{` left once rendered. Helm values may keep theirs.
 fn steering(application: &Value) -> Vec<(String, String)> {
     let more = (0..application["spec"]["sources"].as_array().map_or(0, Vec::len))
         .map(|index| format!("sources/{index}"));

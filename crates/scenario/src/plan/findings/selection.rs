@@ -1,4 +1,4 @@
-//! Steps and labels that do not meet.
+//! Mismatches between the steps' selectors and the applications' labels.
 
 use std::collections::BTreeSet;
 
@@ -60,7 +60,7 @@ pub fn is_in_several_steps(set: &SetPlan) -> bool {
     set.members().any(|member| set.specs.iter().filter(|spec| step_selects(spec, &member.view)).count() > 1)
 }
 
-/// A word that steps use and no application has, beside a like one that applications have and no step uses.
+/// Finds likely typos: a label key or value that only steps use, beside a similar one that only applications have.
 fn near_misses(set: &SetPlan) -> Vec<Finding> {
     let labels: BTreeSet<(&String, &String)> = set.members().flat_map(|member| &member.view.labels).collect();
     let expressions = || {
@@ -105,7 +105,7 @@ fn near_misses(set: &SetPlan) -> Vec<Finding> {
     findings
 }
 
-/// A slip of the hand, or a short form, as `prod` is of `production`.
+/// Whether one word is a typo or a short form of the other, as `prod` is of `production`.
 fn is_like(one: &str, other: &str) -> bool {
     let (one, other) = (one.to_lowercase(), other.to_lowercase());
     let (short, long) = if one.len() <= other.len() { (&one, &other) } else { (&other, &one) };
