@@ -43,7 +43,7 @@ pub enum Error {
     SameName(String),
 }
 
-/// The fixtures that `words` name, each once, in the order given. No words stand for `core`.
+/// The fixtures that `words` name, each once, in the order given. An empty list selects `core`.
 pub fn select(words: &[String]) -> Result<Vec<Fixture>, Error> {
     let default = [DEFAULT_SUITE.to_owned()];
     let suites = suites()?;

@@ -76,7 +76,7 @@ impl Harness {
         let outcomes = outcomes.await;
         let mut calls = self.calls.lock().await;
         *calls -= 1;
-        // Nothing runs at the process's end that could clear someone else's cluster.
+        // No cleanup runs when the process exits, so someone else's cluster is cleared whenever the last call ends.
         for session in self.sessions.iter().filter(|session| *calls == 0 && session.is_guest()) {
             session.stop().await;
         }

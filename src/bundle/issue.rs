@@ -16,7 +16,7 @@ const TERMS: &str = "The timeline shows what a correct rollout would make of eac
 const REPLAYING: &str = "This was recorded by rollcheck, a conformance harness that runs real Kubernetes and Argo CD. With it \
     installed, run this in the attached bundle; add `--repeat 10` if the fault is a race:";
 
-/// The symptom, up to where the message turns to its evidence.
+/// The first clause of the first violation's message, which states the symptom.
 fn title(outcome: &Outcome) -> String {
     let symptom = outcome.violations.first().and_then(|own| own.message.split([',', ';', '\n']).next());
     format!(

@@ -57,7 +57,7 @@ impl Bundle {
         Ok(Self { source: source.to_owned(), attempts, history, fixture, scenario, outcome })
     }
 
-    /// A fixture is packed as it was written.
+    /// The fixture is packed unredacted, so the user must be warned if it has Secrets.
     pub fn holds_secrets(&self) -> bool {
         !self.scenario.secrets().is_empty()
     }
@@ -112,14 +112,14 @@ impl Bundle {
         own.into_iter().chain(steps.into_iter().flat_map(|step| step.files)).collect()
     }
 
-    /// Under `fixtures`, a file keeps its name, and so its expectations.
+    /// A file under `fixtures` is named by its path from there, so the replay keeps its name and its expectations.
     fn fixture_path(&self) -> PathBuf {
         Path::new("fixtures")
             .join(Subject::of(&self.history.header).fixture_path())
             .with_added_extension("yaml")
     }
 
-    /// Someone else's cluster and build cannot be packed, so the release of that version stands in.
+    /// The command that replays the result. A custom cluster or build cannot be packed, so it uses the public release.
     pub fn command(&self) -> String {
         let header = &self.history.header;
         let release = Version { build: semver::BuildMetadata::EMPTY, ..header.argocd.clone() };
@@ -140,7 +140,7 @@ impl Bundle {
     }
 }
 
-/// A run keeps no copy, since a fixture may hold Secrets.
+/// A run keeps no copy of its fixture, which may hold Secrets, so the original has to be found again.
 fn find_fixture(header: &Header, moved: Option<&Path>) -> Result<Fixture, Error> {
     let advice = "give the file as it was played with --fixture";
     let found = match moved.or(header.origin.as_deref().map(Path::new)) {

@@ -80,7 +80,7 @@ fn open(path: &Path) -> Result<Report, Error> {
 fn choose<'a>(report: &'a Report, named: Option<&Version>, option: &str) -> Result<&'a Version, Error> {
     let release = |own: &Version| (own.major, own.minor, own.patch, own.pre.clone());
     let all = report.versions();
-    // An own build is named with or without its build metadata.
+    // The user may name a custom build with or without its build metadata.
     let fits = |own: &&Version| {
         named.is_none_or(|named| named == *own || !all.contains(named) && release(named) == release(own))
     };

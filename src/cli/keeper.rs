@@ -1,6 +1,6 @@
 //! The hidden command that owns a kept cluster, and how it is started.
 //!
-//! Until its starter confirms on standard input, the keeper takes the end of that input as an order to stop.
+//! The keeper stops if its standard input closes before the starting process has written a byte to confirm it.
 
 use std::io::Read;
 use std::process::Stdio;

@@ -64,7 +64,7 @@ impl RunOptions {
     /// One set of options for each Argo CD version.
     pub fn resolve(&self, out: &Path) -> Result<Vec<Options>, Error> {
         let expectations = Arc::new(self.expectations()?);
-        // A fixture spends most of its time waiting for Argo CD's timers.
+        // A fixture spends most of its time waiting for Argo CD's timers, so the default is several jobs per core.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let options = |request| Options {
             request,

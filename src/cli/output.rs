@@ -10,7 +10,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::error::Error;
 
-/// Unlike `println!`, this survives a reader that has had enough, as `head` does.
+/// Unlike `println!`, this does not panic when the reader closes the pipe, as `head` does.
 pub fn print(text: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
@@ -23,7 +23,7 @@ pub fn print_error(error: &Error) {
 
 /// Underlines the word that the message quotes, or else the whole line.
 fn show_line(mistake: &yaml::Error) -> Option<String> {
-    // The user's text must not steer the terminal.
+    // Control characters in the user's file must not reach the terminal.
     let text = mistake.text.as_ref()?.replace(char::is_control, " ");
     let quoted = mistake.cause.split('`').nth(1).filter(|word| text.contains(word));
     let marked = Some(quoted.unwrap_or(text.trim())).filter(|own| !own.is_empty())?;
@@ -38,7 +38,7 @@ fn show_line(mistake: &yaml::Error) -> Option<String> {
 }
 
 pub fn start_logging(verbose: u8) {
-    // A target covers all that begin with it, so this is every crate of the workspace.
+    // Targets match by prefix, so "rollcheck" covers every crate of the workspace.
     let by_flag = || match verbose {
         0 => Targets::new(),
         1 => Targets::new().with_target("rollcheck", Level::INFO),

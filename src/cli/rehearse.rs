@@ -99,7 +99,7 @@ pub fn rehearse(args: &Args) -> Result<Status, Error> {
     Ok(status)
 }
 
-/// `is_the_user_s` says that a file there may have been edited by hand.
+/// `is_the_user_s` means that the user chose `home`, so a file there may have been edited and is never overwritten.
 fn save(name: &str, text: &str, home: &Path, is_the_user_s: bool) -> Result<Fixture, Error> {
     let path = home.join(name).with_added_extension("yaml");
     if is_the_user_s && std::fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {

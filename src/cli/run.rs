@@ -75,14 +75,13 @@ impl Playing {
         Job::all(fixtures, self.repeat, self.options.behaviour())
     }
 
-    /// `say` takes the results as text.
     pub fn play(
         &self,
         mut jobs: Vec<Job>,
         versions: Vec<Options>,
         say: fn(&str),
     ) -> Result<(Status, Report), Error> {
-        // On one cluster, those that must be alone would hold up all that came after them.
+        // Jobs that need a cluster to themselves go last: on a single cluster they would hold up every job behind them.
         jobs.sort_by_key(|job| job.needs().own_cluster);
         let mut report = Report::new(self.out());
         let shares = self.shard.share(&jobs, versions.len());

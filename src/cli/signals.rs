@@ -7,20 +7,20 @@ use tokio_util::sync::CancellationToken;
 use crate::error::Error;
 use crate::report::Status;
 
-/// The first signal cancels the token, for an end in good order. A second ends the process at once.
+/// The first signal cancels the token, so that the run can clean up. A second ends the process at once.
 pub fn interrupt(progress: &Progress) -> Result<CancellationToken, Error> {
     let token = CancellationToken::new();
     let listen = |kind| signal(kind).map_err(Error::system);
     let (mut interrupts, mut terminations) =
         (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-    // Under `nohup`, the user has asked for the run to go on.
+    // If SIGHUP is ignored, as under `nohup`, the user wants the run to outlive the terminal.
     #[cfg(target_os = "linux")]
     if procfs::process::Process::myself()
         .and_then(|own| own.status())
         .is_ok_and(|status| status.sigign & 1 == 0)
     {
         let (mut hangups, token) = (listen(SignalKind::hangup())?, token.clone());
-        // A closing terminal sends it twice, so it never counts as a second signal.
+        // A closing terminal sends SIGHUP twice, so it never counts as a second signal.
         tokio::spawn(async move { hangups.recv().await.inspect(|()| token.cancel()) });
     }
     let (interrupt, progress) = (token.clone(), progress.clone());

@@ -85,7 +85,7 @@ impl Target {
         Ok(versions.into_iter().map(request).collect())
     }
 
-    /// An option that was ignored would have the user believe in a test of something else.
+    /// Rejects another backend's options: ignoring them would mislead the user about what was tested.
     fn check_backend(&self) -> Result<(), Error> {
         use Backend::{Existing, Kind, Local};
         let given: [(_, _, &[Backend]); 8] = [

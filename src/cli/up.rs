@@ -60,7 +60,7 @@ pub async fn directions(entry: &Entry) -> Result<String, Error> {
     Ok(lines.join("\n  "))
 }
 
-/// The options that a later run must repeat.
+/// The options that a later run must repeat in order to find this cluster.
 fn identifying(request: &Request) -> Vec<(&'static str, String)> {
     let path = |path: &Option<std::path::PathBuf>| Some(path.as_ref()?.display().to_string());
     let is_chosen = request.backend != Backend::Existing || request.argocd != Request::default().argocd;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::observed::{Member, ObservedSet};
 
 pub type RolloutStates<'a> = &'a dyn Fn(&str) -> RolloutState;
-/// The step that is not done, and those of its applications that start.
+/// The first step that is not done, and those of its applications that should start now.
 pub type Next<'a> = Option<(usize, Vec<&'a str>)>;
 pub type Started<'a> = BoxFuture<'a, kube::Result<()>>;
 
@@ -40,7 +40,7 @@ pub struct Moves<'a> {
 }
 
 impl Behaviour {
-    /// Steps are refreshed in order, and nothing starts while the step at hand has a status that is out of date.
+    /// Refreshes only the current step, and starts nothing while any application in that step has a stale status.
     pub fn moves<'a>(&self, observed: &'a ObservedSet) -> Moves<'a> {
         let members: std::collections::HashMap<_, _> =
             observed.members.iter().map(|member| (member.view().name.as_str(), member)).collect();
@@ -62,7 +62,7 @@ impl Behaviour {
     }
 }
 
-/// Pinned to what the earlier steps have been done with: a commit that lands meanwhile must not ride along.
+/// Pins the sync to the commit last compared, so that a newer one cannot be applied before earlier steps have it.
 pub fn operation(observed: &ObservedSet, member: &Member) -> Value {
     let view = member.view();
     let mut sync = json!({"prune": observed.prune, "syncOptions": view.sync_options});
@@ -73,7 +73,7 @@ pub fn operation(observed: &ObservedSet, member: &Member) -> Value {
     json!({"initiatedBy": {"username": REFERENCE_USER, "automated": true}, "sync": sync, "retry": member.retry})
 }
 
-/// Clears the last result in the same write, or the sync could inherit it. A conflict means: look again.
+/// Clears the last result in the same write, or the sync could inherit it. After a conflict, the next pass retries.
 pub fn write<'a>(api: &'a Api<DynamicObject>, member: &'a Member, operation: Value) -> Started<'a> {
     let metadata = json!({"resourceVersion": member.view().rv.to_string()});
     let patch = Patch::Merge(

@@ -1,4 +1,4 @@
-//! The control loop: look, confirm, act.
+//! The control loop: observe a set, confirm with a refresh what is due, and start those syncs.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use super::observe::{Observer, Site};
 use super::{Behaviour, Error};
 use crate::record::Renderer;
 
-/// Windows open and commits land without an event.
+/// The loop also runs on a timer, since no watch reports a sync window opening or a new commit.
 const RESYNC: Duration = Duration::from_secs(1);
 /// A refresh that takes longer is asked for again by the next pass.
 const ANSWER_SECONDS: u64 = 5;
@@ -27,7 +27,7 @@ const ANSWER_SECONDS: u64 = 5;
 pub struct Live {
     site: Site,
     behaviour: Behaviour,
-    /// `None` while it is paused.
+    /// `None` while the controller is paused.
     observer: Mutex<Option<Observer>>,
 }
 
@@ -50,7 +50,7 @@ impl Live {
         Self { observer: Mutex::new(Some(Observer::new(&site))), site, behaviour }
     }
 
-    /// Returns once it can no longer act. All that it knew is gone.
+    /// Returns once the controller can no longer act. It forgets everything, as a restarted process would.
     pub async fn stop(&self) {
         *self.observer.lock().await = None;
     }
@@ -72,7 +72,7 @@ impl Live {
         }
     }
 
-    /// Does what is due now. A barrier round waits for one, as it does for Argo CD's own controller.
+    /// Does what is due now. A barrier round waits for a pass, as it waits for Argo CD's own controller to reconcile.
     pub async fn pass(&self) -> Result<(), Error> {
         let Some(observer) = &mut *self.observer.lock().await else { return Ok(()) };
         for set in self.site.list("ApplicationSet").await? {
@@ -101,7 +101,7 @@ impl Live {
             return Ok(());
         }
 
-        // Just after a sync, an application looks as if it had drifted.
+        // Just after a sync, an application looks as if it had drifted, so refresh it before syncing it again.
         for member in moves.start.iter().filter(|member| observed.attempt(member).is_some()) {
             if !self.refresh("Application", &member.view().name, REFRESH).await? {
                 return Ok(());
@@ -130,7 +130,7 @@ impl Live {
         Ok(())
     }
 
-    /// Returns the resource version of the request. Asking twice in a short time is one write.
+    /// Returns the resource version of the request. Repeats within one `ANSWER_SECONDS` period change nothing.
     async fn ask(&self, kind: &str, name: &str, annotation: &str) -> Result<u64, Error> {
         let period = jiff::Timestamp::now().as_second().unsigned_abs() / ANSWER_SECONDS;
         let annotations = match annotation {

@@ -1,4 +1,4 @@
-//! Takes one look at a set, its applications and git.
+//! Reads the current state of a set, its applications and git into an `ObservedSet`.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -18,11 +18,11 @@ use super::Error;
 use super::observed::{Member, ObservedSet};
 use crate::record::{Clusters, Renderer};
 
-/// Where the controller works.
+/// The cluster, run and repository that the controller works on.
 #[derive(Clone)]
 pub struct Site {
     pub client: Client,
-    /// Argo CD's.
+    /// The namespace of Argo CD.
     pub namespace: String,
     pub id: String,
     pub repository_dir: PathBuf,
@@ -45,7 +45,7 @@ impl Site {
     }
 }
 
-/// Holds only what can be read again.
+/// Caches only what can be read again, so a restart loses nothing.
 pub struct Observer {
     site: Site,
     repository: Repository,
@@ -124,7 +124,7 @@ impl Observer {
         })
     }
 
-    /// Finds out what could excuse a resource: that its kind is not served, or the marks on a surplus.
+    /// Records what could excuse an OutOfSync resource: its kind is not served, or it is surplus and has annotations.
     async fn examine(&mut self, key: &Key, is_surplus: bool, objects: &mut Objects) -> Result<(), Error> {
         let kind = (key.group().to_owned(), key.kind().to_owned());
         if !self.served.contains_key(&kind)

@@ -1,4 +1,4 @@
-//! Where each application stands, from one look at the cluster and at git. Nothing is remembered.
+//! Works out each application's rollout state from the current cluster and git alone, with no memory of the past.
 
 use std::collections::HashMap;
 
@@ -10,11 +10,11 @@ use rollcheck_core::reference::{self, EndedSync, Initiator, RolloutState, Snapsh
 use rollcheck_core::trace::{ApplicationHistory, Excuses, Objects, Repository};
 use serde_json::Value;
 
-/// One set, as it is now.
+/// One ApplicationSet and its applications, as they are now.
 #[derive(Debug)]
 pub struct ObservedSet<'a> {
     pub steps: Vec<StepSpec>,
-    /// What the template's `automated` asked for.
+    /// Whether the template's `automated` policy asked for pruning.
     pub prune: bool,
     pub members: Vec<Member>,
     /// By project.
@@ -27,7 +27,7 @@ pub struct ObservedSet<'a> {
 
 #[derive(Debug)]
 pub struct Member {
-    /// With no past: only its view, and the commit that it was compared against.
+    /// Holds no past events: only the current view, the commit that it was compared against, and what that renders.
     pub app: ApplicationHistory,
     pub retry: Value,
 }
@@ -85,7 +85,7 @@ impl ObservedSet<'_> {
         snapshot.state(|| reference::access(windows, view, Initiator::Automated, self.now))
     }
 
-    /// A kind that was allowed to be missing is no failure, even if it has come since: then another sync is due.
+    /// A sync that failed only on kinds that may be missing has not failed. If such a kind appears, a new sync is due.
     fn has_failed(&self, member: &Member, state: &OperationState) -> bool {
         let was_missing = |result: &SyncResultEntry| {
             lacks_kind(result)

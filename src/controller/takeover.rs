@@ -1,4 +1,4 @@
-//! Moves a set's RollingSync out of Argo CD's sight and into an annotation, and back.
+//! Hides a set's RollingSync from Argo CD by moving it into an annotation, so that the reference can drive the set.
 
 use rollcheck_cluster::backend::RUN_LABEL;
 use rollcheck_core::argocd::TAKEN_OVER;
@@ -23,7 +23,7 @@ pub fn take_over(mut set: Value, id: &str) -> Value {
     set
 }
 
-/// A merge patch for the set as it is, with the effect that `patch` would have had on the set as it was written.
+/// Rewrites `patch`, which is meant for the set as the fixture wrote it, into a merge patch for the taken-over set.
 pub fn translate(patch: &Value, live: &Value, id: &str) -> Value {
     let mut wanted = live.clone();
     let note = rollcheck_core::argocd::takeover_note(live);

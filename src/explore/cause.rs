@@ -1,4 +1,4 @@
-//! Says why a rule broke, from the history alone, so that sightings of one fault are grouped.
+//! Says why a rule broke, from the history alone, so that occurrences of one fault are grouped.
 
 use rollcheck_core::check::Violation;
 use rollcheck_core::diagnose;
@@ -14,7 +14,7 @@ pub struct Cause {
     /// The bundled fixture in which this version is known to show it.
     pub known_as: Option<&'static str>,
     pub reports: Vec<String>,
-    /// The applications that had a part in this sighting.
+    /// The applications that had a part in this occurrence.
     pub applications: Vec<String>,
 }
 
@@ -24,7 +24,7 @@ impl PartialEq for Cause {
     }
 }
 
-/// `known` is `None` under a controller that Argo CD's faults do not excuse.
+/// `known` is `None` under any controller but Argo CD's, since known faults excuse only Argo CD.
 pub fn of(violation: &Violation, history: &History, known: Option<(&Expectations, &Version)>) -> Cause {
     let cause = |summary: &str| Cause {
         rule: violation.rule,
@@ -45,7 +45,7 @@ pub fn of(violation: &Violation, history: &History, known: Option<(&Expectations
         cause.applications.push(diagnosis.application);
         cause
     });
-    // One application that no known fault explains is news, whatever else went wrong.
+    // Prefer an unknown cause: one application that no known fault explains makes the violation new.
     causes
         .min_by_key(|cause| cause.known_as.is_some())
         .unwrap_or_else(|| cause(&format!("this fails: {}", violation.should.trim_end_matches('.'))))

@@ -16,7 +16,7 @@ pub struct Budget {
     pub time: Option<Duration>,
 }
 
-/// Each must be over by this percentage of the time, so that the last finding is shrunk and confirmed too.
+/// Each phase must end by this percentage of the time budget, so that the last finding is shrunk and confirmed too.
 #[derive(Clone, Copy)]
 pub enum Work {
     Searching = 80,

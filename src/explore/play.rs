@@ -35,7 +35,7 @@ impl Search<'_> {
             causes
                 .extend(Some(cause::of(violation, &history, known)).filter(|cause| !causes.contains(cause)));
         }
-        // Expectations go by a fixture's name, and none has this one's.
+        // Expectations are looked up by fixture name, and a generated fixture has no entry, so go by its causes.
         if causes.iter().all(|cause| cause.known_as.is_some()) {
             outcome.expected = true;
             outcome.differences.clear();

@@ -1,4 +1,4 @@
-//! Turns a sighting into a small, confirmed fixture, and keeps whatever else shows on the way.
+//! Shrinks an occurrence to a small, confirmed fixture, and keeps any side findings made on the way.
 
 use std::path::Path;
 
@@ -63,7 +63,7 @@ impl Search<'_> {
                 self.discard(&played.outcome);
                 let _ = std::fs::remove_file(path);
             }
-            // A run that failed says nothing of its cut.
+            // A run that failed or was interrupted does not say whether the smaller scenario shows the cause.
             let is_void = self.interrupt.is_cancelled() || played.outcome.verdict == Verdict::Error;
             (!is_void).then(|| played.causes.contains(cause))
         };

@@ -1,4 +1,4 @@
-//! Plays invented plots side by side, has the first of each cause shrunk, and keeps what it has on disk.
+//! Plays generated scenarios side by side, shrinks the first to show each cause, and saves the results as it goes.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -19,7 +19,7 @@ use crate::error::Error;
 use crate::report::{self, Outcome, Report};
 
 const FILE: &str = "exploration.json";
-/// This many errors in a row mean that there is no cluster to be had.
+/// After this many errors in a row, we assume that no cluster will start, and stop.
 const MOST_ERRORS: usize = 3;
 
 enum Done {

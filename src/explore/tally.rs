@@ -14,7 +14,7 @@ use super::cause::Cause;
 use crate::report::{Outcome, Status, left_behind, wrapped};
 
 const FORMAT: u32 = 1;
-/// How many sightings of one cause are shrunk, while none gives a fixture that mostly shows it.
+/// At most this many occurrences of a cause are shrunk, in search of a fixture that shows it in most runs.
 const TRIES: usize = 3;
 
 #[derive(Debug, Serialize)]
@@ -24,10 +24,10 @@ pub struct Tally {
     argocd: Version,
     controller: String,
     pub interrupted: bool,
-    /// Of the scenarios that the seed gave, leaving out the runs that shrink and confirm.
+    /// Counts the seed's scenarios only, not the runs that shrink and confirm.
     verdicts: BTreeMap<Verdict, usize>,
     pub findings: Vec<Finding>,
-    /// How many scenarios reached each state of the reference; 0 for one that was only aimed at.
+    /// How many scenarios reached each state of the reference; 0 for a state that was aimed at but never reached.
     states: BTreeMap<State, usize>,
     /// The runs that were not decided, or left something on an existing cluster.
     #[serde(skip)]
@@ -62,7 +62,7 @@ pub struct Example {
     pub fixture: PathBuf,
     pub applications: usize,
     pub steps: usize,
-    /// Whether every further cut was tried.
+    /// Whether shrinking ran to its end, so that no smaller scenario is left to try.
     pub minimal: bool,
     /// How many of `attempts` showed the cause again.
     pub confirmed: usize,
@@ -76,7 +76,7 @@ pub struct Example {
 /// One run that showed a cause.
 #[derive(Debug, Clone)]
 pub struct Occurrence {
-    /// The scenario that was played, or of which a cut was.
+    /// The number of the scenario that was played, or that was being shrunk.
     pub scenario: usize,
     pub cause: Cause,
     pub example: Example,
@@ -134,7 +134,7 @@ impl Tally {
         index == count
     }
 
-    /// A sighting of a cause that has no fixture yet which mostly shows it, and the index of its finding.
+    /// The next occurrence of a cause that no fixture yet shows in most runs, with the index of its finding.
     pub fn next_to_shrink(&mut self) -> Option<(usize, Occurrence)> {
         self.findings.iter_mut().enumerate().find_map(|(index, Finding { example, work, .. })| {
             let is_due = !work.is_shrinking && example.confirmed * 2 <= example.attempts;

@@ -18,7 +18,7 @@ impl Clusters {
         Self { secrets: Api::namespaced(client, argocd_namespace), known: None }
     }
 
-    /// For when a Secret has been edited.
+    /// Drops the cache, since a cluster's Secret may have been edited.
     pub fn forget(&mut self) {
         self.known = None;
     }

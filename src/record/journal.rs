@@ -83,7 +83,7 @@ impl Journal {
         self.changes.send_replace(());
     }
 
-    /// Logs all that one version of an object means at once, so that no reader sees half of it.
+    /// Logs all the events of one version of an object under one lock, so that no reader sees only some of them.
     pub fn observe(&self, key: Key, seen: LastSeen, events: Vec<Event>) {
         let mut state = self.state();
         for event in events {
@@ -144,7 +144,7 @@ impl Journal {
         });
     }
 
-    /// Why the file stops short, which it cannot say itself.
+    /// The write error that cut the file short, if any. The file itself cannot record it.
     pub fn lost_lines(&self) -> Option<Error> {
         self.state().refusal.map(|kind| Error::Write { path: self.path.clone(), cause: kind.into() })
     }

@@ -1,4 +1,4 @@
-//! Watches in, history out.
+//! Turns Kubernetes watches and Argo CD's renderings into a history file.
 
 mod clusters;
 mod journal;

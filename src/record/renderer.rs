@@ -48,7 +48,7 @@ impl Renderer {
         format!("{:016x}", self.salt.hash_one(text))
     }
 
-    /// `view` is that of the Application whose `spec` this is.
+    /// `view` and `spec` must come from the same Application.
     pub async fn render(
         &self,
         view: &Application,
@@ -74,7 +74,7 @@ impl Renderer {
                 target["repo"]["repo"] == self.repo && helm.contains(&format!("\"{name}/"))
             };
             if own.repo != self.repo && !references.iter().any(reads_our_files) {
-                // No commit of the run can change it, so its host is left alone.
+                // No commit of the run can change this source, so it is not rendered and its host is never contacted.
                 elsewhere.push(self.digest(&source.to_string()));
             } else if sources.len() == 1 || source["path"].is_string() || source["chart"].is_string() {
                 answers.push(self.ask(json!({
@@ -106,8 +106,8 @@ impl Renderer {
         })
     }
 
-    /// A name would make the repo server look up the branch, and so tell Argo CD of a commit that is meant to go
-    /// unannounced. `None` for a tag that is yet to be made.
+    /// Resolves a branch or tag to its SHA. Given a name, the repo server would look up the branch, and so tell Argo CD
+    /// of a commit that is meant to go unannounced. `None` for a tag that does not exist yet.
     fn revision<'a>(&self, source: &'a Source, commits: Commits<'a>) -> Option<&'a str> {
         let target = source.target_revision.as_str();
         let tag = target.strip_prefix("refs/tags/").unwrap_or(target);
@@ -122,7 +122,7 @@ impl Renderer {
         }
     }
 
-    /// The request names no tracking label, so its answer is cached apart from those that the controller gets.
+    /// The request has no tracking label, so the repo server caches its answer apart from the application controller's.
     async fn ask(&self, mut request: Value) -> Result<Answer, Error> {
         let key = self.digest(&request.to_string());
         let answer =

@@ -13,12 +13,12 @@ use super::{Error, Journal, Renderer};
 /// The repo server shares one checkout among the requests for a commit that reach it together.
 const AT_ONCE: usize = 32;
 
-/// Whoever holds this keeps it until the commit or the spec has been logged, so that no pair of them is missed.
+/// Keep this locked until the new commit or spec is in the history, or some spec could miss some commit.
 pub struct Renderings {
     renderer: Arc<Renderer>,
     journal: Arc<Journal>,
     commits: Vec<(String, String)>,
-    /// Each application's newest.
+    /// The newest spec of each application, by name.
     specs: BTreeMap<String, Spec>,
 }
 
@@ -38,7 +38,7 @@ impl Renderings {
         self.log(self.specs.values().collect(), &self.commits).await
     }
 
-    /// Older commits count too: Argo CD may not have heard of the newest.
+    /// Renders at older commits too, since Argo CD may not have heard of the newest.
     pub async fn add_specs(&mut self, specs: Vec<Spec>) -> Result<(), Error> {
         for known in 1..=self.commits.len() {
             self.log(specs.iter().collect(), &self.commits[..known]).await?;

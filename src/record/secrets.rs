@@ -11,7 +11,7 @@ use base64::prelude::BASE64_STANDARD;
 use rollcheck_core::history::{Event, Want};
 use serde_json::json;
 
-/// Anything shorter is in every log by chance, and taking it out would show what it is.
+/// A shorter value occurs in logs by chance, and redacting it there would reveal what it is.
 const SHORTEST: usize = 6;
 
 /// Clones share their values.
@@ -36,7 +36,7 @@ impl Secrets {
             }
         }
         known.extend(forms);
-        // One value may be a part of another.
+        // Longest first, since one value may contain another.
         known.sort_by_key(|form| std::cmp::Reverse(form.len()));
     }
 
@@ -66,7 +66,7 @@ impl Secrets {
         }
     }
 
-    /// Copies every file of one directory into another.
+    /// Copies every file of one directory into another, with the values redacted.
     pub fn conceal_files(&self, from: &Path, to: &Path) -> io::Result<()> {
         for entry in std::fs::read_dir(from)? {
             let entry = entry?;
@@ -82,7 +82,7 @@ impl Secrets {
     }
 }
 
-/// As serde and as Go write it within a JSON string.
+/// The text as serde escapes it within a JSON string, and as Go does.
 fn escaped(text: &str) -> [String; 2] {
     let quoted = json!(text).to_string();
     let plain = &quoted[1..quoted.len() - 1];

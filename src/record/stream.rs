@@ -36,7 +36,7 @@ impl Scope {
         }
     }
 
-    /// Clusters are shared, so only what bears the run's id is the run's.
+    /// Clusters are shared, so an object belongs to the run only if its name or namespace contains the run's id.
     pub fn includes(&self, name: &str) -> bool {
         self.namespace.contains(&self.id) || name.contains(&self.id)
     }
@@ -46,7 +46,7 @@ impl Scope {
     }
 }
 
-/// What was last logged of an object, so that only differences are.
+/// What was last logged of an object, so that only changes are logged.
 #[derive(Default)]
 struct Logged {
     object: Object,
@@ -60,7 +60,7 @@ struct Version {
     key: Key,
     raw: Value,
     is_gone: bool,
-    /// If it is an Application.
+    /// Set only for an Application that still exists.
     view: Option<Application>,
 }
 
@@ -188,7 +188,7 @@ impl Stream {
         }
         for event in &events {
             if let Event::Application(view) = event {
-                // Whether a kind is served decides what the event means, so that comes first.
+                // The checker must know whether each kind is served before it reads this event, so log that first.
                 let results = view.results().iter().map(|result| &result.key);
                 for key in view.resources.iter().map(|resource| &resource.key).chain(results) {
                     watches.cover(key).await?;

@@ -16,7 +16,7 @@ use super::renderings::Renderings;
 use super::stream::{Scope, Stream};
 use super::{Clusters, Error, Journal, Renderer};
 
-/// Watched from the start, since a hook is in no Application until it has been made.
+/// Watched from the start, since an Application mentions a hook only after the hook has been created.
 const COMMON: [(&str, &str); 4] = [("", "ConfigMap"), ("", "Pod"), ("apps", "Deployment"), ("batch", "Job")];
 
 /// Group, kind and namespace.
@@ -84,7 +84,7 @@ impl Watches {
         Ok(())
     }
 
-    /// Returns once the history holds every write that the cluster had taken when this was called.
+    /// Returns once the history holds every write that the cluster had accepted when this was called.
     pub async fn catch_up(&self) -> Result<(), Error> {
         let mut scopes = self.scopes.lock().await;
         let unserved: Vec<_> =
@@ -111,7 +111,7 @@ impl Watches {
         });
         let mut awaited: Vec<(Key, u64)> = own.collect();
 
-        // What the journal holds and the list lacks has been deleted since the journal last saw it.
+        // An object that the journal has and the list lacks was deleted, so wait for that deletion too.
         let present: HashSet<Key> = awaited.iter().map(|(key, _)| key.clone()).collect();
         awaited.extend(self.journal.state().last_seen.iter().filter_map(|(key, seen)| {
             let is_stale = !seen.is_gone && seen.rv <= listed_at && !present.contains(key);

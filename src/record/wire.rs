@@ -16,7 +16,7 @@ pub struct WatchEvent<'a> {
     pub object: &'a RawValue,
 }
 
-/// Enough of an object to tell whose it is.
+/// Enough of an object to tell which run it belongs to.
 #[derive(Deserialize)]
 pub struct MetadataOnly {
     pub metadata: Identity,

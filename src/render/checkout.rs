@@ -43,7 +43,7 @@ pub async fn copy_all(checkouts: &[Checkout], home: &Path, base: String) -> Resu
             std::fs::create_dir_all(&copy).map_err(unwritable)?;
             Git::init(&copy).await?.snapshot(&checkout.dir).await?;
         }
-        // A generator's templated URL is appended to `base` as it comes.
+        // A generator's templated URL is appended to `base` unchanged, so the user's spelling needs a link to the copy.
         let spelt = checkout.url.trim_end_matches('/').trim_end_matches(".git");
         let alias = home.join(format!("{}.git", spelt.trim_start_matches('/')));
         if !spelt.contains("..") && !alias.exists() {

@@ -10,7 +10,7 @@ use crate::catalog::{self, Error};
 
 const STDIN: &str = "-";
 
-/// Returns the name that messages give it, and its text.
+/// Returns the file's name for use in messages, and its text.
 pub fn read(path: &Path) -> Result<(String, String), Error> {
     if path == STDIN {
         let name = "standard input";

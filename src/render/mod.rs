@@ -18,7 +18,7 @@ use crate::run::Error;
 
 /// Older ones have no `argocd appset generate`.
 const OLDEST_RENDERER: Version = Version::new(2, 13, 0);
-/// Each is a process of Argo CD's CLI.
+/// How many `argocd` CLI processes run at once.
 const AT_ONCE: usize = 4;
 const WRITES_AT_ONCE: usize = 16;
 const MAX_APPLICATIONS: usize = 10_000;
@@ -29,7 +29,7 @@ pub struct Renderer {
     id: String,
     /// For checkouts and for the CLI's input.
     dir: tempfile::TempDir,
-    /// Cluster Secrets are seen by every generator, so a kept cluster is taken whole.
+    /// Every generator sees every cluster Secret, so a kept cluster is reserved for us alone.
     turn: Option<kept::Reservation>,
 }
 
@@ -106,7 +106,7 @@ impl Renderer {
             };
             Ok(applications(&output).map_err(failed).map(|mut applications| {
                 applications.iter_mut().for_each(|application| rewriter.restore(application, set));
-                // A merge gives them in another order each time.
+                // A merge generator returns the applications in a different order each time.
                 applications.sort_by_cached_key(|application| application["metadata"]["name"].to_string());
                 applications
             }))
@@ -116,7 +116,7 @@ impl Renderer {
 
     async fn argocd(&self, args: &[&str]) -> Result<CliOutput, Error> {
         let output = self.cluster.argocd(&args.iter().map(ToString::to_string).collect::<Vec<_>>()).await?;
-        // A cluster that has lost a part says nothing of the user's files.
+        // If a component has died, the CLI's failure is not the fault of the user's files.
         match self.cluster.fault().await.filter(|_| output.exit != 0) {
             Some(fault) => Err(Error::NoCluster(format!("{} {}", fault.component, fault.detail))),
             None => Ok(output),
@@ -150,7 +150,7 @@ fn applications(output: &CliOutput) -> Result<Vec<Value>, String> {
     }
 }
 
-/// The CLI's last words, without the wrapping of its log and of gRPC, and without the template that it quotes.
+/// The CLI's final error, without its log and gRPC wrapping, and without the template that it quotes.
 fn complaint(output: &CliOutput) -> String {
     let last = output.text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let logged =

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{AT_ONCE, Renderer, complaint};
 use crate::run::Error;
 
-/// What decides how a source renders. A plugin would run the user's commands.
+/// The fields that decide how a source renders. `plugin` is left out, since it would run the user's commands.
 const RENDERING: [&str; 5] = ["path", "ref", "helm", "kustomize", "directory"];
 
 impl Renderer {
@@ -32,7 +32,7 @@ impl Renderer {
             Ok(sources) => sources,
             Err(cause) => return Ok(Err(cause)),
         };
-        // Its name is a chart's release name. Nothing syncs it.
+        // The application keeps its real name, since Helm uses that as the release name. Nothing syncs it.
         let name = &member.view.name;
         let destination = json!({"name": "in-cluster", "namespace": member.view.namespace});
         let (mut spec, mut args) =

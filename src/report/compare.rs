@@ -11,7 +11,7 @@ use super::matrix::shares;
 use super::{Outcome, Report, Status};
 use crate::controller::ARGOCD;
 
-/// In the order of their interest.
+/// Ordered from most to least important, which is how changes are listed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shift {
@@ -31,7 +31,7 @@ pub struct Change {
     pub change: Shift,
     pub before: String,
     pub after: String,
-    /// The two differ only in what the other is known to do sometimes as well.
+    /// The sides differ only in rules that the other version is also known to break in some runs.
     pub race: bool,
     #[serde(skip)]
     pub title: String,
@@ -63,7 +63,7 @@ impl Report {
         versions.array_windows().map(|[from, to]| Upgrade::new((self, from), (self, to))).collect()
     }
 
-    /// Backends are pooled. Another controller's results say nothing of Argo CD, unless they are all there is.
+    /// Pools all backends. Results of other controllers are used only if there are none of Argo CD's own.
     fn side(&self, version: &Version) -> BTreeMap<(&str, Option<&str>), Vec<&Outcome>> {
         let own = self.results.iter().filter(|result| result.subject.argocd == *version);
         let has_argocd = own.clone().any(|result| result.subject.controller == ARGOCD);

@@ -42,7 +42,7 @@ pub fn open_history(path: &Path) -> Result<History, Error> {
     History::parse(&read(path, history::MAX_BYTES)?).map_err(|cause| Error::History(path.to_owned(), cause))
 }
 
-/// In one move, so that the file is whole however this process ends.
+/// Writes and then renames, so that the file is whole however this process ends.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let draft = path.with_added_extension(std::process::id().to_string());
     fs::write(&draft, text)
@@ -120,27 +120,27 @@ impl Report {
         self.results.insert(place, outcome);
     }
 
-    /// Finds out before a cluster starts, and leaves an earlier report as it is.
+    /// Lets a run fail before it starts a cluster, without touching an earlier report.
     pub(crate) fn check_writable(&self) -> Result<(), Error> {
         let probe = fs::create_dir_all(&self.dir).and_then(|()| tempfile::tempfile_in(&self.dir));
         probe.map(drop).map_err(|cause| Error::Write(self.dir.clone(), cause))
     }
 
-    /// A run that is killed leaves a whole report of what it finished.
+    /// Called after each result, so that a run that is killed leaves a whole report of what it finished.
     pub(crate) fn save(&self) -> Result<(), Error> {
         let write = || {
             fs::create_dir_all(&self.dir)?;
             replace(&self.dir.join(REPORT_FILE), &(serde_json::to_string_pretty(self)? + "\n"))?;
             replace(&self.dir.join("summary.md"), &self.markdown())?;
             replace(&self.dir.join("junit.xml"), &self.junit()?)?;
-            // It would show an earlier run's results.
+            // An old page would show an earlier run's results.
             let page = self.dir.join(html::FILE);
             if page.exists() { fs::remove_file(page) } else { Ok(()) }
         };
         write().map_err(|cause| Error::Write(self.dir.clone(), cause))
     }
 
-    /// Also writes the page, which reads every history and so waits for the end.
+    /// Saves, and also writes the HTML page. That reads every history, so it is done only at the end of a run.
     pub(crate) fn publish(&mut self) -> Result<(), Error> {
         self.save()?;
         replace(&self.page(), &self.html()).map_err(|cause| Error::Write(self.dir.clone(), cause))?;

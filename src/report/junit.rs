@@ -18,7 +18,7 @@ impl Report {
             report.add_test_suite(suite);
         }
         let xml = report.to_string().map_err(std::io::Error::other)?;
-        // No XML may hold these two, escaped or not.
+        // XML forbids these two characters, even when escaped.
         Ok(xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
     }
 }

@@ -20,7 +20,7 @@ pub struct Excerpt {
     pub lines: Vec<(usize, String)>,
 }
 
-/// What each controller logged of one run, whose neighbours share the file.
+/// Each controller's log lines about one run. The files also hold the lines of other runs.
 pub struct Logs<'a> {
     history: &'a History,
     files: Vec<(String, Vec<Line>)>,
@@ -49,8 +49,8 @@ impl<'a> Logs<'a> {
         Self { history, files: Controller::BOTH.into_iter().rev().filter_map(read).collect() }
     }
 
-    /// The lines from the first event that a violation cites to the last. A controller says most things on every pass,
-    /// and a change of state once, so the rarest are kept, of those that name a cited application if there are enough.
+    /// The lines from the first event that a violation cites to the last. Lines that name a cited application are kept
+    /// first, and then the rarest, since a controller repeats most lines on every pass but logs a change of state once.
     pub fn around(&self, violation: &Violation) -> Vec<Excerpt> {
         let (header, cited) =
             (&self.history.header, violation.lines.iter().filter_map(|line| self.history.record(*line)));

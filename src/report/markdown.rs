@@ -71,7 +71,7 @@ pub fn row(cells: &[String]) -> String {
     format!("| {} |", cells.join(" | "))
 }
 
-/// Keeps users' text on one line, and as text.
+/// Keeps users' text on one line, and stops it from being read as Markdown.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for letter in text.chars() {
@@ -88,7 +88,7 @@ pub fn link(address: &str) -> String {
     web.map_or_else(|| escape(address), |url| format!("<{url}>"))
 }
 
-/// The fence is longer than any that the text could close it with.
+/// Uses a fence longer than any run of backticks in the text, so that the text cannot close it.
 pub fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(3.max(longest + 1));

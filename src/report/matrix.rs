@@ -63,7 +63,7 @@ pub fn cell(attempts: &[&Outcome]) -> String {
     shares(attempts, Outcome::brief)
 }
 
-/// Attempts that came out differently are each given as k of n.
+/// Summarises the attempts. If there are several, each distinct outcome is given as "k of n".
 pub fn shares(attempts: &[&Outcome], brief: fn(&Outcome) -> String) -> String {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for attempt in attempts {
@@ -88,7 +88,7 @@ impl Outcome {
         rules.into_iter().collect::<Vec<_>>().join(", ")
     }
 
-    /// With no regard to what was expected.
+    /// The verdict in a few words, whether or not it was expected.
     pub(super) fn finding(&self) -> String {
         if self.verdict == Verdict::Violation {
             format!("breaks {}", self.rules())

@@ -10,7 +10,7 @@ impl Report {
     pub(crate) fn merge(mut runs: Vec<Self>, out: &Path) -> Result<Self, Error> {
         let mut merged = Self::new(out);
         merged.check_writable()?;
-        // What lies in the output directory already keeps its place, so that no copy lands on it.
+        // A run that is already in the output directory goes first, so that no copy overwrites its files.
         let is_in_place = |run: &Self| run.dir.canonicalize().ok() == out.canonicalize().ok();
         runs.sort_by_key(|run| !is_in_place(run));
         for run in runs {
@@ -25,7 +25,7 @@ impl Report {
                 if let Some(history) = outcome.history.take_if(|_| !is_in_place) {
                     outcome.history = copy_evidence(&run.dir, &history, out, &outcome)?;
                 }
-                // An older report does not say all that was tested, and its histories do.
+                // Older reports lack the Kubernetes version and the CRDs, so read those from the history.
                 let unsaid = outcome.history.as_ref().filter(|_| outcome.kubernetes.is_none());
                 if let Some(history) = unsaid.and_then(|path| open_history(&out.join(path)).ok()) {
                     (outcome.kubernetes, outcome.crds) =
@@ -39,7 +39,7 @@ impl Report {
 }
 
 impl Outcome {
-    /// One that was never played has no id, and says the same however often it is given.
+    /// An attempt that was never played has no id, so its attempt number has to match instead.
     fn is_same_attempt_as(&self, other: &Self) -> bool {
         let renumbered = super::Subject { attempt: self.subject.attempt, ..other.subject.clone() };
         let is_same = if self.id.is_some() { &renumbered } else { &other.subject } == &self.subject;

@@ -38,12 +38,12 @@ pub struct Report {
     /// The directory that the results' paths start from.
     #[serde(skip)]
     pub(crate) dir: std::path::PathBuf,
-    /// Whether the page in that directory is of just these results.
+    /// Whether the HTML page in that directory shows exactly these results.
     #[serde(skip)]
     is_published: bool,
 }
 
-/// What a report comes to. The numbers are the command's exit codes.
+/// A report's overall result. The numbers are the command's exit codes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
     AsExpected = 0,

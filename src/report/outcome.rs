@@ -35,7 +35,7 @@ impl Subject {
         }
     }
 
-    /// What all attempts have in common.
+    /// The fixture and variant, without the attempt number.
     pub fn heading(&self) -> String {
         let variant = self.variant.as_ref().map(|variant| format!(" ({variant})")).unwrap_or_default();
         format!("{}{variant}", self.fixture)
@@ -61,7 +61,7 @@ impl Subject {
     }
 }
 
-/// Escapes, so that different names stay different.
+/// Escapes unsafe characters rather than dropping them, so that different names stay different.
 fn file_name(name: &str) -> String {
     let escape = |(index, letter): (usize, char)| match letter {
         _ if letter.is_alphanumeric() || "-_+".contains(letter) || (letter == '.' && index > 0) => {
@@ -93,7 +93,7 @@ pub struct Outcome {
     pub(crate) reports: Vec<String>,
     /// What users can do about its violations.
     pub(crate) workaround: Option<String>,
-    /// The version whose expectations stood in for one that was never run.
+    /// The version whose expectations were used, if the tested version has none of its own.
     pub(crate) held_to: Option<Version>,
     /// The rules that this version is known to break in some runs only.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -184,7 +184,7 @@ impl Outcome {
         }
     }
 
-    /// What it shows of Argo CD, if anything.
+    /// What this attempt shows about Argo CD. `None` if it was undecided, or played under another controller.
     pub(crate) fn observation(&self) -> Option<Observation> {
         let Subject { fixture, variant, argocd, controller, .. } = self.subject.clone();
         let broken = self.violations.iter().map(|own| (own.rule, own.application.clone())).collect();

@@ -49,7 +49,7 @@ impl Sketch {
         let lanes: Vec<_> = lanes.collect();
         let longest = lanes.iter().map(|(name, _)| measure_text_width(name)).max().unwrap_or(0);
         let margin = longest.clamp("commit".len(), NAME_COLUMNS).min(width / 3);
-        // One column parts the names from the lanes, and one is for a fault at the very end.
+        // One column separates the names from the lanes, and one is for a violation at the very end.
         let axis =
             Axis { scale: Scale::of(&self.timeline), columns: width.saturating_sub(margin + 2).max(1) };
         let row = |name: &str, cells: Vec<char>| {
@@ -80,7 +80,7 @@ impl Sketch {
                 taken.insert(column);
             }
         }
-        // A fault of no lane's own is marked on all.
+        // A violation that belongs to no lane is marked on every lane.
         let is_drawn = |name: &String| self.timeline.lanes().any(|lane| lane.name == *name);
         let is_own = |name: &Option<String>| {
             name.as_ref().is_none_or(|name| *name == lane.name || !is_drawn(name) && self.left_out == 0)

@@ -10,12 +10,12 @@ use rollcheck_core::history::Verdict;
 use super::matrix::cell;
 use super::{Outcome, Report, Shift, Upgrade};
 
-/// A stalled step of 500 applications is one finding; `report.json` has them all.
+/// A stalled step can give 500 violations that all say the same thing; `report.json` has them all.
 const VIOLATIONS_SHOWN: usize = 5;
 const LABEL_COLUMNS: usize = 14;
 const SKETCH_COLUMNS: usize = 110;
 
-/// That of the terminal, or `COLUMNS`. A log has none, and its lines are not wrapped.
+/// `COLUMNS`, or else the terminal's width. `None` when writing to a log, whose lines are not wrapped.
 fn width() -> Option<usize> {
     let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     let measured = || console::Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
@@ -39,7 +39,7 @@ pub fn wrapped(text: &str, first: &str, indent: usize) -> String {
 }
 
 impl Outcome {
-    /// One line, for the moment that it is known.
+    /// The line that is printed as soon as the attempt ends.
     pub(crate) fn line(&self) -> String {
         let colour = match self.verdict {
             _ if !self.expected => Style::new().red().bold(),
@@ -114,7 +114,7 @@ fn row(f: &mut Formatter<'_>, label: &str, text: &str) -> fmt::Result {
     writeln!(f, "{}", wrapped(text, &format!("  {label:<12}"), LABEL_COLUMNS))
 }
 
-/// Names and messages come from users' files, and must not steer the terminal.
+/// Names and messages come from users' files, so their control characters must not reach the terminal.
 fn plain(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }

@@ -38,7 +38,7 @@ pub struct Attempt<'a> {
     pub secrets: &'a Secrets,
 }
 
-/// What outlives a play that is cut off.
+/// Progress that is still needed after the future that plays the steps has been dropped.
 struct SoFar {
     step: watch::Sender<String>,
     unfound: Mutex<BTreeSet<ObjectName>>,
@@ -50,7 +50,7 @@ impl Attempt<'_> {
         let (cluster, dir) = (self.cluster.as_ref(), &self.options.out.join(place));
         let (header, scenario) = self.bind()?;
         std::fs::create_dir_all(dir).map_err(|cause| Error::Directory(dir.to_owned(), cause))?;
-        // A history is not rewritten for a neighbour's Secrets; logs hold the neighbours' lines too.
+        // The history redacts only this scenario's Secrets. Logs are shared, so they redact those of the whole session.
         let own_secrets = Secrets::default();
         let values = scenario.secrets();
         own_secrets.add(values.clone());
@@ -78,7 +78,7 @@ impl Attempt<'_> {
             played = played => played.unwrap_or_else(|error| Ending::Failed { cause: error.to_string() }),
             step = overdue(&so_far.step, self.options.step_deadline) => Ending::Deadline { step },
         };
-        // A part that has died explains any other ending, and outweighs it.
+        // If a component has died, that explains any other ending, so it is reported instead.
         let ending = match ending {
             Ending::Interrupted | Ending::Crashed { .. } => ending,
             _ => self.fault().await.unwrap_or(ending),
@@ -94,7 +94,7 @@ impl Attempt<'_> {
         self.activity.detail("clearing away");
         let finish = Finish { cluster, is_alone: self.lease.is_alone(), is_guest: self.is_guest() };
         let saved = in_time("give up its logs", finish.save_logs(&marks, self.secrets, dir)).await;
-        // The logs go with a cluster that has failed, and that failure is the news.
+        // A failed cluster often loses its logs too. Then report the failure, not the missing logs.
         let lost = journal.lost_lines().map(Error::from).or(saved.err().filter(|_| !has_own_cause));
         // The file is judged, not what is in memory, so that `check` cannot come to another verdict.
         let history = lost.map_or_else(|| Ok(report::open_history(&dir.join(HISTORY_FILE))?), Err);
@@ -102,11 +102,11 @@ impl Attempt<'_> {
             Ok(saved) => Outcome::judged(&saved, &place.join(HISTORY_FILE), &self.options.expectations),
             Err(error) => Outcome::unplayed(Subject::of(&header), Verdict::Error, error.to_string()),
         };
-        // What crashed a controller would crash it again under the next fixture.
+        // Nothing is kept after a crash, since the same objects would crash the controller under the next fixture.
         let keeps = self.options.keep && outcome.verdict != Verdict::Pass && can_stay;
         let failures = finish.clear_away(&journal, (!keeps).then_some(&objects), &undo).await;
         if !failures.is_empty() {
-            // What one fixture leaves on a sound cluster bears its id, and harms no neighbour.
+            // A healthy shared cluster stays in use: leftovers are named with this run's id, and harm no other run.
             if self.lease.is_alone() || cluster.fault().await.is_some() {
                 self.lease.discard(self.cluster).await;
             }
@@ -222,12 +222,12 @@ impl Attempt<'_> {
     }
 }
 
-/// Any but the customisations of resources may hold a client secret or a token.
+/// Redacts all but the `resource.*` settings, since any other may hold a client secret or a token.
 fn recorded_setting((key, value): (&String, &String)) -> (String, String) {
     (key.clone(), if key.starts_with("resource.") { value.clone() } else { "[redacted]".to_owned() })
 }
 
-/// Resolves, to its summary, when one step has taken too long.
+/// Resolves when a step has outlasted the deadline, and returns that step's summary.
 async fn overdue(step: &watch::Sender<String>, deadline: Duration) -> String {
     let mut steps = step.subscribe();
     while timeout(deadline, steps.changed()).await.is_ok() {}

@@ -14,14 +14,14 @@ use tokio::time::{interval, timeout};
 use super::play::Player;
 use super::{Error, if_found};
 
-/// Rarely an Application keeps its annotation; after this long it is asked again.
+/// Argo CD occasionally loses a refresh and leaves the annotation in place, so we ask again after this long.
 const ASK_AGAIN: Duration = Duration::from_secs(4);
-/// A set whose status loops loses the conflict to remove its annotation; its own writes show that it ran.
+/// A set that keeps rewriting its status never gets its annotation removed, so this many writes count as an answer.
 const SET_WRITES: u64 = 3;
 const REFRESHES_AT_ONCE: usize = 32;
 
 impl Player<'_> {
-    /// A paused controller is left out, and the round then proves nothing.
+    /// Skips a paused controller. Such a round proves nothing, so it is not logged.
     pub async fn barrier(&self, purpose: Purpose) -> Result<(), Error> {
         let is_whole = self.paused.is_empty();
         if is_whole {
@@ -62,7 +62,7 @@ impl Player<'_> {
         }
     }
 
-    /// For as long as it is polled, asks again for the refreshes that someone else awaits and Argo CD has lost.
+    /// While polled, repeats the refreshes that someone else, such as the CLI, has requested and Argo CD has lost.
     pub async fn revive_refreshes(&self) -> Error {
         let mut waiting = HashSet::new();
         let mut ticks = interval(ASK_AGAIN);
@@ -120,7 +120,7 @@ impl Player<'_> {
     }
 }
 
-/// A later step that is refreshed first can go first, so a careless barrier would cause what it measures.
+/// A later step that is refreshed first may sync first, so any other order could cause the fault that we look for.
 fn in_step_order(trace: &Trace) -> Vec<Vec<String>> {
     let mut groups: Vec<Vec<String>> = Vec::new();
     for rollout in trace.rollouts().into_values() {

@@ -20,17 +20,17 @@ use super::{Error, if_found};
 /// Each request in flight holds a connection.
 const AT_ONCE: usize = 16;
 
-/// A controller that is paused or has crashed never answers.
+/// How long to wait for a set to go, since a paused or crashed controller never removes its finalizer.
 const CONTROLLER_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Has Argo CD itself finish off the sets. A pass that is under way when its set goes would make applications anew,
-/// after they were removed; the controller takes its finalizer off only in a later pass.
+/// Deletes each set with a finalizer, and waits. A reconcile that is under way could recreate applications after we
+/// remove them; the controller takes the finalizer off only in a later reconcile, so the wait rules that out.
 pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
     let retire = async |set: Target| {
         // Refused for a set that is already being deleted.
         if set.merge(&json!({"metadata": {"finalizers": [argocd::FINALIZER]}})).await.is_ok() {
             set.delete().await?;
-            // The edit wakes every version, and spares it a deletion in reverse order.
+            // The edit makes every Argo CD version reconcile, and with no strategy it does not delete in reverse order.
             let wake = json!({"metadata": {"annotations": {argocd::SET_REFRESH: "retire"}}, "spec": {"strategy": null}});
             if_found(set.merge(&wake).await).map_err(Error::refused(format!("delete {}", set.key)))?;
             let _ = timeout(CONTROLLER_PATIENCE, set.until_gone()).await;
@@ -50,9 +50,9 @@ async fn own(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
     Ok(names.map(|name| objects.argocd(kind, &name)).collect())
 }
 
-/// `seen` is every live object of the history: some lie outside the run's namespace, or hold finalizers.
+/// `seen` lists the history's live objects that lie outside the run's namespace or hold finalizers.
 pub async fn remove_all(objects: &Objects, seen: Vec<Key>) -> Result<(), Error> {
-    // Sets and parents make applications anew until they are gone themselves.
+    // Sets and parent applications recreate their children until they are gone themselves.
     for kind in ["ApplicationSet", "Application", "ApplicationSet", "AppProject"] {
         loop {
             let targets = own(objects, kind).await?;

@@ -24,7 +24,7 @@ pub struct Finish<'a> {
 }
 
 impl Finish<'_> {
-    /// A log that may hold a Secret's value goes by way of the cluster's private directory.
+    /// Logs that may hold a Secret's value are saved in the cluster's private directory first, then copied redacted.
     pub(super) async fn save_logs(
         &self,
         marks: &LogMarks,
@@ -42,7 +42,7 @@ impl Finish<'_> {
         copied.unwrap_or_else(|error| Err(error.into())).map_err(unwritable)
     }
 
-    /// Tries every part, whatever became of the others. Returns what went wrong.
+    /// Tries every part of the cleanup, even if an earlier one failed. Returns the errors.
     pub(super) async fn clear_away(
         &self,
         journal: &Journal,
@@ -50,7 +50,7 @@ impl Finish<'_> {
         undo: &Settings,
     ) -> Vec<Error> {
         let cluster = self.cluster;
-        // A cluster of our own that has lost a part is replaced whole; asking it anything could only hang.
+        // If our own cluster has lost a component, it will be replaced, and a request to it might hang.
         if let Some(fault) = cluster.fault().await.filter(|fault| fault.crashed.is_none() && !self.is_guest) {
             return vec![Error::NoCluster(fault.detail)];
         }

@@ -142,7 +142,7 @@ impl Objects {
         let applied = target.api.patch(name, &params, &Patch::Apply(labelled)).await;
         applied.map_err(Error::refused(format!("apply {}", target.key)))?;
         if target.key.kind() == "CustomResourceDefinition" {
-            // A watch that fails leaves the next step to say that the kind is not served.
+            // If this watch fails, the next step reports that the kind is not served.
             let _ =
                 await_condition(Api::all(self.client.clone()), name, conditions::is_crd_established()).await;
         }
@@ -166,7 +166,7 @@ impl Target {
         Ok(written.metadata.resource_version.and_then(|version| version.parse().ok()).unwrap_or(0))
     }
 
-    /// Also returns if it cannot be watched.
+    /// Also returns if the watch fails.
     pub async fn until_gone(&self) {
         let is_gone = |object: Option<&DynamicObject>| object.is_none();
         let _ = await_condition(self.api.clone(), self.key.name(), is_gone).await;

@@ -29,13 +29,13 @@ pub struct Player<'a> {
     pub watches: Watches,
     pub git: Git,
     pub fates: watch::Sender<Fates>,
-    /// The step being played, for whoever keeps the deadline.
+    /// The summary of the current step. Each change restarts the step deadline.
     pub step: &'a watch::Sender<String>,
     pub paused: BTreeSet<Controller>,
     /// The cluster is someone else's.
     pub is_guest: bool,
     pub renderer: &'a Renderer,
-    /// What the steps so far have named, though the fixture does not declare it and it has not been found.
+    /// Objects that the steps so far have named, but that the fixture does not declare and the cluster has not shown.
     pub unfound: &'a Mutex<BTreeSet<ObjectName>>,
 }
 
@@ -171,7 +171,7 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// The next step must find an edit in the history, and in force.
+    /// Waits until the edits are in the history, and refreshes what an edited project or set affects.
     async fn announce_edits(&self, edited: &[Target]) -> Result<(), Error> {
         self.watches.clusters.lock().await.forget();
         self.watches.catch_up().await?;
@@ -188,7 +188,7 @@ impl Player<'_> {
     async fn control(&mut self, controller: Controller, act: Control) -> Result<(), Error> {
         self.journal.log(Event::Control { controller, act });
         self.paused.remove(&controller);
-        // The reference shares the fate of the controller that it stands in for.
+        // The reference stands in for the ApplicationSet controller, so it pauses and restarts with it.
         let live = self.live.filter(|_| controller == Controller::ApplicationSet);
         OptionFuture::from(live.map(Live::stop)).await;
         match act {

@@ -1,4 +1,4 @@
-//! Lends clusters to attempts: one that is shared, and where that is cheap a second for those that must be alone.
+//! Lends clusters to attempts: a shared one, and on the `local` backend a second for attempts that must run alone.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ enum State {
     #[default]
     Idle,
     Running(Arc<dyn Cluster>),
-    /// It would not start, and would not for the next attempt either.
+    /// The cluster failed to start. Later attempts get this cause instead of trying again.
     Broken(String),
 }
 
@@ -29,7 +29,7 @@ struct Slot {
 pub struct Pool {
     request: Request,
     progress: Progress,
-    /// The cluster that `up` has kept, if one will do.
+    /// The cluster that `rollcheck up` has kept, if one matches the request.
     kept: Option<kept::Entry>,
     facts: OnceCell<Facts>,
     shared: Slot,
@@ -56,7 +56,7 @@ impl Pool {
         let kept = kept::find(&request);
         let with_solo = is_mixed && jobs > 1;
         let solo = (with_solo && request.backend == Backend::Local && kept.is_none()).then(Slot::default);
-        // The second cluster keeps one turn for itself, or its fixtures would queue behind all others, one by one.
+        // One job slot is reserved for the second cluster, or its fixtures would queue behind all the others.
         let turns = Semaphore::new(jobs - usize::from(solo.is_some()));
         Self {
             request,
@@ -74,7 +74,7 @@ impl Pool {
         &self.request
     }
 
-    /// Starts the first cluster. Any later one differs only in its addresses.
+    /// Starts the first cluster if need be. Its facts hold for any later cluster too, except for the addresses.
     pub async fn facts(&self) -> Result<Facts, Error> {
         let first = async || Ok(self.lease(false).await?.cluster().await?.facts().clone());
         self.facts.get_or_try_init(first).await.cloned()
@@ -85,7 +85,7 @@ impl Pool {
         let (slot, alone, _together) = match is_alone {
             true => {
                 let claim = async |slot: &'a Slot| {
-                    // Waiting for the shared cluster shuts out all who come later, so the second one is preferred.
+                    // A waiting writer blocks new sharers, so claim the shared cluster only once none is left.
                     if self.solo.is_some() && std::ptr::eq(slot, &self.shared) {
                         self.sharers.closed().await;
                     }
@@ -97,7 +97,7 @@ impl Pool {
             }
             false => (&self.shared, None, Some(self.shared.access.read().await)),
         };
-        // Before the reservation, which holds a socket: thousands of attempts may be waiting.
+        // Wait for a turn before reserving: a reservation holds a socket, and thousands of attempts may be waiting.
         let has_own_turn = !std::ptr::eq(slot, &self.shared);
         let _turn = if has_own_turn { None } else { self.turns.acquire().await.ok() };
         let _reservation = match &self.kept {

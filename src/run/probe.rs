@@ -12,7 +12,7 @@ use super::play::Player;
 impl Player<'_> {
     pub async fn first_unmet(&self, condition: &Condition) -> Result<Option<String>, Error> {
         for ((probe, want), got) in condition.iter().zip(self.read(condition).await?) {
-            // The reference makes no claims, so a scenario that steers by one goes straight on.
+            // The reference writes no claims into a set's status, so a `wait` for a claim is met at once.
             let is_moot =
                 self.live.is_some() && matches!(probe, Probe::Application { aspect: Aspect::Claim, .. });
             if !want.is_met_by(&got) && !is_moot {

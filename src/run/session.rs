@@ -46,7 +46,7 @@ pub struct Job {
 impl Job {
     pub fn all(fixtures: Vec<Fixture>, repeat: u32, behaviour: Option<Behaviour>) -> Vec<Self> {
         let (fixtures, mut jobs) = (Vec::from_iter(fixtures.into_iter().map(Arc::new)), Vec::new());
-        // Round by round, so that a fixture meets other neighbours than itself.
+        // Repeats go in the outer loop, so that a fixture runs beside other fixtures rather than copies of itself.
         for attempt in 1..=repeat {
             for fixture in &fixtures {
                 let job = |variant| Self { fixture: fixture.clone(), variant, attempt, behaviour };
@@ -88,7 +88,7 @@ impl Session {
         }
     }
 
-    /// Whether it puts something on a cluster that is not its own, and that outlives the process.
+    /// Whether the cluster is someone else's, so that whatever we put on it outlives this process.
     pub fn is_guest(&self) -> bool {
         self.options.request.backend == Backend::Existing
     }
@@ -110,7 +110,7 @@ impl Session {
         };
         let needs = job.needs();
         let turn = self.interrupt.run_until_cancelled(async {
-            // What need not be played need not wait for its turn.
+            // Decide on a skip first, so that a skipped job does not wait for a lease.
             let facts = self.pool.facts().await?;
             subject.argocd = facts.argocd.clone();
             if let Some(reason) = self.lack(job, &facts) {

@@ -31,7 +31,7 @@ pub async fn change(
     write(cluster, &wanted.iter().map(|(key, value)| (key.clone(), Some(value.clone()))).collect()).await
 }
 
-/// Only a restart makes sure that the controller has read them.
+/// Also restarts the application controller, since nothing else makes sure that it has read the settings.
 pub async fn write(cluster: &dyn Cluster, settings: &Settings) -> Result<(), Error> {
     if settings.is_empty() {
         return Ok(());

@@ -11,9 +11,9 @@ use super::play::Player;
 
 /// How long Argo CD is left to itself before a round nudges it.
 const PATIENCE_MILLIS: u64 = 1_000;
-/// Where the scenario has asked to settle, a round may come sooner.
+/// The shorter wait before a round while the scenario is settling.
 const BREATH_MILLIS: u64 = 300;
-/// Spreads the rounds of a standstill over the time that they must span.
+/// The gap between quiet rounds, which must span a minimum time before they count as a standstill.
 const PACE_MILLIS: u64 = 1_400;
 
 impl Player<'_> {

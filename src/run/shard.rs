@@ -21,7 +21,7 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    /// This shard's jobs on each version. They are dealt in turn, as neighbours take about as long.
+    /// This shard's jobs on each version. Jobs are dealt round-robin, since adjacent ones take about equally long.
     pub fn share<T: Clone>(self, jobs: &[T], versions: usize) -> Vec<Vec<T>> {
         let on = |version: usize| {
             let places = (version * jobs.len()..).zip(jobs);

@@ -61,7 +61,7 @@ pub async fn drive(client: Client, namespace: &str, mut fates: watch::Receiver<F
         }
         for pod in known_pods.state() {
             let Some(status) = next_status(&pod, fate(&pod.name_any())) else { continue };
-            // The version keeps a late write off a pod that has moved on, or off its namesake.
+            // The resource version keeps a late write off a pod that has changed, or off a new pod with the same name.
             let patch = Patch::Merge(
                 json!({"metadata": {"resourceVersion": pod.resource_version()}, "status": status}),
             );

@@ -1,4 +1,4 @@
-//! The mutants again, hunted with generated scenarios alone. `scripts/mutants explored` runs this.
+//! Tests that generated scenarios alone catch the mutants. `scripts/mutants explored` runs this.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::run::{Job, Session};
 
 const SCENARIOS: usize = 60;
 
-/// Each mutant plays the scenarios in order until one catches it that the reference passes.
+/// Each mutant plays the scenarios in order, until it violates a rule in one that the reference passes.
 #[test]
 #[ignore = "takes minutes"]
 fn exploration_catches_four_mutants_in_five() {

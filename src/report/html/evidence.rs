@@ -10,12 +10,12 @@ use rollcheck_core::timeline::describe;
 use super::{file_link, web_link};
 use crate::report::logs::Logs;
 
-/// A stalled step of 500 applications is one finding.
+/// A stalled step can give 500 violations that all say the same thing.
 pub const SHOWN: usize = 10;
 /// An application with hundreds of resources makes a long event.
 const EVENT_CHARS: usize = 8_000;
 
-/// `path` is the history's, from `dir`.
+/// `path` is the history's path, relative to `dir`.
 pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, path: &Path) -> Markup {
     if violations.is_empty() {
         return html! {};

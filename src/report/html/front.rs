@@ -107,7 +107,7 @@ fn tags(attempt: &Outcome) -> impl Iterator<Item = &'static str> {
     [verdict].into_iter().chain((!attempt.expected).then_some("unexpected"))
 }
 
-/// A cell opens the attempt that most needs a look, and of equals the first.
+/// A cell links to the attempt that most needs a look, and to the earliest if several tie.
 fn gravity(attempt: &Outcome) -> impl Ord {
     let is_plain = matches!(attempt.verdict, Verdict::Pass | Verdict::Skipped);
     (!attempt.expected, !is_plain, std::cmp::Reverse(attempt.subject.attempt))

@@ -16,7 +16,7 @@ const LEFT: i64 = 100;
 const RIGHT: i64 = 1140;
 const ROW: i64 = 18;
 const CHART: i64 = 64;
-/// No letter of the font is much wider.
+/// The width of one letter, in pixels. No letter of the font is much wider.
 const LETTER: i64 = 7;
 const MARK_ROWS: usize = 6;
 
@@ -32,7 +32,7 @@ pub struct Picture<'a> {
     whole: &'a Timeline,
     pub digest: Timeline,
     scale: Scale,
-    /// Each with its number.
+    /// Each violation with its number in the report, and when it happened.
     faults: Vec<(usize, &'a Violation, Moment)>,
     /// The anchor of the page that has the evidence.
     page: Option<&'a str>,
@@ -158,12 +158,12 @@ impl<'a> Picture<'a> {
         }
     }
 
-    /// Returns where each act's line begins.
+    /// Draws the scenario's actions and the nudges. Returns the point where each action's vertical line begins.
     fn marks(&self, sheet: &mut Sheet) -> Vec<(i64, i64)> {
         let (nudges, acts): (Vec<_>, Vec<_>) =
             self.whole.marks.iter().partition(|mark| mark.kind == MarkKind::Nudge);
         let (mut rows, mut starts) = (Vec::<Vec<(i64, i64)>>::new(), Vec::new());
-        // One step can act on many objects, and commits get their room first.
+        // One step can act on many objects, so those marks share a label. Commits get room for their labels first.
         let is_more = |one: &&Mark, next: &&Mark| {
             let shared = |mark: &Mark| mark.label.rsplit_once(['/', ' ']).map(|(start, _)| start.to_owned());
             next.kind == MarkKind::Other
@@ -183,7 +183,7 @@ impl<'a> Picture<'a> {
             let is_free =
                 |taken: &Vec<(i64, i64)>| taken.iter().all(|other| other.1 <= room.0 || room.1 <= other.0);
             let row = rows.iter().position(is_free).unwrap_or(rows.len());
-            // An act with no room for its words keeps its line, and its row in the table.
+            // An action with no room for its label still gets its line, and its row in the table.
             if row < MARK_ROWS {
                 rows.resize(rows.len().max(row + 1), Vec::new());
                 rows[row].push(room);
