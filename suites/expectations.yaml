@@ -163,7 +163,7 @@ fixtures:
       rule: max-update
       when: always
   limits/degraded-keeps-its-place:
-    - versions: [3.1.9]
+    - versions: [2.12.3, 3.1.9]
       rule: max-update
       report: https://github.com/argoproj/argo-cd/issues/16881
       when: sometimes

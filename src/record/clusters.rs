@@ -3,6 +3,7 @@
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::ListParams;
 use kube::{Api, Client};
+use rollcheck_core::argocd::without_login;
 use rollcheck_core::history::Application;
 
 use super::Error;
@@ -41,7 +42,7 @@ impl Clusters {
             let data = secret.data.unwrap_or_default();
             ["name", "server"].map(|field| {
                 let bytes = data.get(field).map_or(&[][..], |own| &own.0);
-                String::from_utf8_lossy(bytes).trim_end_matches('/').to_owned()
+                without_login(String::from_utf8_lossy(bytes).into_owned()).trim_end_matches('/').to_owned()
             })
         };
         Ok(listed

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::pin::pin;
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use futures::{AsyncBufReadExt, StreamExt, stream};
 use kube::api::{ApiResource, DynamicObject, ListParams, WatchParams};
 use kube::core::{Request, Status};
@@ -12,9 +13,11 @@ use rollcheck_core::argocd::{self, Managers};
 use rollcheck_core::history::{Application, Claim, Event, Key, Object};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use tokio::sync::Mutex;
 
+use super::renderings::Renderings;
 use super::wire::{Identity, List, MetadataOnly, WatchEvent, parse};
-use super::{Error, Journal, LastSeen, Watches};
+use super::{Clusters, Error, Journal, LastSeen};
 
 /// Events that have piled up are taken together, so that their applications are rendered side by side.
 const BATCH: usize = 256;
@@ -44,6 +47,14 @@ impl Scope {
     pub fn key(&self, name: &str) -> Key {
         Key::new(&self.resource.group, &self.resource.kind, &self.namespace, name)
     }
+}
+
+/// What a run's streams have in common.
+pub struct Shared {
+    pub renderings: Arc<Mutex<Renderings>>,
+    pub clusters: Arc<Mutex<Clusters>>,
+    /// Makes sure that some stream watches this object.
+    pub cover: Box<dyn Fn(Key) -> BoxFuture<'static, Result<(), Error>> + Send + Sync>,
 }
 
 /// What was last logged of an object, so that only changes are logged.
@@ -88,12 +99,12 @@ impl Stream {
         Ok(Self { scope, api, journal, logged: HashMap::new(), rendered: HashMap::new(), position, listed })
     }
 
-    pub async fn follow(mut self, watches: &Watches) -> Result<(), Error> {
+    pub async fn follow(mut self, shared: &Shared) -> Result<(), Error> {
         let mut versions = Vec::new();
         for object in std::mem::take(&mut self.listed) {
             versions.extend(self.read(&object, false)?);
         }
-        self.observe_all(versions, watches).await?;
+        self.observe_all(versions, shared).await?;
         let plural = self.scope.resource.plural.clone();
         let unreadable = Error::reading(&plural);
         loop {
@@ -120,7 +131,7 @@ impl Stream {
                     }
                     versions.extend(self.read(object, r#type == "DELETED")?);
                 }
-                self.observe_all(versions, watches).await?;
+                self.observe_all(versions, shared).await?;
             }
         }
     }
@@ -142,7 +153,7 @@ impl Stream {
         Ok(Some(Version { key, raw, is_gone, view }))
     }
 
-    async fn observe_all(&mut self, versions: Vec<Version>, watches: &Watches) -> Result<(), Error> {
+    async fn observe_all(&mut self, versions: Vec<Version>, shared: &Shared) -> Result<(), Error> {
         let mut specs = Vec::new();
         for Version { key, raw, view, .. } in &versions {
             let Some(view) = view else {
@@ -156,19 +167,19 @@ impl Stream {
         }
         let mut renderings = None;
         if !specs.is_empty() {
-            renderings.insert(watches.renderings.lock().await).add_specs(specs).await?;
+            renderings.insert(shared.renderings.lock().await).add_specs(specs).await?;
         }
         for version in versions {
-            self.observe(version, watches).await?;
+            self.observe(version, shared).await?;
         }
         drop(renderings);
         Ok(())
     }
 
-    async fn observe(&mut self, version: Version, watches: &Watches) -> Result<(), Error> {
+    async fn observe(&mut self, version: Version, shared: &Shared) -> Result<(), Error> {
         let Version { key, raw, is_gone, mut view } = version;
         if let Some(view) = &mut view {
-            watches.clusters.lock().await.name(view).await?;
+            shared.clusters.lock().await.name(view).await?;
         }
         // Pods and the like that a Kubernetes controller makes are no writes of Argo CD's.
         let is_derived = raw["metadata"]["ownerReferences"].as_array().into_iter().flatten().any(|owner| {
@@ -191,7 +202,7 @@ impl Stream {
                 // The checker must know whether each kind is served before it reads this event, so log that first.
                 let results = view.results().iter().map(|result| &result.key);
                 for key in view.resources.iter().map(|resource| &resource.key).chain(results) {
-                    watches.cover(key).await?;
+                    (shared.cover)(key.clone()).await?;
                 }
             }
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use kube::Client;
 use kube::api::{ApiResource, GroupVersionKind, ListParams};
@@ -13,7 +14,7 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::renderings::Renderings;
-use super::stream::{Scope, Stream};
+use super::stream::{Scope, Shared, Stream};
 use super::{Clusters, Error, Journal, Renderer};
 
 /// Watched from the start, since an Application mentions a hook only after the hook has been created.
@@ -148,10 +149,15 @@ impl Watches {
     fn open(&self, scope: Scope) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async move {
             let stream = Stream::open(scope, self.client.clone(), self.journal.clone()).await?;
-            let watches = self.clone();
+            let (watches, Self { renderings, clusters, journal, stop, .. }) = (self.clone(), self.clone());
+            let cover = move |key: Key| {
+                let watches = watches.clone();
+                async move { watches.cover(&key).await }.boxed()
+            };
+            let shared = Shared { renderings, clusters, cover: Box::new(cover) };
             tokio::spawn(async move {
-                if let Some(Err(error)) = watches.stop.run_until_cancelled(stream.follow(&watches)).await {
-                    watches.journal.fail(error);
+                if let Some(Err(error)) = stop.run_until_cancelled(stream.follow(&shared)).await {
+                    journal.fail(error);
                 }
             });
             Ok(())

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rollcheck_core::history::{self, History};
 
-use super::{FORMAT, Outcome, Report, html};
+use super::{FORMAT, Outcome, Report};
 
 pub const HISTORY_FILE: &str = "history.jsonl";
 const REPORT_FILE: &str = "report.json";
@@ -134,7 +134,7 @@ impl Report {
             replace(&self.dir.join("summary.md"), &self.markdown())?;
             replace(&self.dir.join("junit.xml"), &self.junit()?)?;
             // An old page would show an earlier run's results.
-            let page = self.dir.join(html::FILE);
+            let page = self.page();
             if page.exists() { fs::remove_file(page) } else { Ok(()) }
         };
         write().map_err(|cause| Error::Write(self.dir.clone(), cause))
@@ -149,7 +149,7 @@ impl Report {
     }
 
     pub(crate) fn page(&self) -> PathBuf {
-        self.dir.join(html::FILE)
+        self.dir.join("index.html")
     }
 
     /// Copies a history into the report's directory, and returns its path from there.

@@ -207,7 +207,9 @@ impl Attempt<'_> {
     }
 
     async fn fault(&self) -> Option<Ending> {
-        let fault = self.cluster.fault().await?;
+        let mut fault = self.cluster.fault().await?;
+        // It quotes a log, which may hold a neighbour's Secret.
+        self.secrets.conceal(&mut fault.detail);
         Some(match fault.crashed {
             Some(controller) if self.lease.is_alone() => Ending::Crashed { controller, log: fault.detail },
             Some(controller) => Ending::Failed {

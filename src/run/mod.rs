@@ -4,6 +4,7 @@ mod attempt;
 mod barrier;
 mod cleanup;
 mod finish;
+mod job;
 mod objects;
 mod play;
 mod pool;
@@ -15,9 +16,10 @@ mod shard;
 mod workload;
 
 pub use cleanup::remove_every_run;
+pub use job::{Job, Options};
 use rollcheck_cluster::{backend, git};
 use rollcheck_scenario::fixture;
-pub use session::{Job, Options, Session};
+pub use session::Session;
 pub use shard::Shard;
 
 use crate::record;

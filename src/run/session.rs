@@ -1,69 +1,16 @@
 //! Runs jobs side by side on one Argo CD version, and turns each history into a result.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
-
-use rollcheck_cluster::backend::{Backend, Facts, Request};
+use rollcheck_cluster::backend::{Backend, Facts};
 use rollcheck_cluster::progress::Progress;
 use rollcheck_core::history::Verdict;
-use rollcheck_scenario::fixture::{Fixture, Needs};
-use rollcheck_scenario::suite::Expectations;
 use semver::Version;
 use tokio_util::sync::CancellationToken;
 
-use super::Error;
 use super::attempt::Attempt;
 use super::pool::Pool;
-use crate::controller::{ARGOCD, Behaviour};
+use super::{Error, Job, Options};
 use crate::record::Secrets;
 use crate::report::{Outcome, Subject};
-
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub request: Request,
-    pub out: PathBuf,
-    pub jobs: usize,
-    /// One step may take this long before the attempt is given up as inconclusive.
-    pub step_deadline: Duration,
-    pub expectations: Arc<Expectations>,
-    /// Someone else's Argo CD may be paused, restarted and reconfigured.
-    pub allow_disruption: bool,
-    /// A scenario that does not pass is left in place.
-    pub keep: bool,
-}
-
-/// One attempt at one variant of a fixture.
-#[derive(Debug, Clone)]
-pub struct Job {
-    pub fixture: Arc<Fixture>,
-    pub variant: Option<String>,
-    pub attempt: u32,
-    /// What drives rollouts in place of Argo CD's RollingSync.
-    pub behaviour: Option<Behaviour>,
-}
-
-impl Job {
-    pub fn all(fixtures: Vec<Fixture>, repeat: u32, behaviour: Option<Behaviour>) -> Vec<Self> {
-        let (fixtures, mut jobs) = (Vec::from_iter(fixtures.into_iter().map(Arc::new)), Vec::new());
-        // Repeats go in the outer loop, so that a fixture runs beside other fixtures rather than copies of itself.
-        for attempt in 1..=repeat {
-            for fixture in &fixtures {
-                let job = |variant| Self { fixture: fixture.clone(), variant, attempt, behaviour };
-                jobs.extend(fixture.variants().into_iter().map(job));
-            }
-        }
-        jobs
-    }
-
-    pub fn controller(&self) -> String {
-        self.behaviour.map_or(ARGOCD, |behaviour| behaviour.name).to_owned()
-    }
-
-    pub fn needs(&self) -> Needs {
-        self.fixture.needs(self.variant.as_deref())
-    }
-}
 
 pub struct Session {
     options: Options,

@@ -14,7 +14,6 @@ pub use picture::standalone;
 
 use super::{Outcome, Report};
 
-pub const FILE: &str = "index.html";
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 

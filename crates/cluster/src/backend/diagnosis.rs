@@ -28,7 +28,9 @@ pub async fn diagnose(request: &Request) -> Vec<Finding> {
         |what, found: Result<String, Error>| findings.push((what, found.map_err(|error| error.to_string())));
     let tools = |toolset: Toolset| match cache.has(&toolset) {
         true => Ok(format!("{toolset}: in the cache")),
-        false => Ok(format!("{toolset}: the first run installs this from conda.anaconda.org")),
+        false => Ok(toolset
+            .check_locked()
+            .map(|()| format!("{toolset}: the first run installs this from conda.anaconda.org"))?),
     };
     match request.backend {
         #[cfg(not(target_os = "linux"))]

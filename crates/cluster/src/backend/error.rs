@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::manifest;
 use crate::net::causes;
 use crate::tools;
 
@@ -14,7 +13,7 @@ pub enum Error {
     #[error(transparent)]
     Tools(#[from] tools::Error),
     #[error("cannot use the install manifest {location}: {problem}")]
-    Manifest { location: String, problem: manifest::Problem },
+    Manifest { location: String, problem: Problem },
     #[error("cannot use {} as Argo CD: {cause}; give the path of an `argocd` program built for this system", path.display())]
     Binary { path: PathBuf, cause: String },
     #[error(transparent)]
@@ -60,7 +59,7 @@ impl Error {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Tools(error) => error.is_bad_input(),
-            Self::Manifest { problem: manifest::Problem::NotFetched(_), .. } => false,
+            Self::Manifest { problem: Problem::NotFetched(_), .. } => false,
             Self::Manifest { .. } | Self::Binary { .. } | Self::Kubeconfig { .. } => true,
             _ => false,
         }
@@ -73,4 +72,24 @@ impl Error {
     pub(super) fn kubernetes(action: impl Into<String>) -> impl FnOnce(kube::Error) -> Self {
         |cause| Self::Kubernetes { action: action.into(), cause: Box::new(cause) }
     }
+}
+
+/// Upstream's install manifest is under 2 MiB.
+pub(super) const LIMIT_MIB: usize = 16;
+
+/// What is wrong with an install manifest.
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("it is larger than {LIMIT_MIB} MiB")]
+    TooLarge,
+    #[error("it is not valid YAML: {0}")]
+    Yaml(String),
+    #[error("it does not define {0}; give the `manifests/install.yaml` of an Argo CD release")]
+    MissingCrd(&'static str),
+    #[error("it does not run Argo CD's controller; give the `manifests/install.yaml` of an Argo CD release")]
+    NoController,
+    #[error("{0}; check the version and the network, or give a copy with --install-manifest")]
+    NotFetched(String),
 }

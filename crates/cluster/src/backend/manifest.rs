@@ -7,32 +7,15 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::AsyncReadExt;
 
+use super::error::{LIMIT_MIB, Problem};
 use super::{Error, Request};
 use crate::net::{self, causes};
 use crate::tools::Cache;
 
-/// Upstream's is under 2 MiB.
-const LIMIT_MIB: usize = 16;
 const LIMIT: usize = LIMIT_MIB << 20;
 
 const REQUIRED_CRDS: [&str; 3] =
     ["applications.argoproj.io", "applicationsets.argoproj.io", "appprojects.argoproj.io"];
-
-#[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    #[error("{0}")]
-    Unreadable(String),
-    #[error("it is larger than {LIMIT_MIB} MiB")]
-    TooLarge,
-    #[error("it is not valid YAML: {0}")]
-    Yaml(String),
-    #[error("it does not define {0}; give the `manifests/install.yaml` of an Argo CD release")]
-    MissingCrd(&'static str),
-    #[error("it does not run Argo CD's controller; give the `manifests/install.yaml` of an Argo CD release")]
-    NoController,
-    #[error("{0}; check the version and the network, or give a copy with --install-manifest")]
-    NotFetched(String),
-}
 
 /// The objects of a manifest that defines at least Argo CD's three kinds.
 #[derive(Debug, Clone)]

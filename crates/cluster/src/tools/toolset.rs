@@ -49,7 +49,7 @@ impl Toolset {
         Self { name: name.to_owned(), programs, packages: lock().remove(name).unwrap_or_default() }
     }
 
-    pub(super) fn check_locked(&self) -> Result<(), Error> {
+    pub fn check_locked(&self) -> Result<(), Error> {
         let available =
             || Vec::from_iter(lock().keys().filter_map(|name| name.strip_prefix(ARGOCD))).join(", ");
         match self.name.strip_prefix(ARGOCD) {

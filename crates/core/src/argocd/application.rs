@@ -64,10 +64,12 @@ fn source(raw: &Value) -> Source {
 /// The destination cluster's URL and name, whichever are given.
 fn clusters(destination: &Value) -> impl Iterator<Item = String> {
     let given = ["server", "name"].into_iter().filter_map(|field| destination[field].as_str());
-    given.filter(|own| !own.is_empty()).map(|own| own.trim_end_matches('/').to_owned())
+    given
+        .filter(|own| !own.is_empty())
+        .map(|own| without_login(own.to_owned()).trim_end_matches('/').to_owned())
 }
 
-fn without_login(address: String) -> String {
+pub fn without_login(address: String) -> String {
     let Some(mut url) = url::Url::parse(&address).ok().filter(|_| address.contains('@')) else {
         return address;
     };

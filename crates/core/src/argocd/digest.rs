@@ -3,11 +3,17 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+/// Argo CD keeps this field as it was written, and there `false` overrides a chart's default.
+const HELM_VALUES: &str = "valuesObject";
+
 pub fn digest<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
+    digest_as(values, false)
+}
+
+/// With `is_exact`, a field that is false or empty differs from one that is absent.
+pub fn digest_as<'a>(values: impl IntoIterator<Item = &'a Value>, is_exact: bool) -> String {
     let mut hasher = Sha256::new();
-    for value in values {
-        feed(&mut hasher, value);
-    }
+    values.into_iter().for_each(|value| feed(&mut hasher, value, is_exact));
     hasher.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -16,29 +22,49 @@ pub fn digest_of_text(text: &str) -> String {
     digest([&Value::from_iter(text.trim_start_matches('\u{feff}').lines())])
 }
 
-fn feed(hasher: &mut Sha256, value: &Value) {
+fn feed(hasher: &mut Sha256, value: &Value, is_exact: bool) {
     match value {
         Value::Object(fields) => {
-            let mut fields: Vec<_> = fields.iter().filter(|(_, value)| !is_empty(value)).collect();
+            let mut fields: Vec<_> = fields
+                .iter()
+                .filter(|(name, value)| !is_empty(value, is_exact || *name == HELM_VALUES))
+                .collect();
             fields.sort_by_key(|(name, _)| *name);
             for (name, value) in fields {
                 hasher.update(name);
                 hasher.update("=");
-                feed(hasher, value);
+                feed(hasher, value, is_exact || name == HELM_VALUES);
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| feed(hasher, item)),
+        Value::Array(items) => items.iter().for_each(|item| feed(hasher, item, is_exact)),
         scalar => hasher.update(scalar.to_string()),
     }
     hasher.update(";");
 }
 
-fn is_empty(value: &Value) -> bool {
+fn is_empty(value: &Value, is_exact: bool) -> bool {
     match value {
-        Value::Null | Value::Bool(false) => true,
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(fields) => fields.values().all(is_empty),
-        Value::Bool(true) | Value::Number(_) => false,
+        Value::Null => true,
+        Value::Object(fields) => {
+            fields.iter().all(|(name, own)| is_empty(own, is_exact || name == HELM_VALUES))
+        }
+        _ => !is_exact && (*value == false || value == "" || value.as_array().is_some_and(Vec::is_empty)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::digest;
+
+    #[test]
+    fn false_is_the_same_as_absent_except_in_helm_s_values() {
+        let plain = digest([&json!({"path": "web"})]);
+        assert_eq!(digest([&json!({"path": "web", "directory": {"recurse": false}})]), plain);
+        assert_ne!(
+            digest([&json!({"path": "web", "helm": {"valuesObject": {"cache": {"on": false}}}})]),
+            plain
+        );
     }
 }

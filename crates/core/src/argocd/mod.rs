@@ -7,7 +7,7 @@ mod object;
 mod set;
 mod version;
 
-pub use application::{application, sources_of};
+pub use application::{application, sources_of, without_login};
 pub use digest::digest_of_text;
 pub use managers::Managers;
 pub use object::{object, resource_version};

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::digest::digest;
+use super::digest::digest_as;
 use super::{REFRESH, REFRESH_AGAIN, SET_REFRESH, lenient, list};
 use crate::history::{Key, Marks, Object, Work};
 
@@ -20,7 +20,7 @@ pub fn object(key: Key, raw: &Value) -> Object {
     let metadata = &raw["metadata"];
     Object {
         rv: resource_version(raw),
-        digest: content_digest(raw),
+        digest: content_digest(raw, key.group() != super::GROUP),
         marks: Marks::read(|name| metadata["annotations"][name].as_str()),
         deleting: metadata["deletionTimestamp"].is_string(),
         finalizers: lenient(&metadata["finalizers"]),
@@ -31,21 +31,22 @@ pub fn object(key: Key, raw: &Value) -> Object {
     }
 }
 
-fn content_digest(raw: &Value) -> String {
+fn content_digest(raw: &Value, is_exact: bool) -> String {
     let without = |value: &Value, names: &[&str]| {
         let fields =
             value.as_object().into_iter().flatten().filter(|(name, _)| !names.contains(&name.as_str()));
         Value::Object(fields.map(|(name, value)| (name.clone(), value.clone())).collect::<Map<_, _>>())
     };
     let metadata = &raw["metadata"];
-    digest([
+    let parts = [
         &metadata["uid"],
         &metadata["labels"],
         &without(&metadata["annotations"], &INCIDENTAL),
         // Not a sync's writes: the harness shortens the deadline to fail a Deployment, and a scheduler sets the node.
         &without(&raw["spec"], &["progressDeadlineSeconds", "nodeName"]),
         &without(raw, &["apiVersion", "kind", "metadata", "spec", "status", "operation"]),
-    ])
+    ];
+    digest_as(parts, is_exact)
 }
 
 fn work(key: &Key, raw: &Value) -> Option<Work> {

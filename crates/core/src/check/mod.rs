@@ -53,6 +53,7 @@ struct Replay<'a> {
     is_settled: bool,
     /// Whether an application was ever seen to wait, at a standstill, for a step, a gate or a window.
     has_held: bool,
+    overlooked: Option<String>,
 }
 
 pub fn judge(history: &History) -> Judgement {
@@ -64,7 +65,7 @@ pub fn judge(history: &History) -> Judgement {
     max_update::check(&rollout_syncs, &mut findings);
     unmatched::check(&rollout_syncs, &mut findings);
     window::check(&ledger, &mut findings);
-    prune::check_deletions(&trace, &mut findings);
+    prune::check_deletions(&ledger, &mut findings);
     waves::check(&trace, &mut findings);
     termination::check_endings(&trace, &mut findings);
 
@@ -100,6 +101,7 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
                 still => {
                     replay.is_settled = true;
                     replay.has_held |= accounting::holds_an_application(trace);
+                    replay.overlooked = replay.overlooked.or_else(|| accounting::overlooked(trace));
                     prune::check_surplus(trace, findings);
                     window::count_held(trace, findings);
                     progress::check(trace, still, findings);
@@ -157,7 +159,7 @@ fn conclude(
             format!("no rule broke, but the scenario never reached its point: {state}")
         }
         _ if !replay.is_settled => "the run ended before the cluster had settled".to_owned(),
-        _ => match unproven() {
+        _ => match replay.overlooked.clone().or_else(unproven) {
             Some(reason) => reason,
             None => return (Verdict::Pass, None),
         },

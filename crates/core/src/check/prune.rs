@@ -1,11 +1,10 @@
 //! `prune`: protected resources survive, and surplus ones go when a sync prunes.
 
-use std::collections::HashSet;
-
+use super::accounting::{Cause, Ledger};
 use super::findings::Findings;
 use super::violation::{Promise, SYNC_OPTIONS, seconds};
-use crate::history::{Basis, Resource, ResultCode, Rule};
-use crate::trace::{ApplicationHistory, AppliedWrite, Author, End, Operation, Trace};
+use crate::history::{Basis, Key, Resource, ResultCode, Rule};
+use crate::trace::{ApplicationHistory, AppliedWrite, End, Operation, SyncResult, Trace, Write};
 
 const SURVIVES: Promise = Promise {
     rule: Rule::Prune,
@@ -20,55 +19,56 @@ const GOES: Promise = Promise {
     should: "A sync that prunes deletes the resources that git no longer declares.",
 };
 
-pub fn check_deletions(trace: &Trace, findings: &mut Findings) {
-    let mut by_syncs = HashSet::new();
-    for app in trace.applications.values() {
-        for operation in &app.operations {
-            for applied in
-                operation.applied_writes(&trace.objects).iter().filter(|applied| applied.write.deletes)
-            {
-                by_syncs.insert(applied.write.at);
-                if !is_prune(trace, app, applied) {
-                    continue;
-                }
-                let violation = protection(app, operation, applied).map(|protection| {
-                    let (name, at) = (trace.name_of(app), applied.write.at);
-                    let message =
-                        format!("{name} pruned {} at {}, though {protection}", applied.key, seconds(at.t));
-                    SURVIVES.broken(Some(name), message, &[at, applied.sync_result.at])
-                });
+pub fn check_deletions(ledger: &Ledger, findings: &mut Findings) {
+    let trace = ledger.trace;
+    let kept =
+        trace.objects.lives().filter(|(_, life)| life.writes.iter().any(|own| own.marks.has("Delete=false")));
+    findings.count(Rule::Prune, kept.count());
+    for entry in ledger.entries.iter().filter(|entry| entry.write.deletes) {
+        let (key, write, at) = (entry.key, entry.write, seconds(entry.write.at.t));
+        match entry.cause {
+            Cause::Sync(app, operation, sync_result) if is_prune(trace, app, key, write, sync_result) => {
+                let name = trace.name_of(app);
+                let violation = protection(trace, app, operation, &AppliedWrite { key, write, sync_result })
+                    .map(|why| {
+                        let message = format!("{name} pruned {key} at {at}, though {why}");
+                        SURVIVES.broken(Some(name), message, &[write.at, sync_result.at])
+                    });
                 findings.judge(Rule::Prune, violation);
             }
-        }
-    }
-    for (key, life) in trace.objects.lives() {
-        let kept = life.writes.iter().filter(|write| write.marks.has("Delete=false"));
-        findings.count(Rule::Prune, kept.clone().take(1).count());
-        for write in
-            kept.filter(|own| own.deletes && own.author == Author::Other && !by_syncs.contains(&own.at))
-        {
-            let message = format!("{key} was deleted at {}, though it has Delete=false", seconds(write.at.t));
-            findings.violations.push(SURVIVES.broken(None, message, &[write.at]));
+            Cause::Deletion | Cause::Unknown if write.marks.has("Delete=false") => {
+                let message = format!("{key} was deleted at {at}, though it has Delete=false");
+                findings.violations.push(SURVIVES.broken(None, message, &[write.at]));
+            }
+            _ => {}
         }
     }
 }
 
 /// Hooks, and resources that a sync replaces, are deleted without being pruned.
-fn is_prune(
-    trace: &Trace,
-    app: &ApplicationHistory,
-    AppliedWrite { key, write, sync_result }: &AppliedWrite,
-) -> bool {
-    let is_dropped = trace.repository.has_dropped(&app.view.name, sync_result.output.as_deref(), key);
+fn is_prune(trace: &Trace, app: &ApplicationHistory, key: &Key, write: &Write, result: &SyncResult) -> bool {
+    let is_listed =
+        result.keys_with(ResultCode::Pruned).any(|own| own == key || own.without_namespace() == *key);
     write.marks.hook.is_none()
-        && (is_dropped || sync_result.keys_with(ResultCode::Pruned).any(|own| own == *key))
+        && (is_listed || trace.repository.has_dropped(&app.view.name, result.output.as_deref(), key))
 }
 
 fn protection(
+    trace: &Trace,
     app: &ApplicationHistory,
     operation: &Operation,
     applied: &AppliedWrite,
 ) -> Option<&'static str> {
+    // Format 1 knows only what files declare, which may be more than is rendered.
+    let output = applied.sync_result.output.as_ref().filter(|_| trace.header.format > 1);
+    let then = app.settings_until(operation.rv).last();
+    let is_in_place = then.is_some_and(|then| ["", &then.view.namespace].contains(&applied.key.namespace()));
+    if output
+        .and_then(|own| own.declares(applied.key))
+        .is_some_and(|own| is_in_place || !own.namespace.is_empty())
+    {
+        return Some("git still declares it");
+    }
     // A sync keeps the options that it began with, so an application's option counts only if set both then and now.
     let has = |option: &str| {
         applied.write.marks.has(option)

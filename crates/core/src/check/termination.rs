@@ -69,11 +69,10 @@ fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
     let is_foreign =
         |finalizer: &String| !finalizer.contains("argoproj.io") && finalizer != "foregroundDeletion";
     let delays = |object: &&Object| {
-        let is_deletion_hook = object.marks.hook.as_ref().is_some_and(|hook| hook.contains("Delete"));
         let awaits_approval =
             |owner: &ApplicationHistory| owner.view.deleting && !owner.view.deletion_approved;
         (object.deleting && object.finalizers.iter().any(is_foreign))
-            || (is_deletion_hook && trace.objects.is_held(object))
+            || (object.marks.is_deletion_hook() && trace.objects.is_held(object))
             || (object.marks.has("Delete=confirm") && trace.owners(&object.key).any(awaits_approval))
     };
     let mut pending: Vec<Key> =
@@ -97,7 +96,7 @@ fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
 /// Counts the syncs and deletions that have ended, and judges the order of the deletions.
 pub fn check_endings(trace: &Trace, findings: &mut Findings) {
     let syncs = trace.applications.values().flat_map(|app| &app.operations);
-    let gone = trace.objects.lives().filter(|(key, life)| is_deployer(key) && life.gone.is_some());
+    let gone = trace.objects.lives().filter(|(key, life)| is_deployer(key) && !life.gone.is_empty());
     let ended = syncs.filter(|operation| !matches!(operation.end, None | Some(End::Withdrawn)));
     findings.count(Rule::Termination, ended.count() + gone.count());
     for (index, change) in trace.changes.iter().enumerate() {
@@ -129,8 +128,10 @@ fn unordered(trace: &Trace, plan: &Plan, in_period: impl Fn(&Write) -> bool) -> 
                 );
                 violations.push(IN_REVERSE.broken(Some(name), message, &[deletion.at]));
             }
-            slowest =
-                slowest.max(Some((life.gone.filter(|gone| *gone >= deletion.rv).unwrap_or(u64::MAX), name)));
+            slowest = slowest.max(Some((
+                life.gone.iter().copied().find(|gone| *gone >= deletion.rv).unwrap_or(u64::MAX),
+                name,
+            )));
         }
     }
     violations

@@ -23,7 +23,7 @@ const BY_DEFAULT: Promise = Promise {
 
 /// A child application of an earlier wave.
 struct Child<'a> {
-    app: &'a ApplicationHistory,
+    name: &'a str,
     wave: i64,
     is_ready: bool,
 }
@@ -44,7 +44,7 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
                         trace.header.short(applied.key.name()),
                         applied.write.marks.wave,
                         seconds(applied.write.at.t),
-                        trace.name_of(child.app),
+                        trace.header.short(child.name),
                         child.wave,
                     );
                     promise.broken(Some(name), message, &[applied.write.at, applied.sync_result.at])
@@ -56,25 +56,29 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
 }
 
 fn least_ready_child<'a>(
-    trace: &'a Trace,
-    operation: &Operation,
-    applied: &AppliedWrite,
+    trace: &Trace,
+    operation: &'a Operation,
+    applied: &AppliedWrite<'a>,
 ) -> Option<Child<'a>> {
     let write = Some(applied.write).filter(|write| !write.deletes && write.marks.hook.is_none())?;
-    let child = |key: &Key| {
-        let written = trace.objects.writes_between(key, 0, write.rv).last()?;
-        let app = trace.applications.get(key.name())?;
-        let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < write.rv)?;
+    let is_ready = |app: &ApplicationHistory| {
+        let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < write.rv);
         // The child must have been Healthy during this sync, not only before it.
-        let is_ready = spec.well_at_rv.is_some_and(|rv| rv < write.rv)
-            && app.was_healthy_between(operation.rv, write.rv);
-        (!written.deletes && written.marks.wave < write.marks.wave).then_some(Child {
-            app,
-            wave: written.marks.wave,
-            is_ready,
-        })
+        spec.and_then(|spec| spec.well_at_rv).is_some_and(|rv| rv < write.rv)
+            && app.was_healthy_between(operation.rv, write.rv)
     };
-    let children =
-        applied.sync_result.keys.iter().filter(|key| key.is_argocd("Application")).filter_map(child);
-    children.min_by_key(|child| child.is_ready)
+    let child = |key: &'a Key| {
+        let written = trace.objects.writes_between(key, 0, write.rv).last().filter(|own| !own.deletes);
+        // A child that has not even been made yet is known only from the rendering.
+        let rendered = applied.sync_result.output.as_ref().and_then(|output| output.declares(key));
+        let wave = rendered.map(|own| &own.marks).or(written.map(|own| &own.marks))?.wave;
+        let is_ready = written.and(trace.applications.get(key.name())).is_some_and(is_ready);
+        (wave < write.marks.wave).then_some(Child { name: key.name(), wave, is_ready })
+    };
+    let unlisted = operation.remainder.keys.iter().filter(|key| {
+        !operation.request.partial
+            && applied.sync_result.output.as_ref().is_some_and(|own| own.declares(key).is_some())
+    });
+    let children = applied.sync_result.keys.iter().chain(unlisted).filter(|key| key.is_argocd("Application"));
+    children.filter_map(child).min_by_key(|child| child.is_ready)
 }

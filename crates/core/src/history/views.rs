@@ -373,6 +373,11 @@ impl Marks {
         }
     }
 
+    /// Argo CD spells these PreDelete and PostDelete, and Helm in lower case.
+    pub fn is_deletion_hook(&self) -> bool {
+        self.hook.as_ref().is_some_and(|hook| hook.to_lowercase().contains("delete"))
+    }
+
     pub fn has(&self, option: &str) -> bool {
         self.options.iter().any(|own| own == option)
     }

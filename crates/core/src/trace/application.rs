@@ -85,6 +85,12 @@ impl ApplicationHistory {
         &self.settings[..self.settings.partition_point(|own| own.view.rv <= rv)]
     }
 
+    /// The settings that Argo CD may have been acting on at `rv`, given when the last barrier round before it began.
+    pub fn settings_since(&self, round: Moment, rv: u64) -> &[Settings] {
+        let settings = self.settings_until(rv);
+        &settings[settings.partition_point(|own| own.since < round).saturating_sub(1)..]
+    }
+
     pub fn had_sync_option(&self, option: &str, rv: u64) -> bool {
         self.settings_until(rv)
             .last()
@@ -165,7 +171,7 @@ impl ApplicationHistory {
         &mut self,
         view: &Application,
         at: Moment,
-        cause: ChangeNumber,
+        (cause, last_round): (ChangeNumber, Moment),
         requests: &mut Requests,
         excuses: &Excuses,
     ) {
@@ -181,7 +187,7 @@ impl ApplicationHistory {
         if had_failed && self.compared > compared_before {
             self.abandoned.push((self.compared - 1, at));
         }
-        let is_new = self.note_request(requests, at);
+        let is_new = self.note_request(requests, at, last_round);
         self.follow_operation(
             view.state.as_ref().filter(|own| !is_new && before.state.as_ref() != Some(own)),
             excuses,
@@ -201,7 +207,7 @@ impl ApplicationHistory {
     /// Records the settings, health and deletions over time, since the rules need their past values.
     fn remember(&mut self, view: &Application, at: Moment) {
         fn settings(own: &Application) -> impl PartialEq {
-            (&own.project, &own.clusters, &own.namespace, &own.sync_options, own.automated)
+            (&own.project, &own.clusters, &own.namespace, &own.sync_options, own.automated, &own.set)
         }
         if !self.exists || settings(view) != settings(&self.view) {
             let view =
@@ -236,9 +242,9 @@ impl ApplicationHistory {
     }
 
     /// Returns whether a sync has just been asked for.
-    fn note_request(&mut self, requests: &mut Requests, at: Moment) -> bool {
+    fn note_request(&mut self, requests: &mut Requests, at: Moment, last_round: Moment) -> bool {
         let Some(request) = &self.view.operation else { return false };
-        let was_automated = self.settings.iter().rev().take(2).any(|own| own.view.automated);
+        let was_automated = self.settings_since(last_round, u64::MAX).iter().any(|own| own.view.automated);
         let mut origin = || requests.origin(&self.view, request, was_automated);
         if let Some(pending) = self.operations.last_mut().filter(|operation| operation.end.is_none()) {
             // Argo CD goes on with a sync that it has begun, whatever is written over `operation` meanwhile.

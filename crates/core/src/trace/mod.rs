@@ -110,6 +110,7 @@ impl Trace {
                 self.requests = origin::Requests::of_step(argocd);
                 if origin::may_edit(argocd) {
                     self.editing_commands.push((at, None));
+                    self.begin_change("the edit by the argocd command".to_owned(), Some(Key::default()));
                 }
                 self.objects.begin_step();
                 self.projects.begin_step();
@@ -227,8 +228,11 @@ impl Trace {
         };
         let edit = self.changes.iter().rposition(edits_its_set);
         let last = self.changes.len().saturating_sub(1);
+        let last_round = self.rounds.last().map_or(Moment::default(), |(began, _)| *began);
+        // By the end of a barrier round, the set has passed on every edit that came before it.
         let is_unanswered = |edit: &ChangeNumber| {
-            app.generations.specs.last().map_or(*edit == last, |spec| spec.cause < *edit)
+            self.changes[*edit].at > last_round
+                && app.generations.specs.last().map_or(*edit == last, |spec| spec.cause < *edit)
         };
         let cause = edit.filter(is_unanswered).unwrap_or(last);
 
@@ -240,7 +244,7 @@ impl Trace {
         app.observe(
             view,
             self.now,
-            cause,
+            (cause, last_round),
             &mut self.requests,
             &Excuses { repository: &self.repository, objects: &self.objects },
         );
@@ -311,11 +315,8 @@ impl Trace {
 
     /// Whether the windows admitted a past write. `Unsure` if that depends on an edit that Argo CD may not have seen.
     pub fn access_then(&self, app: &ApplicationHistory, initiator: Initiator, then: Seen) -> Access {
-        let settings = app.settings_until(then.rv);
-        let rounds = &self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)];
-        let known =
-            settings.iter().rposition(|own| rounds.last().is_some_and(|(began, _)| own.since < *began));
-        let each = settings[known.unwrap_or(0)..].iter();
+        let round = self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)].last();
+        let each = app.settings_since(round.map_or(Moment::default(), |(began, _)| *began), then.rv).iter();
         let answers =
             each.map(|own| self.projects.access(&own.view, initiator, then.at, self.clock(then.at)));
         answers.reduce(Access::either).unwrap_or(Access::Open)

@@ -28,6 +28,8 @@ pub struct Write {
     pub rv: u64,
     /// Whether this write starts the object's deletion.
     pub deletes: bool,
+    /// It deletes a finished Job that has a time to live, as Kubernetes would by itself.
+    pub has_expired: bool,
     pub author: Author,
     pub manager: Option<String>,
     pub marks: Marks,
@@ -37,8 +39,8 @@ pub struct Write {
 pub struct Life {
     pub now: Option<Object>,
     pub writes: Vec<Write>,
-    /// The resource version at which it last vanished.
-    pub gone: Option<u64>,
+    /// The resource versions at which it vanished.
+    pub gone: Vec<u64>,
 }
 
 #[derive(Debug, Default)]
@@ -79,7 +81,7 @@ impl Objects {
 
     pub fn remove(&mut self, key: &Key, rv: u64, at: Moment) {
         let Some(life) = self.lives.get_mut(key) else { return };
-        life.gone = Some(rv);
+        life.gone.push(rv);
         if let Some(last) = life.now.take().filter(|last| !last.deleting) {
             self.write(&Object { rv, deleting: true, ..last }, at);
         }
@@ -99,11 +101,18 @@ impl Objects {
             // If no field manager is known, only the first write after the edit counts as the scenario's.
             None if is_edited && self.edited.remove(key).is_some() => Author::Scenario,
             Some(name) if KUBERNETES_MANAGERS.contains(&name) => Author::Kubernetes,
-            _ if has_expired => Author::Kubernetes,
             _ => Author::Other,
         };
         if let Some(life) = self.lives.get_mut(key) {
-            life.writes.push(Write { at, rv, deletes, author, manager, marks: object.marks.clone() });
+            life.writes.push(Write {
+                at,
+                rv,
+                deletes,
+                has_expired,
+                author,
+                manager,
+                marks: object.marks.clone(),
+            });
         }
     }
 

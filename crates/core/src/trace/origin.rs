@@ -42,7 +42,7 @@ impl Requests {
         self.written.insert(application.to_owned());
     }
 
-    /// `was_automated`: auto-sync is on, or was on before the last change of settings, which Argo CD may not have seen.
+    /// `was_automated`: auto-sync is on, or was turned off so lately that Argo CD may not know.
     pub fn origin(&mut self, view: &Application, request: &Request, was_automated: bool) -> Origin {
         let picks = |word: &String| {
             word.rsplit('/').next() == Some(&view.name) || SELECTORS.iter().any(|flag| word.starts_with(flag))

@@ -6,16 +6,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::Input;
 use super::names::is_label;
 use super::repositories::without_logins;
-use crate::yaml::{Content, Error, Node, Part, Problem};
+use crate::yaml::{Content, Node, Problem};
 
 pub const TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
 pub const IN_CLUSTER: &str = rollcheck_core::history::IN_CLUSTER[1];
 const NO_WAY_THERE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
-const FORMAT: i32 = 1;
-const MAX_CLUSTERS: usize = 2_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cluster {
@@ -27,38 +24,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Takes cluster Secrets, or a list of names and labels.
-    pub fn read_all(origin: &str, text: &str) -> Result<Vec<Self>, Error> {
-        let mut input = Input::default();
-        input.read(origin, text)?;
-        let mut clusters = input.clusters;
-        for part in Part::all(text).iter().filter(|part| part.kind().is_none()) {
-            let Some(document) = part.parse(origin)? else { continue };
-            let is_manifest = |node: &Node| node.get("kind").is_some();
-            match &document.root {
-                root if root.items().iter().any(is_manifest) => {}
-                // A bare list has no `format` key, so it is always read as format 1.
-                root if matches!(root.content, Content::List(_)) => {
-                    clusters.extend(Self::from_list(root).map_err(|problem| document.locate(problem))?);
-                }
-                _ => clusters.extend(document.read(FORMAT, |root| {
-                    let [_, listed] = root.fields(["format", "clusters"])?;
-                    Self::from_list(listed.required()?)
-                })?),
-            }
-        }
-        let error = |cause: String| Err(Error::new(origin, 1, cause));
-        match clusters.len() {
-            0 => error(format!(
-                "there is no cluster here; give Secrets labelled `{TYPE_LABEL}: cluster`, \
-                 or a list such as `- {{name: dev, labels: {{env: dev}}}}`"
-            )),
-            1..=MAX_CLUSTERS => Ok(clusters),
-            count => error(format!("there are {count} clusters; give at most {MAX_CLUSTERS}")),
-        }
-    }
-
-    fn from_list(list: &Node) -> Result<Vec<Self>, Problem> {
+    pub(super) fn from_list(list: &Node) -> Result<Vec<Self>, Problem> {
         let read = |item: &Node| {
             if let Some(name) = item.as_str() {
                 return Ok(Self::named(name.to_owned(), None));

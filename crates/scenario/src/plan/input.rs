@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Cluster;
+use super::clusters::{Cluster, TYPE_LABEL};
 use super::finding::Place;
 use super::repositories::without_logins;
 use crate::yaml::{Content, Document, Error, Node, Part};
 
 const KINDS: [&str; 3] = ["ApplicationSet", "AppProject", "Secret"];
+const CLUSTERS_FORMAT: i32 = 1;
+const MAX_CLUSTERS: usize = 2_000;
 const CRD: &str = "CustomResourceDefinition";
 
 #[derive(Debug, Clone)]
@@ -51,6 +53,39 @@ impl Manifest {
     }
 }
 
+impl Cluster {
+    /// Takes cluster Secrets, or a list of names and labels.
+    pub fn read_all(origin: &str, text: &str) -> Result<Vec<Self>, Error> {
+        let mut input = Input::default();
+        input.read(origin, text)?;
+        let mut clusters = input.clusters;
+        for part in Part::all(text).iter().filter(|part| part.kind().is_none()) {
+            let Some(document) = part.parse(origin)? else { continue };
+            let is_manifest = |node: &Node| node.get("kind").is_some();
+            match &document.root {
+                root if root.items().iter().any(is_manifest) => {}
+                // A bare list has no `format` key, so it is always read as format 1.
+                root if matches!(root.content, Content::List(_)) => {
+                    clusters.extend(Self::from_list(root).map_err(|problem| document.locate(problem))?);
+                }
+                _ => clusters.extend(document.read(CLUSTERS_FORMAT, |root| {
+                    let [_, listed] = root.fields(["format", "clusters"])?;
+                    Self::from_list(listed.required()?)
+                })?),
+            }
+        }
+        let error = |cause: String| Err(Error::new(origin, 1, cause));
+        match clusters.len() {
+            0 => error(format!(
+                "there is no cluster here; give Secrets labelled `{TYPE_LABEL}: cluster`, \
+                 or a list such as `- {{name: dev, labels: {{env: dev}}}}`"
+            )),
+            1..=MAX_CLUSTERS => Ok(clusters),
+            count => error(format!("there are {count} clusters; give at most {MAX_CLUSTERS}")),
+        }
+    }
+}
+
 impl Input {
     /// Whether a file found in a directory is worth parsing, since directories also hold charts and values.
     pub fn may_concern(text: &str) -> bool {
@@ -58,7 +93,7 @@ impl Input {
             line.contains("kind")
                 && ["ApplicationSet", "AppProject", CRD].iter().any(|kind| line.contains(kind))
         };
-        text.lines().any(declares) || text.contains(super::clusters::TYPE_LABEL)
+        text.lines().any(declares) || text.contains(TYPE_LABEL)
     }
 
     pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
@@ -66,7 +101,7 @@ impl Input {
             // Documents of other kinds are not parsed, so they may be huge or invalid.
             match part.kind() {
                 Some(CRD) => self.crds.push(part.text.to_owned()),
-                Some("Secret") if !part.text.contains(super::clusters::TYPE_LABEL) => {}
+                Some("Secret") if !part.text.contains(TYPE_LABEL) => {}
                 Some(kind)
                     if !kind.ends_with("List") && !KINDS.iter().any(|own| own.eq_ignore_ascii_case(kind)) => {
                 }

@@ -24,7 +24,6 @@ const KEPT: [&str; 11] = [
     "Job",
     "Pod",
 ];
-const ARGOCD_KINDS: [&str; 3] = ["Application", "ApplicationSet", "AppProject"];
 /// Fields to drop from pods: they name objects that the test cluster lacks, or would let a node run the pod.
 const POD_NEEDS: [&str; 5] =
     ["nodeName", "priorityClassName", "runtimeClassName", "serviceAccountName", "serviceAccount"];
@@ -104,7 +103,7 @@ impl Adapter {
             crd["metadata"]["annotations"] = metadata["annotations"].take();
             crd["metadata"]["annotations"]["api-approved.kubernetes.io"] = json!("unapproved");
             return crd;
-        } else if group == rollcheck_core::argocd::GROUP && ARGOCD_KINDS.contains(&kind)
+        } else if group == rollcheck_core::argocd::GROUP && rollcheck_core::argocd::KINDS.contains(&kind)
             || is_built_in && !KEPT.contains(&kind)
         {
             note("a ConfigMap with the same sync options, wave and hook");

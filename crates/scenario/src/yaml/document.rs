@@ -87,6 +87,8 @@ fn with_hint(mut problem: Problem, text: &str) -> Problem {
         "; the file has non-breaking spaces, which YAML does not count as spaces"
     } else if text.contains('\0') {
         "; if the file is UTF-16, save it as UTF-8"
+    } else if problem.cause.contains("recursion") {
+        "; values nest too deep"
     } else {
         ""
     };

@@ -46,7 +46,7 @@ impl Problem {
             .unwrap_or(0);
         // Errors end up in the logs of CI jobs, and no credential should.
         let has_login = |line: &str| line.contains("://") && line.contains('@');
-        let is_safe = |line: &&str| !text.contains("kind: Secret") && !has_login(line);
+        let is_safe = |line: &&str| !text.to_lowercase().contains("secret") && !has_login(line);
         let text = from_start().nth(offset).filter(is_safe).map(str::to_owned);
         Error { text, ..Error::new(origin, self.line + offset, self.cause) }
     }

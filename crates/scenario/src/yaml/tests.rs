@@ -51,3 +51,12 @@ fn suggests_only_near_words() {
     assert_eq!(did_you_mean("deny", ["windows/deny"]).unwrap(), "did you mean `windows/deny`?");
     assert_eq!(did_you_mean("banana", ["files", "steps"]), None);
 }
+
+#[rstest]
+#[case("a: [1\nb: 2", true)]
+#[case(r#"{"kind":"Secret","token":"hunter22" x}"#, false)]
+#[case("secretGenerator: [{literals: [key=hunter22}]", false)]
+#[case("a: b: https://me:hunter22@example.invalid", false)]
+fn the_line_is_shown_unless_it_may_hold_a_credential(#[case] text: &str, #[case] is_shown: bool) {
+    assert_eq!(Document::parse("f.yaml", text).unwrap_err().text.is_some(), is_shown);
+}

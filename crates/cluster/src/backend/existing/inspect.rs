@@ -18,11 +18,7 @@ pub async fn inspect(request: &Request) -> Result<(Place, Pods, Version), Error>
     let place = locate(request).await?;
     let pods = Pods::watch(&place).await?;
     let pod = pods.one(&Controller::ApplicationSet.to_string())?;
-    // What the controller was started with, which its ConfigMap may no longer say.
-    let variable = installed::exec(&pods.api, &pod, &["printenv", SWITCH], b"").await?.text;
-    let container = installed::container(&pod);
-    let words: Vec<String> = container.command.into_iter().chain(container.args).flatten().collect();
-    if !installed::is_switched_on("--enable-progressive-syncs", &variable, &words) {
+    if !pods.has_switch(&pod, "--enable-progressive-syncs", SWITCH).await? {
         return Err(Error::Unsuitable(format!(
             "progressive syncs are off in the namespace {}; set `applicationsetcontroller.enable.progressive.syncs` to \
              \"true\" in argocd-cmd-params-cm, and restart the ApplicationSet controller",

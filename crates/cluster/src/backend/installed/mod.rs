@@ -9,12 +9,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::api::DeleteParams;
 use rollcheck_core::argocd;
 use rollcheck_core::history::Controller;
 use semver::Version;
-use tokio::sync::OnceCell;
+use tokio::sync::Mutex;
 
 pub use self::exec::{exec, succeed};
 use self::logs::Logs;
@@ -46,7 +47,7 @@ pub struct Installed {
     facts: Facts,
     pods: Pods,
     logs: Logs,
-    tunnel: OnceCell<Tunnel>,
+    tunnel: Mutex<Option<Tunnel>>,
     host: Box<dyn Host>,
 }
 
@@ -54,7 +55,7 @@ impl Installed {
     /// Restarts of containers count as faults from here on.
     pub fn new(facts: Facts, mut pods: Pods, host: Box<dyn Host>) -> Self {
         pods.forgive_restarts();
-        Self { facts, pods, logs: Logs::default(), tunnel: OnceCell::new(), host }
+        Self { facts, pods, logs: Logs::default(), tunnel: Mutex::default(), host }
     }
 
     async fn signal(&self, controller: Controller, signal: &str) -> Result<(), Error> {
@@ -81,7 +82,15 @@ impl Cluster for Installed {
     }
 
     async fn render(&self, request: &serde_json::Value) -> Result<Rendered, Error> {
-        self.tunnel.get_or_try_init(|| Tunnel::open(&self.pods)).await?.server.render(request).await
+        let (pod, mut open) = (self.pods.one("repo-server")?, self.tunnel.lock().await);
+        // A cluster that is kept up may outlive the pod.
+        let tunnel = match open.take().filter(|tunnel| tunnel.pod == pod.name_any()) {
+            Some(tunnel) => open.insert(tunnel),
+            None => open.insert(Tunnel::open(&self.pods, &pod).await?),
+        };
+        let server = tunnel.server.clone();
+        drop(open);
+        server.render(request).await
     }
 
     async fn pause(&self, controller: Controller) -> Result<(), Error> {
@@ -182,8 +191,21 @@ pub async fn until<T, F: Future<Output = Result<T, String>>>(
     answer.map_err(|_| Error::Timeout { component: component.to_owned(), state, seconds, detail })
 }
 
+impl Pods {
+    /// Reads what the program was started with, which its ConfigMap may no longer say.
+    pub async fn has_switch(&self, pod: &Pod, flag: &str, variable: &str) -> Result<bool, Error> {
+        let (value, container) =
+            (exec(&self.api, pod, &["printenv", variable], b"").await?.text, container(pod));
+        Ok(is_switched_on(
+            flag,
+            &value,
+            &Vec::from_iter(container.command.into_iter().chain(container.args).flatten()),
+        ))
+    }
+}
+
 /// Whether a component was started with a switch on. Its `flag` among the `words` overrides its `variable`.
-pub fn is_switched_on(flag: &str, variable: &str, words: &[String]) -> bool {
+fn is_switched_on(flag: &str, variable: &str, words: &[String]) -> bool {
     let given = words.iter().rev().find_map(|word| word.strip_prefix(flag));
     given
         .map_or(variable.trim(), |rest| rest.strip_prefix('=').unwrap_or("true"))

@@ -1,11 +1,12 @@
 //! Reaches the repo server's pod through the API server, as `kubectl port-forward` does.
 
+use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use tokio::net::UnixListener;
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Pods, container, exec};
+use super::{Pods, container};
 use crate::backend::Error;
 use crate::backend::cleanup_guard::CleanupGuard;
 use crate::backend::repo_server::RepoServer;
@@ -14,22 +15,20 @@ const DEFAULT_PORT: u16 = 8081;
 
 pub struct Tunnel {
     pub server: RepoServer,
+    /// The name of the pod at the far end.
+    pub pod: String,
     _forwarding: AbortOnDropHandle<()>,
     /// The repo server asks for no login, so the near end is a socket that only this user can reach.
     _private: CleanupGuard,
 }
 
 impl Tunnel {
-    pub async fn open(pods: &Pods) -> Result<Self, Error> {
-        let pod = pods.one("repo-server")?;
-        let container = container(&pod);
-        let declared =
-            container.ports.iter().flatten().next().and_then(|own| own.container_port.try_into().ok());
-        let port = declared.unwrap_or(DEFAULT_PORT);
-        let variable =
-            exec(&pods.api, &pod, &["printenv", "ARGOCD_REPO_SERVER_DISABLE_TLS"], b"").await?.text;
-        let words: Vec<String> = container.command.into_iter().chain(container.args).flatten().collect();
-        let scheme = if super::is_switched_on("--disable-tls", &variable, &words) { "http" } else { "https" };
+    pub async fn open(pods: &Pods, pod: &Pod) -> Result<Self, Error> {
+        let ports = container(pod).ports.unwrap_or_default();
+        let declared = ports.iter().find(|own| own.name.as_deref() != Some("metrics"));
+        let port = declared.and_then(|own| own.container_port.try_into().ok()).unwrap_or(DEFAULT_PORT);
+        let is_plain = pods.has_switch(pod, "--disable-tls", "ARGOCD_REPO_SERVER_DISABLE_TLS").await?;
+        let scheme = if is_plain { "http" } else { "https" };
 
         let private = CleanupGuard::new().map_err(Error::io("make a private directory"))?;
         let socket = private.dir().join("repo-server");
@@ -53,6 +52,11 @@ impl Tunnel {
             }
         });
         let server = RepoServer::new(&format!("{scheme}://localhost"), |client| client.unix_socket(socket))?;
-        Ok(Self { server, _forwarding: AbortOnDropHandle::new(forwarding), _private: private })
+        Ok(Self {
+            server,
+            pod: pod.name_any(),
+            _forwarding: AbortOnDropHandle::new(forwarding),
+            _private: private,
+        })
     }
 }

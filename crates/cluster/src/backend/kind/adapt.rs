@@ -3,7 +3,8 @@
 use rollcheck_core::argocd::BEYOND_ANY_RUN;
 use serde_json::{Value, json};
 
-use crate::backend::manifest::{Manifest, Problem};
+use crate::backend::error::Problem;
+use crate::backend::manifest::Manifest;
 use crate::backend::{Error, Request};
 
 /// They have no part in a rollout.

@@ -11,12 +11,17 @@ use crate::net::{self, causes};
 const METHOD: &str = "repository.RepoServerService/GenerateManifest";
 /// The size of gRPC's frame header: a flag for compression, and the message's length.
 const FRAME_BYTES: usize = 5;
-/// Cancelled, DeadlineExceeded, Unimplemented, Unavailable, Unauthenticated: the call failed, and not the source.
-const NO_ANSWER: [&str; 5] = ["1", "4", "12", "14", "16"];
+/// Cancelled, DeadlineExceeded, ResourceExhausted, Unimplemented, Unavailable and Unauthenticated: the call failed,
+/// and nothing is known of the source.
+const NO_ANSWER: [&str; 6] = ["1", "4", "8", "12", "14", "16"];
+/// Internal: git failed. For a commit that is known to exist, that is no fault of the source either.
+const GIT_FAILED: &str = "13";
+const SHA_LETTERS: usize = 40;
 
 /// Each object as JSON, or `None` if the source does not render.
 pub type Rendered = Option<Vec<String>>;
 
+#[derive(Clone)]
 pub struct RepoServer {
     client: reqwest::Client,
     url: String,
@@ -43,11 +48,14 @@ impl RepoServer {
         let response = call.body(body).send().await.and_then(|own| own.error_for_status()).map_err(failed)?;
         // A call that fails sends no message, and so has its status among the headers.
         let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
+        let names_a_commit = request["revision"].as_str().is_some_and(|own| own.len() == SHA_LETTERS);
         match header("grpc-status") {
-            Some(code) if NO_ANSWER.contains(&code) => Err(Error::RepoServer(format!(
-                "gRPC status {code}: {}",
-                header("grpc-message").unwrap_or_default()
-            ))),
+            Some(code) if NO_ANSWER.contains(&code) || code == GIT_FAILED && names_a_commit => {
+                Err(Error::RepoServer(format!(
+                    "gRPC status {code}: {}",
+                    header("grpc-message").unwrap_or_default()
+                )))
+            }
             Some(_) => Ok(None),
             None => {
                 let body = response.bytes().await.map_err(failed)?;

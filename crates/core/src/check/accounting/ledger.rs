@@ -134,7 +134,11 @@ impl<'a> Causes<'a> {
             Author::Other if is_setup => Cause::Scenario,
             Author::Other if application.is_some_and(|own| is_upkeep(own, write)) => Cause::Upkeep,
             Author::Other if owners.iter().any(|owner| is_part_of_deletion(owner, write)) => Cause::Deletion,
-            Author::Other if write.deletes && self.has_lost_its_container(key, write) => Cause::Kubernetes,
+            Author::Other
+                if write.has_expired || write.deletes && self.has_lost_its_container(key, write) =>
+            {
+                Cause::Kubernetes
+            }
             Author::Other if let Some(sync) = unlisted_hook(owners, write) => sync,
             Author::Other if self.trace.is_editing_by_command(write.at) => Cause::Scenario,
             Author::Other => Cause::Unknown,
@@ -163,10 +167,8 @@ fn is_upkeep(application: &ApplicationHistory, write: &Write) -> bool {
 }
 
 fn is_part_of_deletion(owner: &ApplicationHistory, write: &Write) -> bool {
-    let is_deletion_hook =
-        write.marks.hook.as_ref().is_some_and(|hook| hook.to_lowercase().contains("delete"));
     owner.deletions.iter().any(|(from, until)| (*from..*until).contains(&write.rv))
-        && (write.deletes || is_deletion_hook)
+        && (write.deletes || write.marks.is_deletion_hook())
 }
 
 /// A sync that is cut short may never list a hook that it has made.

@@ -9,10 +9,10 @@ pub use ledger::{Cause, Ledger};
 
 use super::findings::Judged;
 use super::rollout_syncs::RolloutSyncs;
-use crate::history::{Event, History, Rule, SyncStatus};
-use crate::reference::{self, Access, Initiator};
+use crate::history::{Event, Health, History, Resource, Rule, SyncStatus, Work};
+use crate::reference;
 use crate::spelling::did_you_mean;
-use crate::trace::{ApplicationHistory, Origin, Trace};
+use crate::trace::{Origin, Trace};
 
 /// A reason to doubt any verdict, a violation included.
 pub fn unexplained(history: &History, ledger: &Ledger) -> Option<String> {
@@ -90,19 +90,41 @@ fn unreadable_window(trace: &Trace) -> Option<String> {
     })
 }
 
-/// Whether some OutOfSync application belongs to a set or is behind a shut window, and so may be held back.
+/// Whether a set has an application that needs a sync, and so is being kept waiting.
 pub fn holds_an_application(trace: &Trace) -> bool {
-    let is_governed = |app: &ApplicationHistory| {
-        app.view.set.is_some() || trace.access(app, Initiator::Automated, trace.now) == Access::Shut
+    trace.live_applications().any(|app| app.view.sync == SyncStatus::OutOfSync && app.view.set.is_some())
+}
+
+/// A rollout rightly waits for an application that Argo CD has not compared, or that is not healthy. So at a
+/// standstill, no rule would notice that Argo CD has stopped looking at one.
+pub fn overlooked(trace: &Trace) -> Option<String> {
+    let is_ready = |resource: &Resource| {
+        let work = trace.objects.live(&resource.key).map(|object| object.work);
+        work == Some(Some(Work::Ready))
+            || work == Some(None) && matches!(resource.key.kind(), "ConfigMap" | "Secret")
     };
-    trace.live_applications().any(|app| app.view.sync == SyncStatus::OutOfSync && is_governed(app))
+    trace.live_applications().filter(|app| !app.view.deleting && app.view.is_compared()).find_map(|app| {
+        let (name, line) = (trace.name_of(app), trace.now.line);
+        if app.compared < app.newest() {
+            Some(format!(
+                "{name} has been refreshed, yet at line {line} it is not compared with {}",
+                trace.label_of(app, app.newest())
+            ))
+        } else {
+            let is_stale = app.view.health == Health::Progressing && app.view.resources.iter().all(is_ready);
+            is_stale.then(|| {
+                format!("{name} stays Progressing at line {line}, though all of its resources are ready")
+            })
+        }
+    })
 }
 
 fn nothing_tested(history: &History, trace: &Trace, judged: &Judged, has_held: bool) -> Option<String> {
     let is_rolling = |event: &Event| matches!(event, Event::Set(set) if !set.strategy.steps.is_empty());
     let is_rollout = history.records.iter().any(|(_, record)| is_rolling(&record.event));
-    let has_synced =
-        trace.applications.values().flat_map(|app| &app.operations).any(|own| !own.sync_results.is_empty());
+    let members =
+        trace.applications.values().filter(|app| app.settings.iter().any(|own| own.view.set.is_some()));
+    let has_synced = members.flat_map(|app| &app.operations).any(|own| !own.sync_results.is_empty());
     if trace.applications.is_empty() && (is_rollout || judged.get(&Rule::Expect) == Some(&0)) {
         Some("no application ever existed, so nothing was tested; check the set's generators".to_owned())
     } else {

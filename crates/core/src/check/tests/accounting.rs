@@ -145,3 +145,30 @@ fn each_rule_counts_the_cases_that_it_judged() {
     let counts = [Rule::Order, Rule::Progress, Rule::Termination, Rule::Window].map(|rule| judged[&rule]);
     assert_eq!((counts, judged.len()), ([2, 2, 4, 0], Rule::ALL.len()));
 }
+
+#[test]
+fn an_application_that_argo_cd_has_stopped_looking_at_is_no_pass() {
+    rolled_out().commit("B", &["dev"]).finish().assert_inconclusive("is not compared with commit B");
+    rolled_out().compare("dev", "Synced", "Progressing").finish().assert_inconclusive("stays Progressing");
+}
+
+#[test]
+fn the_sync_of_an_outsider_does_not_test_a_rollout() {
+    let mut scene = Scene::lone();
+    scene.set(SET, Strategy { steps: vec![step(&["dev"])], reverse_deletion: false });
+    scene.sync_as("app", by("admin")).healthy("app").finish().assert_inconclusive("no rollout was tested");
+}
+
+#[test]
+fn auto_sync_accounts_for_a_sync_only_until_argo_cd_knows_that_it_is_off() {
+    let judged = |rounds: u32| {
+        let mut scene = Scene::lone();
+        scene
+            .update("app", |view| view.automated = true)
+            .update("app", |view| view.automated = false)
+            .rounds(rounds, 100);
+        scene.sync_as("app", Request { automated: true, ..by("") }).healthy("app").finish()
+    };
+    judged(0).assert_passes();
+    judged(1).assert_inconclusive("the sync of app");
+}

@@ -61,3 +61,17 @@ fn an_edit_touches_by_what_it_does(#[case] edit: fn(&mut Application), #[case] t
     let judgement = prod_goes_first(&mut scene).healthy("dev").finish();
     if touches { judgement.assert_breaks(Rule::Order, "prod") } else { judgement.assert_passes() }
 }
+
+#[test]
+fn a_spec_that_a_commit_changes_is_not_put_down_to_an_old_edit_of_the_set() {
+    let mut scene = rolled_out();
+    scene
+        .edit(&argocd("ApplicationSet", SET), Verb::Patch)
+        .update("dev", |view| view.spec += "+unused")
+        .rounds(1, 100)
+        .commit_file("B", "params.json", "{}".into());
+    scene.update("prod", |view| view.spec = "new".into()).compare("prod", "OutOfSync", "Healthy");
+    scene.update("dev", |view| view.spec = "new".into()).compare("dev", "OutOfSync", "Healthy");
+    let judgement = scene.deliver("prod").deliver("dev").finish();
+    judgement.assert_breaks(Rule::Order, "prod");
+}

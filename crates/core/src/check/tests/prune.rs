@@ -2,7 +2,7 @@ use rstest::rstest;
 
 use super::scene::{Scene, argocd, by, config, manifest, marked, outcome};
 use crate::check::Judgement;
-use crate::history::{Request, Rule, Verb, Verdict};
+use crate::history::{Key, Request, Rule, Verb, Verdict};
 
 /// Git has dropped the ConfigMap `old`, which is live with `option`.
 fn with_surplus(option: &str) -> Scene {
@@ -104,4 +104,19 @@ fn a_confirmation_that_comes_after_the_prune_is_too_late() {
         .healthy("app")
         .finish()
         .assert_breaks(Rule::Prune, "app");
+}
+
+#[test]
+fn a_resource_that_git_still_declares_may_not_be_pruned() {
+    let mut scene = with_surplus("");
+    scene.commit_file("D", "app/old.yaml", manifest(&config("old"), ""));
+    sync_deletes_it(&mut scene, true).assert_breaks(Rule::Prune, "app");
+}
+
+#[test]
+fn a_resource_with_delete_false_goes_with_its_namespace() {
+    let namespace = Key::new("", "Namespace", "", config("old").namespace());
+    let mut scene = with_surplus("Delete=false");
+    scene.edit(&namespace, Verb::Delete).write_with(&namespace, |object| object.deleting = true);
+    scene.gone(&config("old")).gone(&namespace).finish().assert_passes();
 }

@@ -1,6 +1,8 @@
 use rstest::rstest;
 
-use super::scene::{NAMESPACE, SET, Scene, argocd, by, by_rollout, config, marked, outcome, step, synced};
+use super::scene::{
+    NAMESPACE, SET, Scene, argocd, by, by_rollout, config, manifest, marked, outcome, step, synced,
+};
 use crate::history::{Event, Fate, Key, Object, Rule, Strategy, Verb, Work};
 
 /// The sync of `app` says that it waits for a hook, whose Job is in the state `work`.
@@ -95,4 +97,24 @@ fn what_delays_one_deletion_does_not_excuse_another(#[case] delay: fn(&mut Objec
         scene.update(name, |view| view.deleting = true);
     }
     scene.finish().assert_breaks(Rule::Termination, "dev");
+}
+
+#[test]
+fn a_second_deletion_does_not_make_the_first_one_late() {
+    let (dev, prod) = (argocd("Application", "dev"), argocd("Application", "prod"));
+    let mut scene = deleting_set(true);
+    scene.gone(&prod).gone(&dev).edit(&prod, Verb::Apply).create("prod", None).edit(&prod, Verb::Delete);
+    scene.gone(&prod).finish().assert_passes();
+}
+
+#[rstest]
+fn a_deletion_may_wait_for_its_held_hook(#[values("PostDelete", "post-delete")] hook: &str) {
+    let (mut scene, job) = (deleting(), Key::new("batch", "Job", NAMESPACE, "goodbye"));
+    scene
+        .commit_file("B", "app/hook.yaml", manifest(&job, ""))
+        .push(Event::Decide { target: "goodbye".into(), fate: Fate::Hold });
+    scene.write_with(&job, |object| {
+        (object.marks.hook, object.work) = (Some(hook.into()), Some(Work::Pending))
+    });
+    scene.finish().assert_passes();
 }

@@ -1,4 +1,4 @@
-use super::scene::{Scene, argocd, by, config, synced};
+use super::scene::{Scene, argocd, by, config, manifest, synced};
 use crate::check::Judgement;
 use crate::history::{Basis, Rule, Verb};
 
@@ -55,4 +55,19 @@ fn health_from_before_the_sync_does_not_open_a_wave() {
     scene.healthy("db").report("app", "Succeeded", &[synced(&argocd("Application", "db"))]);
     scene.compare("db", "Synced", "Degraded").start("app", by("admin"));
     make_api(&mut scene, 1).assert_breaks(Rule::Waves, "app");
+}
+
+#[test]
+fn a_wave_may_not_come_before_a_child_that_is_yet_to_be_made() {
+    let (mut scene, db) = (Scene::lone(), argocd("Application", "db"));
+    scene
+        .commit_file("B", "app/db.yaml", manifest(&db, ""))
+        .differs("app", &db, false)
+        .start("app", by("admin"));
+    scene.write_with(&config("app"), |object| object.marks.wave = 1).report(
+        "app",
+        "Succeeded",
+        &[synced(&config("app"))],
+    );
+    scene.finish().assert_breaks(Rule::Waves, "app");
 }
