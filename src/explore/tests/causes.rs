@@ -133,7 +133,7 @@ fn a_stall_behind_a_limit_is_put_down_to_the_application_that_has_the_place() {
     scene.announce("B", &["one", "two"]).claim("one", "Waiting").claim("two", "Progressing");
     scene.start("two", by_rollout()).report("two", "Succeeded", &[synced(&config("two")), synced(&hook)]);
     let judgement = scene.finish();
-    assert_eq!(judgement.violations[0].application.as_deref(), Some("one"));
+    assert_eq!(judgement.violations[0].application.as_deref(), Some("two"));
     assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, Some("hooks/named-pre-sync"));
 }
 

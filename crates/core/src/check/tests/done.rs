@@ -58,7 +58,8 @@ fn being_healthy_with_the_old_commit_is_not_done() {
 fn an_unhealthy_application_holds_the_step(#[values("Progressing", "Degraded", "Suspended")] health: &str) {
     let unhealthy = || {
         let mut scene = Scene::second_commit();
-        scene.sync("dev").compare("dev", "Synced", health);
+        let database = Key::new("example.com", "Database", "", "dev-orders");
+        scene.sync("dev").lists("dev", &database).compare("dev", "Synced", health);
         scene
     };
     unhealthy().finish().assert_passes();

@@ -13,10 +13,11 @@ fn prod_is_due() -> Scene {
 /// `dev` is synced, and its Deployment is not yet ready.
 fn coming_up(fate: Fate) -> Scene {
     let mut scene = Scene::second_commit();
-    scene.push(Event::Decide { target: "dev".into(), fate }).sync("dev");
+    scene.push(Event::Decide { target: "dev".into(), fate }).start("dev", by_rollout());
     let deployment = Key::new("apps", "Deployment", NAMESPACE, "dev-web");
-    scene.write_with(&deployment, |object| object.work = Some(Work::Pending));
-    scene.compare("dev", "Synced", "Progressing");
+    scene.write(&config("dev")).write_with(&deployment, |object| object.work = Some(Work::Pending));
+    scene.report("dev", "Succeeded", &[synced(&config("dev")), synced(&deployment)]);
+    scene.lists("dev", &deployment).compare("dev", "Synced", "Progressing");
     scene
 }
 

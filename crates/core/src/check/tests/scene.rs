@@ -293,6 +293,12 @@ impl Scene {
         self.compare(app, "Synced", "Healthy")
     }
 
+    /// Adds a resource that is in sync.
+    pub fn lists(&mut self, app: &str, key: &Key) -> &mut Self {
+        let resource = Resource { key: key.clone(), sync: SyncStatus::Synced, ..Resource::default() };
+        self.update(app, |view| view.resources.push(resource))
+    }
+
     /// Adds a resource that stays OutOfSync.
     pub fn differs(&mut self, app: &str, key: &Key, requires_pruning: bool) -> &mut Self {
         let resource =
