@@ -33,7 +33,7 @@ pub fn check_hangs(trace: &Trace, cluster_state: ClusterState, findings: &mut Fi
     let ClusterState::Standstill(proof) = cluster_state else { return };
     let silence = format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis));
     for app in trace.live_applications().filter(|app| !app.view.deleting) {
-        let Some(operation) = app.meaningful_sync() else { continue };
+        let Some(operation) = trace.awaited_sync(app) else { continue };
         findings.count(Rule::Termination, 1);
         if trace.sync_has_cause_to_wait(app, operation) {
             continue;

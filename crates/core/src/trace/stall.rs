@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{ApplicationHistory, Moment, Trace};
+use super::{ApplicationHistory, Moment, Operation, Trace};
 use crate::history::{Claim, Purpose};
 use crate::reference::RolloutState;
 
@@ -153,6 +153,12 @@ impl Trace {
             && !self.is_deleting()
     }
 
+    /// The sync that ought to end. One of a loop counts only if it has outlasted every quiet round, since the loop has then stopped.
+    pub fn awaited_sync<'a>(&self, app: &'a ApplicationHistory) -> Option<&'a Operation> {
+        let quiet_since = self.stall_detector.quiet_span.map(|(since, _)| since);
+        app.meaningful_sync().or(app.pending().filter(|operation| Some(operation.at) < quiet_since))
+    }
+
     fn has_work_due(&self) -> bool {
         self.objects.all_live().any(|object| self.objects.is_working(object))
             || self.live_applications().any(ApplicationHistory::awaits_retry)
@@ -163,7 +169,7 @@ impl Trace {
     }
 
     fn could_be_slow(&self) -> bool {
-        let is_unexplained = |app: &ApplicationHistory| match app.meaningful_sync() {
+        let is_unexplained = |app: &ApplicationHistory| match self.awaited_sync(app) {
             Some(operation) => !self.sync_has_cause_to_wait(app, operation),
             None => self.rollout_state(app) == RolloutState::InFlight && !self.awaits_resource(app),
         };

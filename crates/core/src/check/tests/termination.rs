@@ -34,6 +34,25 @@ fn deleting_set(reverse_deletion: bool) -> Scene {
 }
 
 #[test]
+fn a_sync_that_hangs_after_a_loop_of_syncs_is_a_hang() {
+    let looping = || {
+        let mut scene = Scene::dev_then_prod();
+        scene.deliver("dev").deliver("prod");
+        for _ in 0..5 {
+            scene.start("prod", by_rollout()).report("prod", "Succeeded", &[synced(&config("prod"))]);
+        }
+        scene.start("prod", by_rollout());
+        scene
+    };
+    looping().finish_after(3, 1_000).assert_still_moving();
+    looping().finish().assert_breaks(Rule::Termination, "prod");
+
+    let mut scene = looping();
+    scene.rounds(2, 1_000).report("prod", "Succeeded", &[synced(&config("prod"))]);
+    scene.start("prod", by_rollout()).finish().assert_passes();
+}
+
+#[test]
 fn a_sync_may_wait_for_a_held_hook() {
     awaiting_hook(Work::Pending).finish().assert_passes();
 }
