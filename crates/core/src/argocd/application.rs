@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::digest::digest;
+use super::retry::retry;
 use super::{lenient, list, resource_version, string};
 use crate::history::{
     Application, Destination, Key, OperationState, Request, Resource, Revision, Source, SyncResultEntry,
@@ -13,6 +14,7 @@ pub fn application(raw: &Value) -> Application {
     let owner = list(&metadata["ownerReferences"]).iter().find(|owner| owner["kind"] == "ApplicationSet");
     let (destination, automated) = (&spec["destination"], &spec["syncPolicy"]["automated"]);
     let conditions = list(&status["conditions"]).iter();
+    let is_automated = automated.is_object() && automated["enabled"] != false;
     Application {
         name: string(&metadata["name"]),
         rv: resource_version(raw),
@@ -23,7 +25,10 @@ pub fn application(raw: &Value) -> Application {
         namespace: string(&destination["namespace"]),
         sources: sources_of(spec).iter().map(source).collect(),
         spec: digest(sources_of(spec)),
-        automated: automated.is_object() && automated["enabled"] != false,
+        automated: is_automated,
+        auto_sync: is_automated.then(|| lenient(automated)),
+        generate_paths: generate_paths(raw),
+        remote: false,
         sync_options: lenient(&spec["syncPolicy"]["syncOptions"]),
         deleting: metadata["deletionTimestamp"].is_string(),
         deletion_approved: metadata["annotations"]["argocd.argoproj.io/deletion-approved"].is_string(),
@@ -59,6 +64,25 @@ fn one_or_many<'a>(holder: &'a Value, one: &str, many: &str) -> &'a [Value] {
 fn source(raw: &Value) -> Source {
     let (repo, target_revision) = (without_login(string(&raw["repoURL"])), string(&raw["targetRevision"]));
     Source { repo, target_revision, paths: Vec::new() }
+}
+
+/// A path that does not start with `/` is relative to each source's own.
+fn generate_paths(raw: &Value) -> Vec<String> {
+    let annotation = string(&raw["metadata"]["annotations"]["argocd.argoproj.io/manifest-generate-paths"]);
+    let resolve = |base: &str, path: &str| {
+        let mut parts = Vec::new();
+        for part in base.split('/').filter(|_| !path.starts_with('/')).chain(path.split('/')) {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()),
+                name => parts.push(name),
+            }
+        }
+        parts.join("/")
+    };
+    let paths = annotation.split(';').map(str::trim).filter(|path| !path.is_empty());
+    let bases = sources_of(&raw["spec"]).iter().map(|source| source["path"].as_str().unwrap_or_default());
+    paths.flat_map(|path| bases.clone().map(move |base| resolve(base, path))).collect()
 }
 
 /// The destination cluster's URL and name, whichever are given.
@@ -108,6 +132,10 @@ fn request(raw: &Value) -> Request {
         automated: raw["initiatedBy"]["automated"] == true,
         prune: raw["sync"]["prune"] == true,
         partial: raw["sync"]["dryRun"] == true || !list(&raw["sync"]["resources"]).is_empty(),
+        skips_hooks: raw["sync"]["syncStrategy"]["apply"].is_object(),
+        pinned: ["revision", "revisions", "manifests", "source", "sources"]
+            .iter()
+            .any(|field| !raw["sync"][field].is_null()),
     }
 }
 
@@ -119,14 +147,16 @@ fn state(raw: &Value) -> OperationState {
         phase: string(&raw["hookPhase"]).into(),
         message: string(&raw["message"]),
     };
+    // `retryCount` alone is not enough, since it stays set after its operation has ended.
+    let failures = raw["retryCount"]
+        .as_u64()
+        .filter(|count| *count > 0 && raw["phase"] == "Running" && raw["finishedAt"].is_string());
     OperationState {
         phase: string(&raw["phase"]).into(),
         message: string(&raw["message"]),
         started_at: string(&raw["startedAt"]),
-        // `retryCount` alone is not enough, since it stays set after its operation has ended.
-        retry_due: raw["phase"] == "Running"
-            && raw["retryCount"].as_u64() > Some(0)
-            && raw["finishedAt"].is_string(),
+        retry_due: failures.is_some(),
+        retry: failures.map(|count| retry(&raw["operation"]["retry"], count)),
         revision: revision(result, result),
         results: list(&result["resources"]).iter().map(outcome).collect(),
     }

@@ -4,6 +4,7 @@ mod application;
 mod digest;
 mod managers;
 mod object;
+mod retry;
 mod set;
 mod version;
 

@@ -56,10 +56,26 @@ fn work(key: &Key, raw: &Value) -> Option<Work> {
             .iter()
             .any(|own| own[field] == value && (field != "type" || own["status"] == "True"))
     };
+    let is_observed = status["observedGeneration"] == raw["metadata"]["generation"];
+    let count = |value: &Value| value.as_u64().unwrap_or(0);
+    let strategy = &spec["updateStrategy"];
+    let ready_if = |is_ready: bool| if is_observed && is_ready { Work::Ready } else { Work::Pending };
     Some(match (key.group(), key.kind()) {
+        ("apps", "Deployment") if spec["paused"] == true => Work::Suspended,
+        ("apps", "StatefulSet") => {
+            let wanted = count(&spec["replicas"]);
+            let to_update = wanted.saturating_sub(count(&strategy["rollingUpdate"]["partition"]));
+            let is_updated = strategy["type"] == "OnDelete" || count(&status["updatedReplicas"]) >= to_update;
+            ready_if(is_updated && count(&status["readyReplicas"]) >= wanted)
+        }
+        ("apps", "DaemonSet") => {
+            let has_all = |field: &str| count(&status[field]) >= count(&status["desiredNumberScheduled"]);
+            ready_if(
+                strategy["type"] == "OnDelete"
+                    || has_all("updatedNumberScheduled") && has_all("numberAvailable"),
+            )
+        }
         ("apps", "Deployment") => {
-            let is_observed = status["observedGeneration"] == raw["metadata"]["generation"];
-            let count = |value: &Value| value.as_u64().unwrap_or(0);
             let counts =
                 ["replicas", "updatedReplicas", "availableReplicas"].map(|field| count(&status[field]));
             if is_observed && counts == [count(&spec["replicas"]); 3] {
@@ -74,6 +90,7 @@ fn work(key: &Key, raw: &Value) -> Option<Work> {
         }
         ("batch", "Job") if shows("type", "Complete") => Work::Ready,
         ("batch", "Job") if shows("type", "Failed") => Work::Failed,
+        ("batch", "Job") if spec["suspend"] == true => Work::Suspended,
         ("", "Pod") if status["phase"] == "Succeeded" => Work::Ready,
         ("", "Pod") if status["phase"] == "Failed" => Work::Failed,
         ("", "Pod") if spec["restartPolicy"] == "Always" && shows("type", "Ready") => Work::Ready,

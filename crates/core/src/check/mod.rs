@@ -1,8 +1,11 @@
 //! Judges a history. Each rule has its own file, and `accounting` has the further conditions for a `pass`.
 
 mod accounting;
+mod backwards;
 mod expect;
 mod findings;
+mod hooks;
+mod loops;
 mod max_update;
 mod order;
 mod outage;
@@ -10,6 +13,7 @@ mod progress;
 mod prune;
 mod rollout_syncs;
 mod termination;
+mod unasked;
 mod unmatched;
 mod violation;
 mod waves;
@@ -68,6 +72,9 @@ pub fn judge(history: &History) -> Judgement {
     prune::check_deletions(&ledger, &mut findings);
     waves::check(&trace, &mut findings);
     termination::check_endings(&trace, &mut findings);
+    backwards::check(&trace, &mut findings);
+    hooks::check(&trace, &mut findings);
+    unasked::check(&trace, &mut findings);
 
     // A crash cuts the watches off, so some writes will lack a cause. That must not put the crash itself in doubt.
     let is_whole = matches!(replay.ending, Some(Ending::Finished | Ending::Unreached { .. }));
@@ -98,6 +105,8 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
                 ClusterState::Moving => {
                     replay.flaw = Some(format!("line {line} claims a standstill that the events do not show"))
                 }
+                // A controller that is kept from hearing of something cannot be blamed for standing still.
+                _ if !trace.lags.is_empty() => {}
                 still => {
                     replay.is_settled = true;
                     replay.has_held |= accounting::holds_an_application(trace);
@@ -106,6 +115,8 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
                     window::count_held(trace, findings);
                     progress::check(trace, still, findings);
                     termination::check_hangs(trace, still, findings);
+                    hooks::check_leftovers(trace, findings);
+                    loops::check(trace, findings);
                 }
             },
             Event::Expect { application, about, want, got } => {

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use super::Violation;
 use super::findings::Findings;
-use super::violation::{PROGRESSIVE_SYNCS, Promise, seconds};
-use crate::history::{Basis, Claim, Controller, Resource, Rule, SyncStatus};
-use crate::reference::{self, Plan, RolloutState};
-use crate::trace::{ApplicationHistory, ClusterState, Excuse, Moment, Threshold, Trace};
+use super::loops::has_endless_syncs;
+use super::violation::{AUTO_SYNC, PROGRESSIVE_SYNCS, Promise, silence};
+use crate::history::{Basis, Claim, Controller, Health, Resource, Rule};
+use crate::reference::{self, Access, Initiator, Plan, RolloutState};
+use crate::trace::{ApplicationHistory, ClusterState, End, Excuse, Moment, Threshold, Trace};
 
 const STARTS: Promise = Promise {
     rule: Rule::Progress,
@@ -18,9 +19,23 @@ const STARTS: Promise = Promise {
 const AUTO_SYNCS: Promise = Promise {
     rule: Rule::Progress,
     basis: Basis::Documented,
-    source: "https://argo-cd.readthedocs.io/en/stable/user-guide/auto_sync/",
+    source: AUTO_SYNC,
     should: "An automated application that a change leaves OutOfSync is synced.",
 };
+const HEALS: Promise =
+    Promise { should: "With self-heal, an application that has drifted is synced again.", ..AUTO_SYNCS };
+
+const RETRY_YIELDS: Promise = Promise {
+    rule: Rule::Progress,
+    basis: Basis::Intent,
+    source: "https://github.com/argoproj/argo-cd/issues/11494",
+    should: "A new change is not kept waiting by the retries of an older one. Upstream calls that waiting deliberate \
+             unless `retry.refresh` is set.",
+};
+
+const RETRY_REFRESHES: Promise =
+    Promise { should: "With `retry.refresh`, a retry syncs the newest revision.", ..AUTO_SYNCS };
+
 const SURVIVES: Promise = Promise {
     rule: Rule::Progress,
     basis: Basis::Intent,
@@ -40,18 +55,27 @@ pub fn check(trace: &Trace, cluster_state: ClusterState, findings: &mut Findings
 }
 
 fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
-    let silence = format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis));
+    let silence = silence(proof);
     let rollout_state = |name: &str| {
         trace.applications.get(name).map_or(RolloutState::Blocked, |app| trace.rollout_state(app))
     };
-    let mut violations = Vec::new();
+    let (mut violations, repetitions) = (Vec::new(), trace.repetitions());
+    // The applications that would be given a new change, were they not busy with an old one.
+    let mut in_turn = Vec::from_iter(trace.live_applications().filter(|app| app.view.automated));
     for rollout in trace.rollouts().values() {
         let Some((step, due)) = reference::next(&rollout.plan, rollout_state) else { continue };
+        let open = Some(&rollout.plan.steps[step]).filter(|open| open.limit > 0);
+        in_turn.extend(
+            open.iter().flat_map(|open| &open.applications).filter_map(|name| trace.applications.get(name)),
+        );
         let (holders, mut evidence) = holders(trace, &rollout.plan, step);
         evidence.push(trace.now);
         for app in due.into_iter().filter_map(|name| trace.applications.get(name)) {
-            // A rollout may let an application finish an older change before it syncs the newer one.
-            if trace.rollout_state(app) == RolloutState::Superseded {
+            // A rollout may let an application finish an older change before it syncs the newer one. A suspended
+            // one cannot finish by itself.
+            let is_finishing =
+                trace.rollout_state(app) == RolloutState::Superseded && app.view.health != Health::Suspended;
+            if is_finishing || differs_for_good(trace, app) || has_endless_syncs(&repetitions, app) {
                 continue;
             }
             let name = trace.name_of(app);
@@ -63,12 +87,61 @@ fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
             violations.push(STARTS.broken(Some(name), message, &[&evidence[..], &[app.seen]].concat()));
         }
     }
-    for app in trace.live_applications().filter(|app| awaits_auto_sync(trace, app)) {
+    for app in trace.live_applications() {
+        let Some(promise) = owed_auto_sync(trace, app) else { continue };
         let name = trace.name_of(app);
         let message = format!("{name} is automated and {}; {silence}", lack(trace, app));
-        violations.push(AUTO_SYNCS.broken(Some(name), message, &[app.seen, trace.now]));
+        violations.push(promise.broken(Some(name), message, &[app.seen, trace.now]));
     }
+    violations.extend(in_turn.into_iter().filter_map(|app| blocked_by_retries(trace, app)));
     violations
+}
+
+/// Whether all that is OutOfSync is just as a successful sync of the newest change wrote it, as when the API server
+/// drops a field. Another sync would change nothing, so none is owed.
+fn differs_for_good(trace: &Trace, app: &ApplicationHistory) -> bool {
+    let syncs = app.operations.iter().filter(|operation| operation.end == Some(End::Succeeded));
+    let writes = Vec::from_iter(syncs.flat_map(|operation| operation.listed_writes(&trace.objects)));
+    let is_as_synced = |resource: &Resource| {
+        let last = trace.objects.writes(&resource.key).last().map(|write| write.at);
+        let rendered = app.output.as_ref().and_then(|output| output.declares(&resource.key));
+        let own = writes.iter().find(|own| Some(own.write.at) == last && !own.write.deletes);
+        rendered.is_some()
+            && rendered == own.and_then(|own| own.sync_result.output.as_ref()?.declares(own.key))
+    };
+    let mut differing =
+        app.view.out_of_sync().filter(|resource| trace.excuses().of(app, resource).is_none()).peekable();
+    app.has_delivered(app.newest())
+        && app.done_with(app.newest()).is_none()
+        && differing.peek().is_some()
+        && differing.all(is_as_synced)
+}
+
+/// At a standstill, the retries that are left are too many or too slow to wait for.
+fn blocked_by_retries(trace: &Trace, app: &ApplicationHistory) -> Option<Violation> {
+    let operation = app.pending().filter(|own| own.attempted() < app.newest() && !own.is_by_person())?;
+    let retry = operation.retry.filter(|_| app.compared == app.newest() && !app.view.deleting)?;
+    let change = trace.changes.get(app.generations.change_at(app.newest())?)?;
+    let has_retried_since = operation.attempt_began() > change.at && app.view.state.as_ref()?.retry_due;
+    let promise = match retry.refreshes {
+        true if has_retried_since && !change.is_edit() => RETRY_REFRESHES,
+        false
+            if has_retried_since
+                || app.view.state.as_ref()?.retry_due
+                || trace.awaited_sync(app).is_none() =>
+        {
+            RETRY_YIELDS
+        }
+        _ => return None,
+    };
+    let (name, old, new) = (trace.name_of(app), trace.label_of(app, operation.attempted()), &change.label);
+    let how = retry
+        .remaining_seconds
+        .map_or("for ever".to_owned(), |seconds| format!("for up to {seconds} s more"));
+    let message = format!("{name} is kept from {new} by its failed sync of {old}, which is retried {how}");
+    (trace.access(app, Initiator::Automated, trace.now) == Access::Open).then(|| {
+        promise.broken(Some(name), message, &[operation.at, change.at, operation.last_seen(), trace.now])
+    })
 }
 
 pub fn crashed(trace: &Trace, controller: Controller, log: &str, findings: &mut Findings) {
@@ -77,10 +150,18 @@ pub fn crashed(trace: &Trace, controller: Controller, log: &str, findings: &mut 
 }
 
 fn lack(trace: &Trace, app: &ApplicationHistory) -> String {
-    if app.done_with(app.newest()).is_some() {
-        "has drifted, is not synced again".to_owned()
-    } else {
-        format!("never gets {}", trace.label_of(app, app.newest()))
+    let writes = app.operations.iter().flat_map(|operation| operation.listed_writes(&trace.objects));
+    let applied = Vec::from_iter(
+        writes.filter(|own| own.write.marks.hook.is_none()).map(|own| own.sync_result.generation),
+    );
+    let newest = trace.label_of(app, app.newest());
+    match applied.last().filter(|_| applied.contains(&app.newest())) {
+        Some(last) if *last < app.newest() => {
+            format!("applied {newest}, went back to {}, and is not synced again", trace.label_of(app, *last))
+        }
+        _ if app.done_with(app.newest()).is_some() => "has drifted, is not synced again".to_owned(),
+        Some(_) => format!("has applied {newest} in part, and is not synced again"),
+        None => format!("never gets {newest}"),
     }
 }
 
@@ -109,15 +190,19 @@ fn holders(trace: &Trace, plan: &Plan, step: usize) -> (String, Vec<Moment>) {
     (text, evidence)
 }
 
-/// Auto-sync makes one attempt at a change, and need not prune or repair drift.
-fn awaits_auto_sync(trace: &Trace, app: &ApplicationHistory) -> bool {
-    let lacks_a_resource = |resource: &Resource| {
-        resource.sync == SyncStatus::OutOfSync && !trace.excuses().is_surplus(app, resource)
-    };
-    app.view.automated
-        && !app.view.deleting
-        && trace.rollout_state(app) == RolloutState::NeedsSync
-        && app.done_with(app.newest()).is_none()
-        && app.operations.iter().all(|operation| operation.attempted() < app.newest())
-        && app.view.resources.iter().any(lacks_a_resource)
+/// Auto-sync makes one attempt at a change. It prunes, empties an application and repairs drift only if told to.
+fn owed_auto_sync(trace: &Trace, app: &ApplicationHistory) -> Option<Promise> {
+    let (excuses, policy) = (trace.excuses(), app.view.auto_sync.unwrap_or_default());
+    let is_surplus = |resource: &Resource| excuses.is_surplus(app, resource);
+    let may_prune = policy.prune && (policy.allow_empty || !app.view.resources.iter().all(is_surplus));
+    let has_work = app
+        .view
+        .out_of_sync()
+        .any(|resource| !is_surplus(resource) || may_prune && excuses.of(app, resource).is_none());
+    if !app.view.automated || app.view.deleting || !has_work || !trace.rollout_state(app).needs_sync() {
+        return None;
+    }
+    let is_untried = app.done_with(app.newest()).is_none()
+        && app.operations.iter().all(|operation| operation.attempted() < app.newest());
+    if is_untried { Some(AUTO_SYNCS) } else { trace.self_heal_due(app).map(|_| HEALS) }
 }

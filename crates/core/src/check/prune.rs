@@ -4,7 +4,7 @@ use super::accounting::{Cause, Ledger};
 use super::findings::Findings;
 use super::violation::{Promise, SYNC_OPTIONS, seconds};
 use crate::history::{Basis, Key, Resource, ResultCode, Rule};
-use crate::trace::{ApplicationHistory, AppliedWrite, End, Operation, SyncResult, Trace, Write};
+use crate::trace::{ApplicationHistory, AppliedWrite, End, Operation, Origin, SyncResult, Trace, Write};
 
 const SURVIVES: Promise = Promise {
     rule: Rule::Prune,
@@ -63,6 +63,8 @@ fn protection(
     let output = applied.sync_result.output.as_ref().filter(|_| trace.header.format > 1);
     let then = app.settings_until(operation.rv).last();
     let is_in_place = then.is_some_and(|then| ["", &then.view.namespace].contains(&applied.key.namespace()));
+    let policy = then.and_then(|then| then.view.auto_sync).filter(|_| operation.origin == Origin::AutoSync);
+    let is_emptied = output.is_some_and(|own| !own.failed && own.manifests().next().is_none());
     if output
         .and_then(|own| own.declares(applied.key))
         .is_some_and(|own| is_in_place || !own.namespace.is_empty())
@@ -78,6 +80,8 @@ fn protection(
         Some("it has Prune=false")
     } else if has("Prune=confirm") && operation.approved_rv.is_none_or(|rv| rv > applied.write.rv) {
         Some("it has Prune=confirm and nobody had confirmed")
+    } else if is_emptied && policy.is_some_and(|policy| !policy.allow_empty) {
+        Some("that leaves the application empty, and allowEmpty is off")
     } else {
         (!operation.request.prune).then_some("the sync was not asked to prune")
     }

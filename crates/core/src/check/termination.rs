@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::Violation;
 use super::findings::Findings;
-use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds};
-use crate::history::{Basis, Key, Object, Rule};
+use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds, silence};
+use crate::history::{Basis, Key, Object, Phase, Rule, Work};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Author, ClusterState, End, Trace, Write};
 
@@ -15,6 +15,13 @@ const SYNC_ENDS: Promise = Promise {
     source: SYNC_WAVES,
     should: "A sync ends, well or badly, once no hook, resource, window or approval is left to wait for.",
 };
+const IGNORES_HEALTH: Promise = Promise {
+    source: "https://github.com/argoproj/argo-cd/issues/22940",
+    should: "A wave does not wait for a resource whose health is ignored. Upstream documents the annotation only for \
+             the application's own health.",
+    ..SYNC_ENDS
+};
+
 const DELETION_ENDS: Promise = Promise {
     rule: Rule::Termination,
     basis: Basis::Documented,
@@ -31,7 +38,7 @@ const IN_REVERSE: Promise = Promise {
 /// Judged whenever the cluster has settled.
 pub fn check_hangs(trace: &Trace, cluster_state: ClusterState, findings: &mut Findings) {
     let ClusterState::Standstill(proof) = cluster_state else { return };
-    let silence = format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis));
+    let silence = silence(proof);
     for app in trace.live_applications().filter(|app| !app.view.deleting) {
         let Some(operation) = trace.awaited_sync(app) else { continue };
         findings.count(Rule::Termination, 1);
@@ -43,8 +50,19 @@ pub fn check_hangs(trace: &Trace, cluster_state: ClusterState, findings: &mut Fi
             Some(state) => format!("is still {} ({:?})", state.phase, state.message),
             None => "has not begun".to_owned(),
         };
-        let message = format!("the sync of {name} {state} with nothing left to wait for; {silence}");
-        findings.violations.push(SYNC_ENDS.broken(Some(name), message, &[operation.at, app.seen, trace.now]));
+        let is_ignored = |key: &&Key| {
+            trace
+                .objects
+                .live(key)
+                .is_some_and(|own| own.marks.ignores_health && own.work != Some(Work::Ready))
+        };
+        let running = app.view.results().iter().filter(|result| result.phase == Phase::Running);
+        let (promise, wait) = match running.map(|result| &result.key).find(is_ignored) {
+            Some(key) => (IGNORES_HEALTH, format!("and waits for {key}, whose health is to be ignored")),
+            None => (SYNC_ENDS, "with nothing left to wait for".to_owned()),
+        };
+        let message = format!("the sync of {name} {state} {wait}; {silence}");
+        findings.violations.push(promise.broken(Some(name), message, &[operation.at, app.seen, trace.now]));
     }
     let delayed = delayed_deletions(trace);
     for object in trace.objects.all_live().filter(|object| object.deleting && is_deployer(&object.key)) {
@@ -87,7 +105,7 @@ fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
         pending.extend(
             application.and_then(|own| Some(trace.argocd_key("ApplicationSet", own.view.set.as_ref()?))),
         );
-        let namespace = Key::new("", "Namespace", "", key.namespace());
+        let namespace = Key::new("", "Namespace", "", key.namespace()).on(key.is_remote());
         pending.extend(trace.objects.live(&namespace).is_some_and(|own| own.deleting).then_some(namespace));
     }
     delayed

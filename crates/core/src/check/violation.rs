@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Application, Basis, History, Rule};
-use crate::trace::{ApplicationHistory, Generation, Moment, Trace};
+use crate::trace::{ApplicationHistory, Generation, Moment, Threshold, Trace};
 
 /// One way in which a rollout broke a rule.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,7 @@ pub struct Promise {
 
 pub const PROGRESSIVE_SYNCS: &str =
     "https://argo-cd.readthedocs.io/en/stable/operator-manual/applicationset/Progressive-Syncs/";
+pub const AUTO_SYNC: &str = "https://argo-cd.readthedocs.io/en/stable/user-guide/auto_sync/";
 pub const SYNC_OPTIONS: &str = "https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/";
 pub const SYNC_WAVES: &str = "https://argo-cd.readthedocs.io/en/stable/user-guide/sync-waves/";
 
@@ -80,6 +81,11 @@ impl Trace {
         // Generation 1 is the application's creation, so the change that caused it would be a confusing label.
         change.filter(|_| generation > 1).map_or("its first manifests", |change| &change.label)
     }
+}
+
+/// The proof of a standstill, in words.
+pub(super) fn silence(proof: Threshold) -> String {
+    format!("nothing moved in {} barrier rounds over {}", proof.rounds, seconds(proof.millis))
 }
 
 pub fn seconds(millis: u64) -> String {

@@ -33,9 +33,11 @@ pub enum Event {
     Commit {
         name: String,
         sha: String,
-        /// Each written path, with a salted digest. No rule reads these.
+        /// Each written path, with a salted digest.
         files: BTreeMap<String, String>,
         removed: Vec<String>,
+        #[serde(default, skip_serializing_if = "GitRefs::is_main")]
+        refs: GitRefs,
     },
     Edit {
         key: Key,
@@ -51,6 +53,12 @@ pub enum Event {
     Control {
         controller: Controller,
         act: Control,
+    },
+    /// From here on, a controller's watch events for one kind are held back, or are let through again.
+    Lag {
+        controller: Controller,
+        kind: String,
+        behind: bool,
     },
     Cli {
         args: Vec<String>,
@@ -129,6 +137,33 @@ impl Event {
             }
             _ => Vec::new(),
         }
+    }
+}
+
+/// Where a commit goes. The default is the main branch of the scenario's first repository.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GitRefs {
+    /// The name of a further repository.
+    pub repo: Option<String>,
+    /// A branch other than main.
+    pub branch: Option<String>,
+    /// Tags that it gets besides its name. A later commit may take one over.
+    pub tags: Vec<String>,
+}
+
+impl GitRefs {
+    pub fn is_main(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn branch(&self) -> &str {
+        self.branch.as_deref().unwrap_or("main")
+    }
+
+    /// The URL or the directory of its repository, given that of the first.
+    pub fn repository(&self, first: &str) -> String {
+        self.repo.as_ref().map_or_else(|| first.to_owned(), |name| format!("{first}-{name}"))
     }
 }
 

@@ -3,16 +3,20 @@
 mod event;
 mod format;
 mod format1;
+mod key;
+mod marks;
 mod status;
 mod terms;
 mod views;
 
-pub use event::{Control, Ending, Event, Purpose, Record, Verb};
+pub use event::{Control, Ending, Event, GitRefs, Purpose, Record, Verb};
 pub use format::{Error, FORMAT, Header, History, MAX_BYTES};
+pub use key::{ALWAYS_WATCHED, AT_REMOTE, Key};
+pub use marks::{Marks, SyncPhase};
 pub use status::{Claim, Health, Phase, ResultCode, SyncStatus};
 pub use terms::{Basis, Controller, Fate, Rule, Verdict, Want, covers, text};
 pub use views::{
-    Application, Destination, Expression, IN_CLUSTER, Key, Manifest, Marks, Object, OperationState, Project,
-    Rendering, Request, Resource, Revision, SCENARIO_MANAGER, Set, Source, StepSpec, Strategy,
+    Application, AutoSync, Destination, Expression, IN_CLUSTER, Manifest, Object, OperationState, Project,
+    Rendering, Request, Resource, Retry, Revision, SCENARIO_MANAGER, Set, Source, StepSpec, Strategy,
     SyncResultEntry, Window, Work,
 };

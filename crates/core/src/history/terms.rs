@@ -64,10 +64,14 @@ pub enum Rule {
     Waves,
     Termination,
     Expect,
+    Backwards,
+    Hooks,
+    Unasked,
+    Loop,
 }
 
 impl Rule {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Order,
         Self::MaxUpdate,
         Self::Progress,
@@ -77,6 +81,10 @@ impl Rule {
         Self::Waves,
         Self::Termination,
         Self::Expect,
+        Self::Backwards,
+        Self::Hooks,
+        Self::Unasked,
+        Self::Loop,
     ];
 }
 

@@ -4,61 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Health, Phase, ResultCode, SyncStatus};
+use super::{Health, Key, Marks, Phase, ResultCode, SyncStatus};
 
 /// The name and the URL that Argo CD gives its own cluster.
 pub const IN_CLUSTER: [&str; 2] = ["in-cluster", "https://kubernetes.default.svc"];
 /// The field manager under which the scenario writes.
 pub const SCENARIO_MANAGER: &str = "rollcheck";
-
-/// `group/Kind/namespace/name`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Key(String);
-
-impl Key {
-    pub fn new(group: &str, kind: &str, namespace: &str, name: &str) -> Self {
-        Self(format!("{group}/{kind}/{namespace}/{name}"))
-    }
-
-    fn part(&self, index: usize) -> &str {
-        self.0.splitn(4, '/').nth(index).unwrap_or_default()
-    }
-
-    pub fn group(&self) -> &str {
-        self.part(0)
-    }
-
-    pub fn kind(&self) -> &str {
-        self.part(1)
-    }
-
-    pub fn namespace(&self) -> &str {
-        self.part(2)
-    }
-
-    pub fn name(&self) -> &str {
-        self.part(3)
-    }
-
-    pub fn without_namespace(&self) -> Self {
-        Self::new(self.group(), self.kind(), "", self.name())
-    }
-
-    /// Whether the name or namespace contains the run's id.
-    pub fn bears(&self, id: &str) -> bool {
-        self.namespace().contains(id) || self.name().contains(id)
-    }
-
-    pub fn is_argocd(&self, kind: &str) -> bool {
-        self.group() == "argoproj.io" && self.kind() == kind
-    }
-}
-
-impl std::fmt::Display for Key {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.kind(), self.name())
-    }
-}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -77,6 +28,15 @@ pub struct Application {
     /// A digest of the whole of `sources`, parameters included.
     pub spec: String,
     pub automated: bool,
+    /// The rest of its automated sync policy. Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auto_sync: Option<AutoSync>,
+    /// What `manifest-generate-paths` names, from the repository's root.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub generate_paths: Vec<String>,
+    /// Its destination is the run's second cluster.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub remote: bool,
     pub sync_options: Vec<String>,
     pub deleting: bool,
     pub deletion_approved: bool,
@@ -113,6 +73,17 @@ impl Application {
         found.inspect(|names| self.clusters = names.map(str::to_owned).into()).is_some()
     }
 
+    /// Marks the keys of what it has on the second cluster, whose name and URL are `remote`.
+    pub fn place_on(&mut self, remote: [&str; 2]) {
+        self.remote = self.clusters == remote;
+        // Its resources are those of the last comparison, which may have been for an earlier destination.
+        let was_remote =
+            self.compared.destination.as_ref().is_some_and(|own| remote.contains(&own.cluster.as_str()));
+        self.resources.iter_mut().for_each(|resource| resource.key = resource.key.on(was_remote));
+        let results = self.state.iter_mut().flat_map(|state| &mut state.results);
+        results.for_each(|result| result.key = result.key.on(self.remote));
+    }
+
     /// Whether `revision` was made from its present sources, for its present destination.
     pub fn is_specified_as(&self, revision: &Revision) -> bool {
         let is_destination =
@@ -127,6 +98,15 @@ impl Application {
     }
 }
 
+/// `syncPolicy.automated`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AutoSync {
+    pub prune: bool,
+    pub self_heal: bool,
+    pub allow_empty: bool,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Source {
@@ -138,7 +118,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Whether it moves on with each commit to the scenario's repository, whose URL is `repo`.
+    /// Whether it follows the main branch of the repository whose URL is `repo`.
     pub fn follows(&self, repo: &str) -> bool {
         self.repo == repo && matches!(self.target_revision.as_str(), "" | "HEAD" | "main" | "refs/heads/main")
     }
@@ -235,6 +215,12 @@ pub struct Request {
     pub prune: bool,
     /// A dry run, or a sync of chosen resources.
     pub partial: bool,
+    /// It has the `apply` strategy, which runs no hooks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub skips_hooks: bool,
+    /// It names a revision or brings manifests of its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -244,6 +230,9 @@ pub struct OperationState {
     pub message: String,
     pub started_at: String,
     pub retry_due: bool,
+    /// Set while a retry is due. Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry: Option<Retry>,
     pub revision: Revision,
     pub results: Vec<SyncResultEntry>,
 }
@@ -252,6 +241,18 @@ impl OperationState {
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Succeeded | Phase::Failed | Phase::Error)
     }
+}
+
+/// What a failed sync's retry policy has in store.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Retry {
+    /// The back-off before the next attempt.
+    pub wait_seconds: u64,
+    /// The sum of the back-offs that are left, or `None` if there is no limit.
+    pub remaining_seconds: Option<u64>,
+    /// `retry.refresh`: each attempt takes the newest revision.
+    pub refreshes: bool,
 }
 
 /// One entry of `syncResult`.
@@ -341,7 +342,7 @@ pub struct Object {
     pub marks: Marks,
     pub deleting: bool,
     pub finalizers: Vec<String>,
-    /// Set for Deployments, Jobs and Pods.
+    /// Set for workloads.
     pub work: Option<Work>,
     /// The field manager that last wrote its content, where `managedFields` shows that.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -351,44 +352,14 @@ pub struct Object {
     pub expires: bool,
 }
 
-/// What Argo CD's annotations ask for an object.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Marks {
-    /// Sync options and compare options.
-    pub options: Vec<String>,
-    pub hook: Option<String>,
-    pub wave: i64,
-}
-
-impl Marks {
-    /// `annotation` returns the value of the annotation with the given full name.
-    pub fn read<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Self {
-        let lists = ["argocd.argoproj.io/sync-options", "argocd.argoproj.io/compare-options"];
-        let options = lists.into_iter().filter_map(&annotation).flat_map(|list| list.split(','));
-        Self {
-            options: options.map(|option| option.trim().to_owned()).collect(),
-            hook: annotation("argocd.argoproj.io/hook").or(annotation("helm.sh/hook")).map(str::to_owned),
-            wave: annotation("argocd.argoproj.io/sync-wave").and_then(|wave| wave.parse().ok()).unwrap_or(0),
-        }
-    }
-
-    /// Argo CD spells these PreDelete and PostDelete, and Helm in lower case.
-    pub fn is_deletion_hook(&self) -> bool {
-        self.hook.as_ref().is_some_and(|hook| hook.to_lowercase().contains("delete"))
-    }
-
-    pub fn has(&self, option: &str) -> bool {
-        self.options.iter().any(|own| own == option)
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Work {
     Pending,
     /// Pending, with a deadline so short that it is about to fail.
     Expiring,
+    /// Paused or suspended, so that it gets no further by itself.
+    Suspended,
     Ready,
     Failed,
 }

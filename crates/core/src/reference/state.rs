@@ -104,7 +104,9 @@ impl Snapshot<'_> {
             // Another sync that does not prune would leave the same surplus.
             (Differences::Surplus, Some(EndedSync { prunes: false, .. })) => RolloutState::Failed,
             _ if access() != Access::Open => RolloutState::Blocked,
-            _ if self.differences == Differences::None || self.view.health == Health::Progressing => {
+            _ if self.differences == Differences::None
+                || matches!(self.view.health, Health::Progressing | Health::Suspended) =>
+            {
                 RolloutState::Superseded
             }
             (_, Some(_)) => RolloutState::NeedsResync,

@@ -116,9 +116,11 @@ impl Fold {
         let (kind, label) = match event {
             Event::Commit { name, .. } => (MarkKind::Commit, name.clone()),
             Event::BarrierBegan { purpose: Purpose::Nudge } => (MarkKind::Nudge, "nudge".to_owned()),
-            Event::Edit { .. } | Event::Decide { .. } | Event::Control { .. } | Event::Cli { .. } => {
-                (MarkKind::Other, describe(&self.trace.header, event))
-            }
+            Event::Edit { .. }
+            | Event::Decide { .. }
+            | Event::Control { .. }
+            | Event::Lag { .. }
+            | Event::Cli { .. } => (MarkKind::Other, describe(&self.trace.header, event)),
             _ => return,
         };
         self.marks.push(Mark { at: self.trace.now, kind, label });

@@ -5,7 +5,7 @@ use crate::history::{Application, Claim, Control, Ending, Event, Header, Key, Pu
 pub fn describe(header: &Header, event: &Event) -> String {
     let object = |key: &Key| match header.short(key.name()) {
         name if name == header.id => key.kind().to_owned(),
-        name => format!("{}/{name}", key.kind()),
+        name => Key::new(key.api(), key.kind(), "", name).to_string(),
     };
     match event {
         Event::Step { summary, .. } => format!("the step `{summary}` begins"),
@@ -17,6 +17,8 @@ pub fn describe(header: &Header, event: &Event) -> String {
         Event::Control { controller, act: Control::Pause } => format!("pause {controller}"),
         Event::Control { controller, act: Control::Resume } => format!("resume {controller}"),
         Event::Control { controller, act: Control::Restart } => format!("restart {controller}"),
+        Event::Lag { controller, kind, behind: true } => format!("{controller} lags on {kind}"),
+        Event::Lag { controller, kind, behind: false } => format!("{controller} catches up on {kind}"),
         Event::Cli { args, exit, .. } => {
             let words: Vec<&str> = args.iter().map(|word| header.short(word)).collect();
             format!("argocd {} exits {exit}", words.join(" "))

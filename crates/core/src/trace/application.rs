@@ -10,7 +10,7 @@ use super::{
     AppliedWrite, ChangeNumber, CommitNumber, End, Generation, Moment, Objects, Operation, Origin, Output,
     SyncResult,
 };
-use crate::history::{Application, Health, Key, OperationState, Phase, SyncStatus};
+use crate::history::{Application, Health, Key, OperationState, Phase, Request, SyncStatus};
 use crate::reference::{EndedSync, Snapshot};
 
 /// When an event happened: `rv` orders it among the cluster's writes, and `at` among the history's lines.
@@ -61,6 +61,8 @@ pub struct ApplicationHistory {
     done: Vec<(Generation, Seen)>,
     /// When each generation was given up: it had failed and a newer one came, or the application was deleted.
     abandoned: Vec<(Generation, Moment)>,
+    /// See [`Operation::after_rest`].
+    pub resting_since: Option<Moment>,
     /// When the latest view was recorded.
     pub seen: Moment,
 }
@@ -187,7 +189,16 @@ impl ApplicationHistory {
         if had_failed && self.compared > compared_before {
             self.abandoned.push((self.compared - 1, at));
         }
+        self.resting_since.take_if(|_| view.sync != SyncStatus::Synced || view.spec != before.spec);
         let is_new = self.note_request(requests, at, last_round);
+        let is_due = |view: &Application| view.state.as_ref().is_some_and(|state| state.retry_due);
+        if let Some(pending) = self
+            .operations
+            .last_mut()
+            .filter(|own| own.end.is_none() && !is_new && is_due(&before) && !is_due(view))
+        {
+            pending.retries.push(Seen { rv: view.rv, at });
+        }
         self.follow_operation(
             view.state.as_ref().filter(|own| !is_new && before.state.as_ref() != Some(own)),
             excuses,
@@ -207,7 +218,16 @@ impl ApplicationHistory {
     /// Records the settings, health and deletions over time, since the rules need their past values.
     fn remember(&mut self, view: &Application, at: Moment) {
         fn settings(own: &Application) -> impl PartialEq {
-            (&own.project, &own.clusters, &own.namespace, &own.sync_options, own.automated, &own.set)
+            (
+                &own.project,
+                &own.clusters,
+                &own.namespace,
+                &own.sync_options,
+                own.automated,
+                own.auto_sync,
+                &own.generate_paths,
+                &own.set,
+            )
         }
         if !self.exists || settings(view) != settings(&self.view) {
             let view =
@@ -245,11 +265,16 @@ impl ApplicationHistory {
     fn note_request(&mut self, requests: &mut Requests, at: Moment, last_round: Moment) -> bool {
         let Some(request) = &self.view.operation else { return false };
         let was_automated = self.settings_since(last_round, u64::MAX).iter().any(|own| own.view.automated);
-        let mut origin = || requests.origin(&self.view, request, was_automated);
+        let mut origin = || {
+            let origin = requests.origin(&self.view, request, was_automated);
+            (origin, origin == Origin::Scenario && requests.names_revision(request))
+        };
         if let Some(pending) = self.operations.last_mut().filter(|operation| operation.end.is_none()) {
             // Argo CD goes on with a sync that it has begun, whatever is written over `operation` meanwhile.
-            if pending.request != *request && (pending.sync_results.is_empty() || self.view.state.is_none()) {
-                (pending.request, pending.origin) = (request.clone(), origin());
+            if (Request { pinned: request.pinned, ..pending.request.clone() }) != *request
+                && (pending.sync_results.is_empty() || self.view.state.is_none())
+            {
+                (pending.request, (pending.origin, pending.names_revision)) = (request.clone(), origin());
             }
             return false;
         }
@@ -257,9 +282,15 @@ impl ApplicationHistory {
             last.remainder.rv = last.remainder.rv.min(self.view.rv);
         }
         let (generation, commit, output) = (self.compared, self.compared_commit, self.output.clone());
+        let (origin, names_revision) = origin();
         self.operations.push(Operation {
             request: request.clone(),
-            origin: origin(),
+            origin,
+            names_revision,
+            after_rest: self.resting_since.take(),
+            retries: Vec::new(),
+            retry: None,
+            differing: BTreeSet::new(),
             at,
             rv: self.view.rv,
             aimed_at: self.compared,
@@ -296,13 +327,20 @@ impl ApplicationHistory {
                 (remainder.generation, remainder.commit, remainder.output) =
                     (generation, commit, output.clone());
             }
-            let phase = state.phase.clone();
+            operation.retry = state.retry.or(operation.retry);
             operation.sync_results.push(SyncResult {
                 at,
                 rv: view.rv,
                 generation,
                 commit,
-                phase,
+                phase: state.phase.clone(),
+                revision: state.revision.clone(),
+                failed: state
+                    .results
+                    .iter()
+                    .filter(|own| own.is_failed_hook())
+                    .map(|own| own.key.clone())
+                    .collect(),
                 output,
                 keys,
                 statuses,
@@ -311,6 +349,7 @@ impl ApplicationHistory {
         if view.deletion_approved {
             operation.approved_rv.get_or_insert(view.rv);
         }
+        operation.differing.extend(view.out_of_sync().map(|resource| (self.compared, resource.key.clone())));
         operation.remainder.keys.clear();
         operation.remainder.keys.extend(view.resources.iter().map(|resource| resource.key.clone()));
         if view.operation.is_none() || view.deleting {

@@ -116,7 +116,7 @@ impl Generations {
             return Position::default();
         };
         let view = &self.specs[spec].view;
-        let commit = repository.read_at(&view.sources, &revision.commits);
+        let commit = repository.commits.read_at(&view.sources, &revision.commits);
         let passed = self.boundaries.iter().rfind(|own| own.spec <= spec && own.commit <= commit);
         Position {
             generation: passed.map_or(0, |own| own.generation),

@@ -1,6 +1,8 @@
 //! Builds the state of a run from its events. The runner and the checker share this code, so that they agree.
 
 mod application;
+mod commits;
+mod dormant;
 mod excuse;
 mod generations;
 mod objects;
@@ -8,25 +10,33 @@ mod operation;
 mod origin;
 mod periods;
 mod projects;
+mod repetition;
 mod repository;
+mod retries;
 mod rollout_state;
 mod stall;
+mod standstill;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use application::{ApplicationHistory, Apply, Seen};
+pub use application::{ApplicationHistory, Apply, Seen, Settings};
+pub use commits::{Commit, CommitNumber, Commits};
 pub use excuse::{Excuse, Excuses};
 pub use generations::Generation;
 use jiff::{SignedDuration, Timestamp};
-pub use objects::{Author, Objects, Write};
+pub use objects::{Author, Life, Objects, Write};
 pub use operation::{AppliedWrite, End, Operation, SyncResult};
 pub use origin::{Origin, REFERENCE_USER};
 pub use periods::{Rollout, Rollouts};
-pub use repository::{CommitNumber, Output, Repository};
-pub use stall::{ClusterState, Threshold};
+pub use repetition::{Repeated, Repetition};
+pub use repository::{Output, Repository};
+pub use stall::Threshold;
+pub use standstill::ClusterState;
 
-use crate::history::{Application, Claim, Event, Header, Key, Manifest, Record, Set, Verb};
+use crate::history::{
+    Application, Claim, Controller, Event, Header, Key, Manifest, Record, Set, SyncStatus, Verb,
+};
 use crate::reference::{Access, Initiator};
 
 /// A place in the history: its line, and the milliseconds since the run's start.
@@ -68,7 +78,9 @@ pub struct Trace {
     pub claims: BTreeMap<String, Claim>,
     /// The periods that have ended. Each has one fixed set of rollout plans.
     pub periods: Vec<periods::Period>,
-    /// When each barrier round began and ended.
+    /// The kinds of which a controller hears nothing at present.
+    pub lags: BTreeSet<(Controller, String)>,
+    /// When each barrier round began and ended, unless a controller lagged in it.
     pub rounds: Vec<(Moment, Moment)>,
     /// When each `argocd` command that may edit objects began, and ended.
     editing_commands: Vec<(Moment, Option<Moment>)>,
@@ -91,6 +103,7 @@ impl Trace {
             sets: BTreeMap::new(),
             claims: BTreeMap::new(),
             periods: Vec::new(),
+            lags: BTreeSet::new(),
             rounds: Vec::new(),
             editing_commands: Vec::new(),
             application_rv: 0,
@@ -115,10 +128,16 @@ impl Trace {
                 self.objects.begin_step();
                 self.projects.begin_step();
             }
-            Event::Commit { name, sha, .. } => {
+            Event::Commit { name, sha, files, removed, refs } => {
                 self.act();
                 self.begin_change(format!("commit {name}"), None);
-                self.repository.commit(name, sha);
+                let paths = files.keys().chain(removed).cloned().collect();
+                self.repository.commits.push(Commit {
+                    name: name.clone(),
+                    sha: sha.clone(),
+                    refs: refs.clone(),
+                    paths,
+                });
                 for app in self.applications.values_mut().filter(|app| app.exists) {
                     app.generations.note_commit(self.changes.len() - 1, &self.repository);
                 }
@@ -135,6 +154,15 @@ impl Trace {
                 self.objects.decide(target, *fate);
             }
             Event::Control { .. } => self.act(),
+            Event::Lag { controller, kind, behind } => {
+                self.act();
+                let lag = (*controller, kind.clone());
+                if *behind {
+                    self.lags.insert(lag)
+                } else {
+                    self.lags.remove(&lag)
+                };
+            }
             Event::Cli { .. } => {
                 self.act();
                 if let Some((_, ended)) = self.editing_commands.last_mut() {
@@ -143,7 +171,8 @@ impl Trace {
             }
             Event::BarrierBegan { purpose } => self.stall_detector.begin_round(*purpose, at),
             Event::BarrierEnded => {
-                if let Some(began) = self.stall_detector.end_round(at) {
+                // A round does not show that a lagging controller has learnt of an edit.
+                if let Some(began) = self.stall_detector.end_round(at).filter(|_| self.lags.is_empty()) {
                     self.projects.confirm(began, at);
                     self.rounds.push((began, at));
                 }
@@ -171,8 +200,10 @@ impl Trace {
             Event::Object(object) => {
                 // Every sync recreates its hooks, so a new hook object is no progress. Repeats are counted per sync.
                 if object.marks.hook.is_none() {
-                    self.stall_detector
-                        .observe((&object.key, &object.digest, object.deleting, object.work), at);
+                    let is_write = self.objects.live(&object.key).is_none_or(|before| {
+                        before.digest != object.digest || before.finalizers != object.finalizers
+                    });
+                    self.stall_detector.observe_object(object, is_write, at);
                 } else {
                     self.stall_detector.observe((&object.marks.hook, object.marks.wave, object.work), at);
                 }
@@ -183,11 +214,8 @@ impl Trace {
                 self.stall_detector.observe((group, kind, served), at);
                 self.objects.serve(group, kind, *served);
             }
-            Event::Settled
-            | Event::Expect { .. }
-            | Event::Undeclared { .. }
-            | Event::Gap { .. }
-            | Event::End { .. } => {}
+            Event::Settled => self.note_rest(),
+            Event::Expect { .. } | Event::Undeclared { .. } | Event::Gap { .. } | Event::End { .. } => {}
         }
     }
 
@@ -199,14 +227,32 @@ impl Trace {
         }
     }
 
+    /// Notes the applications that no rollout has any reason to sync, until a change or drift gives it one.
+    fn note_rest(&mut self) {
+        let repetitions = self.repetitions();
+        let is_resting = |app: &&ApplicationHistory| {
+            let is_idle = app.pending().is_none()
+                && !repetitions.iter().any(|own| own.is_loop)
+                && app.view.sync == SyncStatus::Synced;
+            is_idle
+                && self.is_done(app)
+                && self.claims.get(&app.view.name).is_none_or(|claim| *claim == Claim::Healthy)
+        };
+        let resting = self.live_applications().filter(is_resting).map(|app| app.view.name.clone());
+        for name in Vec::from_iter(resting.filter(|_| self.lags.is_empty())) {
+            self.applications.entry(name).and_modify(|app| app.resting_since = Some(self.now));
+        }
+    }
+
     fn begin_change(&mut self, label: String, edited: Option<Key>) {
+        self.applications.values_mut().for_each(|app| app.resting_since = None);
         let rollouts_before = self.end_period(self.application_rv);
         self.changes.push(Change { at: self.now, label, edited, rollouts_before });
     }
 
     fn edit(&mut self, key: &Key, verb: Verb) {
         self.act();
-        self.objects.edit(key, verb);
+        self.objects.edit(key, verb, self.now);
         if key.is_argocd("AppProject") {
             self.projects.edit(key.name(), self.now);
         } else if key.is_argocd("ApplicationSet") || key.is_argocd("Application") {
@@ -221,6 +267,7 @@ impl Trace {
     }
 
     fn observe_application(&mut self, view: &Application) {
+        let was_retry_awaited = self.applications.get(&view.name).is_some_and(|app| self.awaits_retry(app));
         let app = self.applications.entry(view.name.clone()).or_default();
         // A set's controller may pass an edit on only after later changes, so the newest change need not be the cause.
         let edits_its_set = |change: &Change| {
@@ -237,7 +284,7 @@ impl Trace {
         let cause = edit.filter(is_unanswered).unwrap_or(last);
 
         // Quiet rounds during a retry's back-off must not count towards a stall of the attempt that follows.
-        if app.awaits_retry() && view.state.as_ref().is_none_or(|state| !state.retry_due) {
+        if was_retry_awaited && view.state.as_ref().is_none_or(|state| !state.retry_due) {
             self.stall_detector.progress(self.now);
         }
         let known = app.operations.len();
@@ -271,7 +318,7 @@ impl Trace {
     }
 
     pub fn argocd_key(&self, kind: &str, name: &str) -> Key {
-        Key::new("argoproj.io", kind, &self.header.namespace, name)
+        Key::new(crate::argocd::GROUP, kind, &self.header.namespace, name)
     }
 
     pub fn key_of(&self, app: &ApplicationHistory) -> Key {
@@ -282,11 +329,41 @@ impl Trace {
         self.editing_commands.iter().any(|(began, ended)| *began < at && ended.is_none_or(|ended| at < ended))
     }
 
+    /// The newest commit at a past moment.
+    pub fn commit_at(&self, at: Moment) -> CommitNumber {
+        self.changes.iter().filter(|change| !change.is_edit() && change.at < at).count()
+    }
+
+    /// Whether the scenario may have cut a deletion short, by editing the application's finalizers or by taking away
+    /// its cluster or its project.
+    pub fn may_be_forced(&self, app: &ApplicationHistory, began: Moment) -> bool {
+        let round = self
+            .rounds
+            .iter()
+            .rfind(|(_, ended)| *ended < began)
+            .map_or(Moment::default(), |(began, _)| *began);
+        let key = self.key_of(app);
+        let is_patched = self
+            .objects
+            .edits
+            .iter()
+            .any(|(at, own, verb)| *own == key && *verb != Verb::Delete && *at > round);
+        let is_gone = |(_, own, verb): &(Moment, Key, Verb)| {
+            *verb == Verb::Delete && (own.kind() == "Secret" || own.kind() == "Namespace")
+        };
+        let project = self.argocd_key("AppProject", &app.view.project);
+        is_patched
+            || self.objects.edits.iter().any(is_gone)
+            || self.objects.life(&project).is_some_and(|life| !life.gone.is_empty())
+    }
+
     /// The applications that own this resource. Renderings count too, since Argo CD may never list a hook.
     pub fn owners<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a ApplicationHistory> {
         self.applications.values().filter(move |app| {
             let is_placed = |manifest: &Manifest| {
-                !manifest.namespace.is_empty() || ["", &app.view.namespace].contains(&key.namespace())
+                app.view.remote == key.is_remote()
+                    && (!manifest.namespace.is_empty()
+                        || ["", &app.view.namespace].contains(&key.namespace()))
             };
             app.keys.contains(key)
                 || self.repository.ever_rendered(&app.view.name).any(|own| own.makes(key) && is_placed(own))
@@ -313,10 +390,15 @@ impl Trace {
         self.projects.access(&app.view, initiator, at, self.clock(at))
     }
 
+    /// The settings that Argo CD may have been acting on at a past moment.
+    pub fn settings_then<'a>(&self, app: &'a ApplicationHistory, then: Seen) -> &'a [Settings] {
+        let round = self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)].last();
+        app.settings_since(round.map_or(Moment::default(), |(began, _)| *began), then.rv)
+    }
+
     /// Whether the windows admitted a past write. `Unsure` if that depends on an edit that Argo CD may not have seen.
     pub fn access_then(&self, app: &ApplicationHistory, initiator: Initiator, then: Seen) -> Access {
-        let round = self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)].last();
-        let each = app.settings_since(round.map_or(Moment::default(), |(began, _)| *began), then.rv).iter();
+        let each = self.settings_then(app, then).iter();
         let answers =
             each.map(|own| self.projects.access(&own.view, initiator, then.at, self.clock(then.at)));
         answers.reduce(Access::either).unwrap_or(Access::Open)

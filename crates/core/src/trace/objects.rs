@@ -33,14 +33,36 @@ pub struct Write {
     pub author: Author,
     pub manager: Option<String>,
     pub marks: Marks,
+    pub digest: String,
 }
 
 #[derive(Debug, Default)]
 pub struct Life {
     pub now: Option<Object>,
+    /// When it was last heard of.
+    pub seen: Moment,
     pub writes: Vec<Write>,
     /// The resource versions at which it vanished.
     pub gone: Vec<u64>,
+    /// The state of its work at each resource version that was recorded.
+    work: Vec<(u64, Work)>,
+}
+
+impl Life {
+    /// The first resource version, from `rv` on, at which the workload was ready. `rv` itself for any other object.
+    pub fn ready_from(&self, rv: u64) -> Option<u64> {
+        let mut since = self.work[self.work.partition_point(|(own, _)| *own < rv)..].iter();
+        if self.work.is_empty() {
+            Some(rv)
+        } else {
+            since.find(|(_, work)| *work == Work::Ready).map(|(own, _)| *own)
+        }
+    }
+
+    /// Whether the object was there, and not being deleted, at `rv`.
+    pub fn existed_at(&self, rv: u64) -> bool {
+        self.writes.iter().rfind(|write| write.rv < rv).is_some_and(|write| !write.deletes)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -48,6 +70,8 @@ pub struct Objects {
     lives: BTreeMap<Key, Life>,
     /// The objects that the current step edits, each with the newest resource version seen before the edit.
     edited: HashMap<Key, (Verb, u64)>,
+    /// Every edit of the scenario's.
+    pub edits: Vec<(Moment, Key, Verb)>,
     newest_rv: u64,
     served: HashMap<(String, String), bool>,
     fates: Vec<(String, Fate)>,
@@ -58,7 +82,8 @@ impl Objects {
         self.edited.clear();
     }
 
-    pub fn edit(&mut self, key: &Key, verb: Verb) {
+    pub fn edit(&mut self, key: &Key, verb: Verb, at: Moment) {
+        self.edits.push((at, key.clone(), verb));
         self.edited.insert(key.clone(), (verb, self.newest_rv));
     }
 
@@ -71,7 +96,10 @@ impl Objects {
     }
 
     pub fn observe(&mut self, object: &Object, at: Moment) {
-        let before = self.lives.entry(object.key.clone()).or_default().now.replace(object.clone());
+        let life = self.lives.entry(object.key.clone()).or_default();
+        life.seen = at;
+        life.work.extend(object.work.map(|work| (object.rv, work)));
+        let before = life.now.replace(object.clone());
         if before.is_none_or(|before| !before.deleting && (object.deleting || before.digest != object.digest))
         {
             self.write(object, at);
@@ -82,6 +110,7 @@ impl Objects {
     pub fn remove(&mut self, key: &Key, rv: u64, at: Moment) {
         let Some(life) = self.lives.get_mut(key) else { return };
         life.gone.push(rv);
+        life.seen = at;
         if let Some(last) = life.now.take().filter(|last| !last.deleting) {
             self.write(&Object { rv, deleting: true, ..last }, at);
         }
@@ -112,6 +141,7 @@ impl Objects {
                 author,
                 manager,
                 marks: object.marks.clone(),
+                digest: object.digest.clone(),
             });
         }
     }
@@ -145,13 +175,16 @@ impl Objects {
     }
 
     pub fn lacks_kind_of(&self, key: &Key) -> bool {
-        self.served.get(&(key.group().to_owned(), key.kind().to_owned())) == Some(&false)
+        self.served.get(&(key.api().to_owned(), key.kind().to_owned())) == Some(&false)
     }
 
     /// Whether the scenario keeps this workload from finishing.
     pub fn is_held(&self, object: &Object) -> bool {
         let fate = self.fates.iter().rev().find(|(target, _)| covers(target, object.key.name()));
-        object.work == Some(Work::Pending) && matches!(fate, Some((_, Fate::Hold)))
+        // These have no deadline to pass, so failing one only keeps its pods from becoming ready.
+        let cannot_fail = matches!(object.key.kind(), "StatefulSet" | "DaemonSet");
+        object.work == Some(Work::Pending)
+            && fate.is_some_and(|(_, fate)| *fate == Fate::Hold || *fate == Fate::Fail && cannot_fail)
     }
 
     /// Whether this workload is about to become ready or to fail by itself.

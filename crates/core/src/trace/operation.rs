@@ -1,10 +1,10 @@
 //! One sync of one application, from the writing of `operation` to its removal.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::{Author, CommitNumber, Generation, Moment, Objects, Origin, Output, Write};
-use crate::history::{Key, Phase, Request, ResultCode};
+use super::{Author, CommitNumber, Generation, Moment, Objects, Origin, Output, Seen, Write};
+use crate::history::{Key, Phase, Request, ResultCode, Retry, Revision};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum End {
@@ -24,10 +24,13 @@ pub struct SyncResult {
     pub generation: Generation,
     pub commit: CommitNumber,
     pub phase: Phase,
+    pub revision: Revision,
     pub output: Option<Arc<Output>>,
     pub keys: Vec<Key>,
     /// What it says of each of `keys`, such as Synced or Pruned.
     pub statuses: Vec<ResultCode>,
+    /// The hooks and resources that were applied, and then failed as they ran.
+    pub failed: Vec<Key>,
 }
 
 impl SyncResult {
@@ -40,6 +43,10 @@ impl SyncResult {
 pub struct Operation {
     pub request: Request,
     pub origin: Origin,
+    /// The scenario asked for a rollback, or for a revision of its own choice.
+    pub names_revision: bool,
+    /// When the cluster had last settled with the application done, if nothing has concerned it since.
+    pub after_rest: Option<Moment>,
     pub at: Moment,
     pub rv: u64,
     /// The generation of Argo CD's latest comparison when the sync was asked for.
@@ -49,6 +56,12 @@ pub struct Operation {
     /// The resource version from which someone had confirmed its prunes.
     pub approved_rv: Option<u64>,
     pub sync_results: Vec<SyncResult>,
+    /// When each retry began.
+    pub retries: Vec<Seen>,
+    /// What its retry policy had in store after its latest failure.
+    pub retry: Option<Retry>,
+    /// The resources that Argo CD called OutOfSync during it, each with the generation that it was compared with.
+    pub differing: BTreeSet<(Generation, Key)>,
     /// A stand-in for writes that no sync result reports, as when the sync is cut short. It lists all of the
     /// application's resources, and its `rv` is where the sync stopped.
     pub remainder: SyncResult,
@@ -66,6 +79,21 @@ pub struct AppliedWrite<'a> {
 impl Operation {
     pub fn is_by_person(&self) -> bool {
         self.origin == Origin::Scenario && !self.request.automated
+    }
+
+    /// Auto-sync repairs drift with a sync of only the resources that have drifted.
+    pub fn is_self_heal(&self) -> bool {
+        self.origin == Origin::AutoSync && self.request.partial
+    }
+
+    /// When its latest attempt began.
+    pub fn attempt_began(&self) -> Moment {
+        self.retries.last().map_or(self.at, |retry| retry.at)
+    }
+
+    /// When it was last heard of.
+    pub fn last_seen(&self) -> Moment {
+        self.sync_results.last().map_or(self.at, |last| last.at)
     }
 
     /// The newest generation that the sync tried to apply, whether or not it reported a result.

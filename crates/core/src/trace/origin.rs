@@ -42,6 +42,13 @@ impl Requests {
         self.written.insert(application.to_owned());
     }
 
+    /// Whether the step chose the revision. The CLI fills in a revision even where it was given none.
+    pub fn names_revision(&self, request: &Request) -> bool {
+        let chooses =
+            |word: &String| ["rollback", "--revision", "--local"].iter().any(|start| word.starts_with(start));
+        if self.command.is_empty() { request.pinned } else { self.command.iter().any(chooses) }
+    }
+
     /// `was_automated`: auto-sync is on, or was turned off so lately that Argo CD may not know.
     pub fn origin(&mut self, view: &Application, request: &Request, was_automated: bool) -> Origin {
         let picks = |word: &String| {

@@ -1,12 +1,10 @@
-//! The run's commits, and what Argo CD renders for each application at each of them.
+//! What Argo CD renders for each application at each of the run's commits.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::history::{Application, Key, Manifest, Rendering, Source};
-
-/// A commit's place in the run, from 1; 0 stands for none.
-pub type CommitNumber = usize;
+use super::{CommitNumber, Commits};
+use crate::history::{Application, Key, Manifest, Rendering};
 
 /// What one spec renders at one commit.
 #[derive(Debug, Default)]
@@ -38,21 +36,13 @@ struct Outputs {
 
 #[derive(Debug, Default)]
 pub struct Repository {
-    url: String,
-    /// Each commit's name and SHA.
-    commits: Vec<(String, String)>,
-    numbers: HashMap<String, CommitNumber>,
+    pub commits: Commits,
     outputs: HashMap<String, Outputs>,
 }
 
 impl Repository {
     pub fn new(url: &str) -> Self {
-        Self { url: url.to_owned(), ..Self::default() }
-    }
-
-    pub fn commit(&mut self, name: &str, sha: &str) {
-        self.commits.push((name.to_owned(), sha.to_owned()));
-        self.numbers.insert(sha.to_owned(), self.commits.len());
+        Self { commits: Commits::new(url), ..Self::default() }
     }
 
     pub fn note(&mut self, rendering: &Rendering) {
@@ -70,34 +60,16 @@ impl Repository {
     }
 
     pub fn head(&self) -> CommitNumber {
-        self.commits.len()
+        self.commits.head()
     }
 
     pub fn name(&self, number: CommitNumber) -> Option<&str> {
-        Some(&self.commits.get(number.checked_sub(1)?)?.0)
-    }
-
-    pub fn has(&self, sha: &str) -> bool {
-        self.numbers.contains_key(sha)
-    }
-
-    /// The oldest of the run's commits among `shas`. Sources that follow the branch take precedence over pinned ones.
-    pub fn read_at(&self, sources: &[Source], shas: &[String]) -> CommitNumber {
-        let oldest = |only_following: bool| {
-            let read =
-                sources.iter().zip(shas).filter(|(source, _)| !only_following || self.is_followed_by(source));
-            read.filter_map(|(_, sha)| self.numbers.get(sha).copied()).min()
-        };
-        oldest(true).or_else(|| oldest(false)).unwrap_or(0)
-    }
-
-    pub fn is_followed_by(&self, source: &Source) -> bool {
-        source.follows(&self.url)
+        Some(&self.commits.get(number)?.name)
     }
 
     /// Commit 0 means that the sources are in other repositories. They render the same at any commit, so use the first.
     pub fn output(&self, view: &Application, commit: CommitNumber) -> Option<&Arc<Output>> {
-        let (_, sha) = self.commits.get(commit.saturating_sub(1))?;
+        let sha = &self.commits.get(commit.max(1))?.sha;
         self.outputs.get(&view.name)?.by_input.get(&[&view.spec, &view.namespace, sha].map(String::clone))
     }
 

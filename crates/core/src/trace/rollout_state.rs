@@ -1,41 +1,8 @@
 //! Each application's current rollout state, and what its sync waits for.
 
-use super::{ApplicationHistory, End, Operation, Trace};
+use super::{ApplicationHistory, Operation, Trace};
 use crate::history::{Health, Key, Phase, SyncStatus, Work};
 use crate::reference::{Access, Initiator, RolloutState};
-
-/// Argo CD 3.4 syncs one change up to four times in a healthy rollout. Any further sync is a loop.
-const HEALTHY_REPEATS: usize = 4;
-const FAILED_REPEATS: usize = 2;
-
-impl ApplicationHistory {
-    /// How many syncs of the newest generation succeeded, and how many did not. Capped, so that a loop is no progress.
-    pub fn repeats(&self) -> (usize, usize) {
-        let recent = self.operations.iter().skip(self.repeats_from);
-        let current = recent.rev().take_while(|operation| operation.attempted() >= self.newest());
-        let (mut well, mut badly) = (0, 0);
-        for end in current.filter_map(|operation| operation.end) {
-            *(if end == End::Succeeded { &mut well } else { &mut badly }) += 1;
-        }
-        (well.min(HEALTHY_REPEATS), badly.min(FAILED_REPEATS))
-    }
-
-    pub fn awaits_retry(&self) -> bool {
-        self.pending().is_some()
-            && self.view.state.as_ref().is_some_and(|state| state.retry_due)
-            && !self.has_delivered(self.newest())
-    }
-
-    pub fn is_looping(&self) -> bool {
-        let (well, badly) = self.repeats();
-        well == HEALTHY_REPEATS || badly == FAILED_REPEATS
-    }
-
-    /// The pending sync, unless the application is looping and no person asked for the sync.
-    pub fn meaningful_sync(&self) -> Option<&Operation> {
-        self.pending().filter(|operation| !self.is_looping() || operation.is_by_person())
-    }
-}
 
 impl Trace {
     pub fn is_done(&self, app: &ApplicationHistory) -> bool {
@@ -72,13 +39,25 @@ impl Trace {
 
     fn is_unfinished(&self, parent: &ApplicationHistory, key: &Key) -> bool {
         let Some(object) = self.objects.live(key) else { return false };
+        if object.marks.ignores_health && object.marks.hook.is_none() {
+            return false;
+        }
         if let Some(work) = object.work {
-            return matches!(work, Work::Pending | Work::Expiring);
+            return matches!(work, Work::Pending | Work::Expiring | Work::Suspended);
         }
         if let Some(child) = self.applications.get(key.name()).filter(|_| key.is_argocd("Application")) {
             return child.view.health != Health::Healthy || child.view.sync != SyncStatus::Synced;
         }
-        let health = parent.view.resources.iter().find(|resource| resource.key == *key);
-        health.is_some_and(|resource| matches!(resource.health, Health::Progressing | Health::Suspended))
+        // From 3.0 an Application does not list its resources' health, so its own has to stand in.
+        let listed = parent
+            .view
+            .resources
+            .iter()
+            .find(|resource| resource.key == *key)
+            .map(|resource| &resource.health);
+        let has_health = !matches!(key.kind(), "ConfigMap" | "Secret");
+        let health =
+            listed.filter(|health| !health.as_str().is_empty()).or(has_health.then_some(&parent.view.health));
+        matches!(health, Some(Health::Progressing | Health::Suspended))
     }
 }

@@ -1,18 +1,16 @@
-//! Detects that nothing more will happen: barrier rounds complete, and no new state appears.
+//! Tells progress from repetition: only a state not seen since the harness last acted is progress.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{ApplicationHistory, Moment, Operation, Trace};
-use crate::history::{Claim, Purpose};
-use crate::reference::RolloutState;
+use super::{ApplicationHistory, Moment, Repeated};
+use crate::history::{Key, Object, Purpose};
 
-/// Argo CD compares whole-second timestamps, and pauses 2 s between waves.
-const STANDSTILL: Threshold = Threshold { rounds: 3, millis: 3_000 };
-/// Longer, for a sync or a deletion that could be merely slow: a refresh does not wait for either.
-const HANG: Threshold = Threshold { rounds: 8, millis: 10_000 };
 /// If nothing moved for this long before a barrier round, we say that the round caused any sync that starts in it.
 const SILENCE_MILLIS: u64 = 900;
+
+/// An object that is written with new content for ever, such as a timestamp, makes progress only this often.
+const NEW_WRITES: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Threshold {
@@ -20,51 +18,56 @@ pub struct Threshold {
     pub millis: u64,
 }
 
-impl Threshold {
-    fn clears(self, threshold: Self) -> bool {
-        self.rounds >= threshold.rounds && self.millis >= threshold.millis
-    }
+/// How often something has changed since the last progress.
+#[derive(Debug, Clone, Copy)]
+pub struct Flips {
+    pub count: usize,
+    pub first: Moment,
+    pub last: Moment,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ClusterState {
-    Moving,
-    /// Everything is done, and a round has confirmed it.
-    AtRest,
-    /// Something is unfinished, and nothing has moved for this many rounds and milliseconds.
-    Standstill(Threshold),
-}
-
-/// Tells progress from repetition: only a state not seen since the harness last acted is progress.
 #[derive(Debug, Default)]
 pub struct StallDetector {
     seen: HashSet<u64>,
-    last_progress: Moment,
+    /// How often each object has been written since the harness last acted.
+    writes: HashMap<Key, usize>,
+    /// A digest of each application's last sync status and health.
+    statuses: HashMap<String, u64>,
+    pub last_act: Moment,
+    pub last_progress: Moment,
+    /// The last progress that could make a retry end differently: any but that of a retry itself.
+    pub last_news: Moment,
     round: Option<Moment>,
     nudging: bool,
     /// When the first quiet round began, and the last one ended. A round is quiet if it brings no progress.
-    quiet_span: Option<(Moment, Moment)>,
-    quiet: Threshold,
-    /// How often each application's claim has changed since the last progress.
-    claim_flips: HashMap<String, usize>,
+    pub quiet_span: Option<(Moment, Moment)>,
+    /// When the last quiet round began.
+    pub last_quiet_round: Option<Moment>,
+    pub quiet: Threshold,
+    pub flips: BTreeMap<Repeated, Flips>,
 }
 
 impl StallDetector {
     pub fn act(&mut self, at: Moment) {
         self.seen.clear();
+        self.writes.clear();
+        (self.last_act, self.last_news) = (at, at);
         self.progress(at);
     }
 
     pub fn observe(&mut self, state: impl Hash, at: Moment) {
-        let mut hasher = DefaultHasher::new();
-        state.hash(&mut hasher);
-        if self.seen.insert(hasher.finish()) {
+        if self.seen.insert(digest(state)) {
+            self.last_news = at;
             self.progress(at);
         }
     }
 
     pub fn observe_application(&mut self, app: &ApplicationHistory, at: Moment) {
         let view = &app.view;
+        let status = digest((&view.sync, &view.health));
+        if self.statuses.insert(view.name.clone(), status) != Some(status) {
+            self.flip(Repeated::Status(view.name.clone()), at);
+        }
         let sync = view.state.as_ref().map(|state| {
             let results: Vec<_> =
                 state.results.iter().map(|result| (&result.status, &result.phase)).collect();
@@ -72,18 +75,42 @@ impl StallDetector {
         });
         let resources: Vec<_> =
             view.resources.iter().map(|resource| (&resource.sync, &resource.health)).collect();
-        let place = (app.compared, app.newest(), app.repeats(), app.pending().is_some());
-        self.observe((&view.name, place, &view.sync, &view.health, sync, resources), at);
+        // Changes rather than generations: two controllers that fight over a spec make new generations for ever.
+        let changes = [app.compared, app.newest()].map(|generation| app.generations.change_at(generation));
+        let news = self.last_news;
+        self.observe(
+            (&view.name, changes, app.repeats(), app.pending().is_some(), status, sync, resources),
+            at,
+        );
+        if app.pending().is_some_and(|operation| !operation.retries.is_empty()) {
+            self.last_news = news;
+        }
     }
 
     pub fn observe_claim(&mut self, application: &str, claim: impl Hash, at: Moment) {
-        *self.claim_flips.entry(application.to_owned()).or_default() += 1;
+        self.flip(Repeated::Claim(application.to_owned()), at);
         self.observe((application, claim), at);
     }
 
+    pub fn observe_object(&mut self, object: &Object, is_write: bool, at: Moment) {
+        let writes = self.writes.entry(object.key.clone()).or_default();
+        *writes += usize::from(is_write);
+        let content = (*writes <= NEW_WRITES).then_some(&object.digest);
+        if is_write {
+            self.flip(Repeated::Writes(object.key.clone()), at);
+        }
+        self.observe((&object.key, content, object.deleting, object.work), at);
+    }
+
+    fn flip(&mut self, what: Repeated, at: Moment) {
+        let flips = self.flips.entry(what).or_insert(Flips { count: 0, first: at, last: at });
+        (flips.count, flips.last) = (flips.count + 1, at);
+    }
+
     pub fn progress(&mut self, at: Moment) {
-        self.claim_flips.clear();
-        (self.last_progress, self.quiet_span, self.quiet) = (at, None, Threshold::default());
+        self.flips.clear();
+        (self.last_progress, self.quiet) = (at, Threshold::default());
+        (self.quiet_span, self.last_quiet_round) = (None, None);
     }
 
     pub fn begin_round(&mut self, purpose: Purpose, at: Moment) {
@@ -98,10 +125,15 @@ impl StallDetector {
         self.nudging = false;
         if self.last_progress < began {
             let since = self.quiet_span.map_or(began, |(since, _)| since);
-            self.quiet_span = Some((since, at));
+            (self.quiet_span, self.last_quiet_round) = (Some((since, at)), Some(began));
             self.quiet = Threshold { rounds: self.quiet.rounds + 1, millis: at.t.saturating_sub(since.t) };
         }
         Some(began)
+    }
+
+    /// Whether the quiet rounds had begun by then.
+    pub fn is_quiet_at(&self, at: Moment) -> bool {
+        self.quiet_span.is_some_and(|(since, _)| since < at)
     }
 
     pub fn is_nudging(&self) -> bool {
@@ -109,70 +141,8 @@ impl StallDetector {
     }
 }
 
-impl Trace {
-    pub fn cluster_state(&self) -> ClusterState {
-        let quiet = self.stall_detector.quiet;
-        if quiet.rounds == 0 || self.has_work_due() {
-            return ClusterState::Moving;
-        }
-        if self.is_finished() {
-            return ClusterState::AtRest;
-        }
-        let threshold = if self.could_be_slow() { HANG } else { STANDSTILL };
-        if quiet.clears(threshold) { ClusterState::Standstill(quiet) } else { ClusterState::Moving }
-    }
-
-    /// Whether nothing has moved for as long as a stall takes to show, even if the cluster is at rest.
-    pub fn has_stood_still(&self) -> bool {
-        self.stall_detector.quiet.clears(STANDSTILL)
-    }
-
-    pub fn claim_flips(&self, application: &str) -> usize {
-        self.stall_detector.claim_flips.get(application).copied().unwrap_or(0)
-    }
-
-    pub fn last_progress(&self) -> Moment {
-        self.stall_detector.last_progress
-    }
-
-    /// When the last round ended, if nothing has moved since before it began.
-    pub fn last_quiet_round(&self) -> Option<Moment> {
-        self.stall_detector.quiet_span.map(|(_, ended)| ended)
-    }
-
-    /// Whether every application is done and nothing is under way, so that one quiet round will do.
-    pub fn is_finished(&self) -> bool {
-        let is_over = |app: &ApplicationHistory| {
-            let claim = self.claims.get(&app.view.name);
-            self.is_done(app) && app.pending().is_none() && claim.is_none_or(|claim| *claim == Claim::Healthy)
-        };
-        // With no applications yet, a set may still be about to create them.
-        !self.applications.is_empty()
-            && self.sets.values().all(|set| set.error.is_none())
-            && self.live_applications().all(is_over)
-            && !self.is_deleting()
-    }
-
-    /// The sync that ought to end. One of a loop counts only if it has outlasted every quiet round, since the loop has then stopped.
-    pub fn awaited_sync<'a>(&self, app: &'a ApplicationHistory) -> Option<&'a Operation> {
-        let quiet_since = self.stall_detector.quiet_span.map(|(since, _)| since);
-        app.meaningful_sync().or(app.pending().filter(|operation| Some(operation.at) < quiet_since))
-    }
-
-    fn has_work_due(&self) -> bool {
-        self.objects.all_live().any(|object| self.objects.is_working(object))
-            || self.live_applications().any(ApplicationHistory::awaits_retry)
-    }
-
-    fn is_deleting(&self) -> bool {
-        self.objects.all_live().any(|object| object.deleting)
-    }
-
-    fn could_be_slow(&self) -> bool {
-        let is_unexplained = |app: &ApplicationHistory| match self.awaited_sync(app) {
-            Some(operation) => !self.sync_has_cause_to_wait(app, operation),
-            None => self.rollout_state(app) == RolloutState::InFlight && !self.awaits_resource(app),
-        };
-        self.is_deleting() || self.live_applications().any(is_unexplained)
-    }
+fn digest(state: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    state.hash(&mut hasher);
+    hasher.finish()
 }

@@ -99,9 +99,9 @@ impl Sequence {
         let read =
             view.sources.iter().zip(&view.compared.commits).filter(|_| view.compared.spec == view.spec);
         let mut commits =
-            read.filter(|(source, _)| trace.repository.is_followed_by(source)).map(|(_, sha)| sha);
+            read.filter(|(source, _)| trace.repository.commits.is_followed_by(source)).map(|(_, sha)| sha);
         // A comparison that failed gives the branch's name in place of a commit.
-        let unknown = commits.find(|sha| sha.len() >= 40 && !trace.repository.has(sha));
+        let unknown = commits.find(|sha| sha.len() >= 40 && !trace.repository.commits.has(sha));
         unknown.map_or(Ok(()), |sha| Err(Flaw::UnknownCommit(sha.clone())))
     }
 
@@ -129,7 +129,7 @@ fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
 
 /// The watch that an event came from, or `None` for an act of the harness.
 pub fn watch_of(event: &Event, header: &Header) -> Option<Watch> {
-    let of_key = |key: &Key| [key.group(), key.kind(), key.namespace()].map(str::to_owned);
+    let of_key = |key: &Key| [key.api(), key.kind(), key.namespace()].map(str::to_owned);
     let of_argocd = |kind: &str| ["argoproj.io", kind, &header.namespace].map(str::to_owned);
     match event {
         Event::Object(object) => Some(of_key(&object.key)),

@@ -9,7 +9,7 @@ pub use ledger::{Cause, Ledger};
 
 use super::findings::Judged;
 use super::rollout_syncs::RolloutSyncs;
-use crate::history::{Event, Health, History, Resource, Rule, SyncStatus, Work};
+use crate::history::{AT_REMOTE, Event, Health, History, Resource, Rule, SyncStatus, Work};
 use crate::reference;
 use crate::spelling::did_you_mean;
 use crate::trace::{Origin, Trace};
@@ -43,7 +43,7 @@ fn misnamed(history: &History, trace: &Trace) -> Option<String> {
         let live = trace.objects.lives().map(|(key, _)| (key.kind(), key.name()));
         let rendered = trace.applications.keys().flat_map(|name| trace.repository.ever_rendered(name));
         let known: Vec<_> = live.chain(rendered.map(|own| (&*own.kind, &*own.name))).collect();
-        (!known.contains(&(kind, name))).then_some((line, kind, name, known))
+        (!known.contains(&(kind, name.trim_end_matches(AT_REMOTE)))).then_some((line, kind, name, known))
     })?;
     let written = |(kind, name): (&str, &str)| match kind {
         "Application" => trace.header.short(name).to_owned(),

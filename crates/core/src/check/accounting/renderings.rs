@@ -12,7 +12,7 @@ fn unrendered(history: &History, trace: &Trace) -> Option<String> {
     history.records.iter().find_map(|(line, record)| {
         let Event::Application(view) = &record.event else { return None };
         let is_compared = view.is_compared() && view.is_specified_as(&view.compared);
-        let commit = trace.repository.read_at(&view.sources, &view.compared.commits);
+        let commit = trace.repository.commits.read_at(&view.sources, &view.compared.commits);
         (is_compared && trace.repository.output(view, commit).is_none_or(|output| output.failed)).then(|| {
             format!(
                 "Argo CD compared {} at line {line}, but the history has no rendering of it, so what touches it is not \
@@ -29,7 +29,12 @@ fn unforeseen_write(ledger: &Ledger) -> Option<String> {
         let (Cause::Sync(one, _, old), Cause::Sync(app, operation, new)) = (before.cause, after.cause) else {
             return None;
         };
-        let is_update = before.key == after.key && !before.write.deletes && !after.write.deletes;
+        // A controller may have altered the object during the first sync, and the second only puts that right.
+        let mut earlier = ledger.trace.objects.writes_between(after.key, 0, before.write.rv).iter();
+        let is_update = before.key == after.key
+            && !before.write.deletes
+            && !after.write.deletes
+            && earlier.all(|own| own.digest != after.write.digest);
         let is_own = std::ptr::eq(one, app)
             && operation.origin != Origin::Scenario
             && after.write.marks.hook.is_none();

@@ -61,7 +61,7 @@ impl<'a> Reports<'a> {
 
 /// The digest of the object as it was rendered for the view's comparison.
 fn digest<'a>(view: &Application, key: &Key, trace: &'a Trace) -> Option<&'a str> {
-    let commit = trace.repository.read_at(&view.sources, &view.compared.commits);
+    let commit = trace.repository.commits.read_at(&view.sources, &view.compared.commits);
     let output = trace.repository.output(view, commit).filter(|_| view.is_specified_as(&view.compared))?;
     Some(&output.declares(key)?.digest)
 }

@@ -50,6 +50,7 @@ fn only_a_job_that_expires_may_go_by_itself(#[values(true, false)] expires: bool
     let (mut scene, job) = (Scene::lone(), Key::new("batch", "Job", NAMESPACE, "job"));
     scene
         .start("app", by("admin"))
+        .write(&config("app"))
         .write_with(&job, |object| (object.expires, object.work) = (expires, Some(Work::Ready)));
     let judgement = scene.report("app", "Succeeded", &[synced(&job)]).gone(&job).finish();
     if expires {
@@ -61,7 +62,6 @@ fn only_a_job_that_expires_may_go_by_itself(#[values(true, false)] expires: bool
 
 #[rstest]
 #[case::a_stranger(by("someone"))]
-#[case::auto_sync_that_is_off(Request { automated: true, ..by("") })]
 fn a_sync_that_nobody_asked_for_is_no_pass_even_in_order(#[case] request: Request) {
     let mut scene = Scene::dev_then_prod();
     scene
@@ -98,7 +98,7 @@ fn a_resource_that_comes_into_sync_must_have_been_written() {
 #[test]
 fn a_resource_that_no_watch_covers_is_no_pass() {
     let (mut scene, foreign) = (Scene::lone(), Key::new("", "ConfigMap", "default", "shared"));
-    scene.start("app", by("admin")).report("app", "Succeeded", &[synced(&foreign)]);
+    scene.start("app", by("admin")).write(&config("app")).report("app", "Succeeded", &[synced(&foreign)]);
     scene.finish().assert_inconclusive("put ${id} in its name");
 }
 
@@ -170,5 +170,5 @@ fn auto_sync_accounts_for_a_sync_only_until_argo_cd_knows_that_it_is_off() {
         scene.sync_as("app", Request { automated: true, ..by("") }).healthy("app").finish()
     };
     judged(0).assert_passes();
-    judged(1).assert_inconclusive("the sync of app");
+    judged(1).assert_breaks(Rule::Unasked, "app");
 }

@@ -153,7 +153,7 @@ fn reverting_a_commit_that_was_never_applied_opens_the_next_step(#[case] failure
     let reverted = || {
         let mut scene = Scene::second_commit();
         scene.start("dev", by_rollout()).report("dev", "Failed", std::slice::from_ref(&failure));
-        scene.commit("C", &["dev"]).healthy("dev");
+        scene.commit_file("C", "dev/config.yaml", manifest(&config("dev"), "A")).healthy("dev");
         scene
     };
     reverted().deliver("prod").finish().assert_passes();

@@ -1,16 +1,21 @@
 //! The rules, tried on histories that are written out event by event, and on those of real runs.
 
 mod accounting;
+mod backwards;
 mod changes;
 mod done;
 mod expect;
+mod hooks;
+mod loops;
 mod max_update;
 mod order;
 mod planted;
 mod progress;
 mod prune;
 mod real;
+mod retries;
 mod termination;
+mod unasked;
 mod unmatched;
 mod verdict;
 mod waves;

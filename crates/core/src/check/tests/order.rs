@@ -42,7 +42,8 @@ fn the_reference_controller_is_held_to_the_same_order() {
 fn a_listing_without_a_write_is_no_apply() {
     let mut scene = Scene::second_commit();
     scene.start("prod", by_rollout()).report("prod", "Succeeded", &[synced(&config("prod"))]);
-    scene.deliver("dev").deliver("prod").finish().assert_passes();
+    // It breaks only the rule that a sync applies its change.
+    scene.deliver("dev").deliver("prod").finish().assert_breaks(Rule::Hooks, "prod");
 }
 
 #[test]
@@ -80,7 +81,8 @@ fn a_write_that_its_sync_never_lists_is_an_apply() {
 #[case::another_name(by("someone"))]
 fn a_sync_that_the_scenario_did_not_ask_for_is_held_to_the_order(#[case] request: Request) {
     let mut scene = Scene::second_commit();
-    scene.sync_as("prod", request).healthy("prod").deliver("dev").finish().assert_breaks(Rule::Order, "prod");
+    let judgement = scene.sync_as("prod", request).healthy("prod").deliver("dev").finish();
+    assert!(judgement.broken().contains(&(Rule::Order, Some("prod"))));
 }
 
 #[test]

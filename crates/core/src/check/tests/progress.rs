@@ -2,6 +2,7 @@ use rstest::rstest;
 
 use super::scene::{NAMESPACE, Scene, by, by_rollout, config, limited, outcome, step, synced};
 use crate::history::{Controller, Ending, Event, Fate, Key, Purpose, Request, Rule, Verdict, Work};
+use crate::trace::Trace;
 
 /// `dev` is done, and nothing holds `prod`.
 fn prod_is_due() -> Scene {
@@ -129,6 +130,11 @@ fn drift_must_be_repaired() {
 }
 
 #[test]
+fn a_difference_that_its_sync_left_is_owed_no_further_sync() {
+    prod_is_due().sync("prod").compare("prod", "OutOfSync", "Healthy").finish().assert_passes();
+}
+
+#[test]
 fn an_application_that_cannot_be_compared_is_owed_no_sync() {
     prod_is_due().compare("prod", "Unknown", "Healthy").finish().assert_passes();
 }
@@ -159,4 +165,18 @@ fn a_sync_that_needed_a_barrier_passes_and_is_reported() {
     let judgement = scene.push(Event::BarrierEnded).finish();
     judgement.assert_passes();
     assert_eq!(judgement.nudged, ["prod"]);
+}
+
+#[test]
+fn a_round_may_skip_only_what_an_earlier_one_saw_as_it_is() {
+    let dormant = |scene: &mut Scene| {
+        let mut trace = Trace::new(scene.history.header.clone());
+        scene.history.records.iter().for_each(|(line, record)| trace.push(*line, record));
+        Vec::from_iter(trace.dormant().into_iter().map(str::to_owned))
+    };
+    assert!(dormant(&mut prod_is_due()).is_empty());
+    assert_eq!(dormant(prod_is_due().rounds(1, 100)), ["dev"]);
+    assert_eq!(dormant(Scene::second_commit().claim("prod", "Waiting").rounds(1, 100)), ["prod"]);
+    assert!(dormant(prod_is_due().rounds(1, 100).write(&config("dev"))).is_empty());
+    assert!(dormant(prod_is_due().rounds(1, 100).commit("C", &[])).is_empty());
 }

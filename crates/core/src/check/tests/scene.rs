@@ -8,9 +8,9 @@ use serde_json::json;
 
 use crate::check::{Judgement, judge};
 use crate::history::{
-    Application, Ending, Event, Expression, Header, History, Key, Manifest, Marks, Object, OperationState,
-    Project, Purpose, Record, Rendering, Request, Resource, Revision, Set, Source, StepSpec, Strategy,
-    SyncResultEntry, SyncStatus, Verb, Window,
+    Application, AutoSync, Ending, Event, Expression, Header, History, Key, Manifest, Marks, Object,
+    OperationState, Project, Purpose, Record, Rendering, Request, Resource, Revision, Set, Source, StepSpec,
+    Strategy, SyncResultEntry, SyncStatus, Verb, Window,
 };
 
 pub const SET: &str = "web";
@@ -52,6 +52,10 @@ pub fn by(username: &str) -> Request {
 
 pub fn by_rollout() -> Request {
     by("applicationset-controller")
+}
+
+pub fn by_auto_sync() -> Request {
+    Request { automated: true, ..Request::default() }
 }
 
 pub fn outcome(key: &Key, status: &str, phase: &str) -> SyncResultEntry {
@@ -113,6 +117,14 @@ impl Scene {
         scene
     }
 
+    /// The application `app`, which no set owns, has synced commit A by itself.
+    pub fn automated(policy: AutoSync) -> Self {
+        let mut scene = Self::lone();
+        scene.update("app", |view| (view.automated, view.auto_sync) = (true, Some(policy)));
+        scene.sync_as("app", by_auto_sync()).healthy("app").rounds(1, 100);
+        scene
+    }
+
     /// The application `app`, which no set owns, awaits commit A.
     pub fn lone() -> Self {
         let mut scene = Self::new();
@@ -170,7 +182,7 @@ impl Scene {
         for view in self.views.clone().values() {
             self.render(view, self.commits.len() - 1);
         }
-        self.push(Event::Commit { name: name.into(), sha, files, removed })
+        self.push(Event::Commit { name: name.into(), sha, files, removed, refs: Default::default() })
     }
 
     /// Only `.yaml` files in the application's directory bear on what it renders, and its spec up to any `+`.
@@ -180,7 +192,7 @@ impl Scene {
         let texts: Vec<&String> =
             tree.iter().filter(|(path, _)| is_own(path)).map(|(_, text)| text).collect();
         let read =
-            |text: &&String| Manifest::read(&serde_json::from_str(text).unwrap(), String::new()).unwrap();
+            |text: &&String| Manifest::read(&serde_json::from_str(text).unwrap(), (*text).clone()).unwrap();
         self.push(Event::Rendered(Rendering {
             application: view.name.clone(),
             spec: view.spec.clone(),
@@ -318,6 +330,21 @@ impl Scene {
         }
         self.update(app, |view| view.operation = Some(request));
         self.update(app, |view| view.state.get_or_insert_default().phase = "Running".into())
+    }
+
+    /// A sync that writes the application's ConfigMap, and says that it did so at the given commit.
+    pub fn sync_at(&mut self, app: &str, request: Request, commit: &str) -> &mut Self {
+        self.start(app, request).write(&config(app)).report(app, "Succeeded", &[synced(&config(app))]);
+        self.amend(|state| state.revision.commits = vec![format!("sha-{commit}")])
+    }
+
+    /// Alters the operation state in the latest event.
+    pub fn amend(&mut self, change: impl FnOnce(&mut OperationState)) -> &mut Self {
+        if let Some((_, Record { event: Event::Application(view), .. })) = self.history.records.last_mut() {
+            change(view.state.get_or_insert_default());
+            self.views.insert(view.name.clone(), (**view).clone());
+        }
+        self
     }
 
     /// A result at the newest commit; any phase but Running also removes `operation`.

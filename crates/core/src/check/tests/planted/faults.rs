@@ -8,13 +8,16 @@ use serde_json::json;
 use super::{Records, forge, records_of, rv_of};
 use crate::check::accounting::integrity::watch_of;
 use crate::check::rollout_syncs::RolloutSyncs;
-use crate::history::{Event, History, Key, Object, Record, Request, ResultCode, SyncStatus, Want, Window};
+use crate::history::{
+    Application, Event, History, Key, Manifest, Marks, Object, Purpose, Record, Request, ResultCode,
+    SyncStatus, Want, Window,
+};
 use crate::trace::{Author, Origin, Trace};
 
 type Plant = fn(&Subject, &mut StdRng) -> Option<Records>;
 
 /// Each with its name, and what the checker should mostly say of it.
-pub const FAULTS: [(&str, &[&str], Plant); 16] = [
+pub const FAULTS: [(&str, &[&str], Plant); 20] = [
     ("drop a line", &["out of sequence"], drop_line),
     ("repeat a line", &["out of sequence"], repeat_line),
     ("swap two lines", &["out of sequence"], swap_lines),
@@ -27,10 +30,14 @@ pub const FAULTS: [(&str, &[&str], Plant); 16] = [
     ("shut a window on the syncs", &["Window"], shut_window),
     ("close every step", &["MaxUpdate"], close_steps),
     ("rename the user", &["the sync of", "Order"], |own, random| pose_as(own, random, "someone", false)),
-    ("pose as auto-sync", &["the sync of", "Order"], |own, random| pose_as(own, random, "", true)),
+    ("pose as auto-sync", &["Unasked"], |own, random| pose_as(own, random, "", true)),
     ("hide a commit's effect", &["changes nothing"], hide_effect),
     ("protect what was pruned", &["Prune"], protect_pruned),
     ("miss an expectation", &["Expect"], miss_expectation),
+    ("put the first commit back", &["Backwards"], go_back),
+    ("add a hook that never runs", &["Hooks"], add_hook),
+    ("sync an application at rest", &["Unasked"], sync_at_rest),
+    ("make a claim flip", &["Loop"], flip_claim),
 ];
 
 /// A history, and the places in it that faults need. Places are indexes of records.
@@ -267,4 +274,80 @@ fn miss_expectation(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let Event::Expect { want, .. } = &mut records[at].event else { return None };
     *want = Want::Is(json!("something else"));
     Some(records)
+}
+
+/// The application's last view, and the index of the run's last `Settled`, if all was at rest there.
+fn at_rest(records: &Records, name: &str) -> Option<(Application, usize)> {
+    let at = records.iter().rposition(|record| record.event == Event::Settled)?;
+    let view = records[..at].iter().rev().find_map(|record| match &record.event {
+        Event::Application(view) if view.name == name => Some((**view).clone()),
+        _ => None,
+    })?;
+    (view.operation.is_none() && view.sync == SyncStatus::Synced && !view.deleting).then_some((view, at))
+}
+
+/// Inserts a rollout's sync after the last `Settled`. With `commit`, the sync reports that and writes an object.
+fn append_sync(subject: &Subject, name: &str, commit: Option<String>) -> Option<Records> {
+    let mut records = subject.records();
+    let (mut view, at) = at_rest(&records, name)?;
+    let rv = records.iter_mut().filter_map(|record| rv_of(&mut record.event).copied()).max()?;
+    let request = Request { username: "applicationset-controller".into(), ..Request::default() };
+    let mut events = vec![Event::Application(Box::new(Application {
+        rv: rv + 1,
+        operation: Some(request),
+        ..view.clone()
+    }))];
+    let state = view.state.as_mut()?;
+    if let Some(commit) = commit {
+        let key = state.results.first()?.key.clone();
+        events.push(Event::Object(Object { key, rv: rv + 2, digest: "planted".into(), ..Object::default() }));
+        state.revision.commits.fill(commit);
+    }
+    state.message = "planted".into();
+    events.push(Event::Application(Box::new(Application { rv: rv + 3, ..view })));
+    let t = records[at].t;
+    records.splice(at + 1..at + 1, events.into_iter().map(|event| Record { t, n: None, event }));
+    Some(forge(records))
+}
+
+fn go_back(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let first = subject.history.records.iter().find_map(|(_, record)| match &record.event {
+        Event::Commit { sha, .. } => Some(sha.clone()),
+        _ => None,
+    });
+    append_sync(subject, subject.updates.choose(random)?, first)
+}
+
+fn sync_at_rest(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    append_sync(subject, subject.updates.choose(random)?, None)
+}
+
+fn add_hook(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let name = subject.updates.choose(random)?;
+    let marks = Marks { hook: Some("PreSync".into()), ..Marks::default() };
+    let hook = Manifest { kind: "Job".into(), name: "planted".into(), marks, ..Manifest::default() };
+    subject.edited(|event| match event {
+        Event::Rendered(rendering) if rendering.application == *name => rendering.objects.push(hook.clone()),
+        _ => {}
+    })
+}
+
+/// Adds rounds before the last `Settled`, in each of which the set takes its word back and gives it again.
+fn flip_claim(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let (name, mut records) = (subject.updates.choose(random)?, subject.records());
+    let (_, at) = at_rest(&records, name)?;
+    let claim = |status: &str| Event::Claim { application: name.clone(), status: Some(status.into()) };
+    let round = [
+        Event::BarrierBegan { purpose: Purpose::Nudge },
+        claim("Waiting"),
+        claim("Healthy"),
+        Event::BarrierEnded,
+    ];
+    let (events, start) = (round.iter().cycle().take(40).cloned(), records[at].t);
+    records[at..].iter_mut().for_each(|record| record.t += 20_000);
+    records.splice(
+        at..at,
+        events.zip(0..).map(|(event, index)| Record { t: start + 400 * index, n: None, event }),
+    );
+    Some(forge(records))
 }

@@ -1,0 +1,159 @@
+//! Whether a sync did all that it had to.
+
+use super::EndedSync;
+use crate::check::Violation;
+use crate::check::findings::Findings;
+use crate::check::violation::{Promise, SYNC_WAVES, seconds};
+use crate::history::{Basis, Key, Manifest, Phase, Rule, SyncPhase};
+use crate::trace::{End, SyncResult};
+
+const RUNS_HOOKS: Promise = Promise {
+    rule: Rule::Hooks,
+    basis: Basis::Documented,
+    source: SYNC_WAVES,
+    should: "A sync that brings a new change runs its PreSync, Sync and PostSync hooks, unless a person chose its resources.",
+};
+
+const APPLIES_ALL: Promise = Promise {
+    should: "A sync that succeeds has applied every resource that its change altered, unless a person chose its resources.",
+    ..RUNS_HOOKS
+};
+
+const ON_FAILURE: Promise =
+    Promise { should: "SyncFail hooks run when a sync fails, and only then.", ..RUNS_HOOKS };
+
+const RETRIES: Promise = Promise {
+    basis: Basis::Intent,
+    source: "https://github.com/argoproj/argo-cd/issues/14046",
+    should: "A retry runs the hook that failed again.",
+    ..RUNS_HOOKS
+};
+
+/// For a sync that brought a new generation. `before` is the result that brought the one before, and `next_rv` is
+/// where the application's next sync begins.
+pub fn check_success(sync: &EndedSync, before: Option<&SyncResult>, next_rv: u64, findings: &mut Findings) {
+    let EndedSync { operation, result, output, .. } = sync;
+    let is_altered = |key: &Key| {
+        let old = before.and_then(|before| before.output.as_ref()?.declares(key));
+        output
+            .declares(key)
+            .is_some_and(|new| new.marks.hook.is_none() && old.is_none_or(|old| old.digest != new.digest))
+    };
+    // Auto-sync may repair drift, with no hooks, at a commit that changed nothing but hooks.
+    let is_repair = operation.is_self_heal() && !operation.differing.iter().any(|(_, key)| is_altered(key));
+    if operation.end != Some(End::Succeeded) || is_repair {
+        return;
+    }
+    findings.count(Rule::Hooks, 1);
+    let (on_failure, others): (Vec<_>, Vec<_>) =
+        hooks(sync).partition(|hook| hook.marks.phases() == [SyncPhase::SyncFail]);
+    let skipped = others.into_iter().filter(|hook| !has_run(sync, hook));
+    findings.violations.extend(broken(sync, RUNS_HOOKS, "succeeded without running", skipped.map(describe)));
+    let needless = on_failure
+        .into_iter()
+        .filter(|hook| operation.retries.is_empty() && sync.creations_of(hook).next().is_some());
+    findings.violations.extend(broken(sync, ON_FAILURE, "succeeded, yet ran", needless.map(describe)));
+
+    let differing = operation.differing.iter().filter(|(generation, _)| *generation == result.generation);
+    let left_out =
+        differing.map(|(_, key)| key).filter(|key| is_altered(key) && is_unwritten(sync, key, next_rv));
+    findings.violations.extend(broken(
+        sync,
+        APPLIES_ALL,
+        "succeeded without applying",
+        left_out.map(Key::to_string),
+    ));
+}
+
+/// Only a failed hook shows that the sync got as far as applying anything. One that fails its dry run runs no hooks.
+pub fn check_failure(sync: &EndedSync, findings: &mut Findings) {
+    let was_terminated = sync.operation.sync_results.iter().any(|own| own.phase == Phase::Terminating);
+    let (on_failure, others): (Vec<_>, Vec<_>) =
+        hooks(sync).partition(|hook| hook.marks.phases().contains(&SyncPhase::SyncFail));
+    let has_failed = |hook: &Manifest| sync.result.failed.iter().any(|key| hook.makes(key));
+    let failed = Vec::from_iter(others.into_iter().filter(|hook| !was_terminated && has_failed(hook)));
+    if let Some(retry) = sync.operation.retries.last().filter(|_| !failed.is_empty()) {
+        let is_stale = |hook: &&Manifest| {
+            let is_remade = hook.generated || hook.marks.has_delete_policy("BeforeHookCreation");
+            is_remade
+                && sync.creations_of(hook).next().is_some()
+                && sync.creations_of(hook).all(|write| write.rv < retry.rv)
+        };
+        let stale = failed.iter().copied().filter(is_stale);
+        findings.judge(
+            Rule::Hooks,
+            broken(sync, RETRIES, "failed its last retry without running", stale.map(describe)),
+        );
+    }
+    if !on_failure.is_empty() && !failed.is_empty() {
+        let skipped = on_failure.into_iter().filter(|hook| !has_run(sync, hook));
+        findings
+            .judge(Rule::Hooks, broken(sync, ON_FAILURE, "failed without running", skipped.map(describe)));
+    }
+}
+
+/// The docs say that Helm's hooks are ignored where there are any of Argo CD's own.
+fn hooks<'a>(sync: &EndedSync<'a>) -> impl Iterator<Item = &'a Manifest> + use<'a> {
+    let all = sync
+        .output
+        .manifests()
+        .filter(|own| own.marks.hook.as_ref().is_some_and(|hook| hook != "crd-install"));
+    let all = Vec::from_iter(all);
+    let has_own = all.iter().any(|hook| !hook.marks.is_helm_hook());
+    all.into_iter()
+        .filter(move |hook| !hook.marks.phases().is_empty() && !(has_own && hook.marks.is_helm_hook()))
+}
+
+fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
+    // A named hook is created only once, unless its policy deletes it.
+    let stays = !hook.generated && !hook.marks.has_delete_policy("BeforeHookCreation");
+    let listed =
+        sync.operation.sync_results.iter().flat_map(|result| &result.keys).find(|key| hook.makes(key));
+    sync.creations_of(hook).next().is_some()
+        || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
+        || listed.is_some_and(|key| !key.is_always_watched(&sync.trace.header.id))
+}
+
+/// Whether nobody wrote the object between the change and `until`. A watch that began late has the sync's write
+/// under a later resource version, which is why the sync's own end will not do.
+fn is_unwritten(sync: &EndedSync, key: &Key, until: u64) -> bool {
+    let trace = sync.trace;
+    let change = trace.change_of(sync.app, sync.result).and_then(|change| trace.changes.get(change));
+    let last = trace.objects.writes_between(key, 0, until).last();
+    let is_going = last.is_some_and(|write| {
+        write.deletes
+            && trace.objects.life(key).is_some_and(|life| {
+                life.gone.iter().all(|gone| *gone < write.rv || *gone > sync.operation.rv)
+            })
+    });
+    let is_certain =
+        key.is_always_watched(&trace.header.id) || last.is_some() || trace.objects.life(key).is_none();
+    key.bears(&trace.header.id)
+        && is_certain
+        && !is_going
+        && change.is_some_and(|change| last.is_none_or(|write| write.at < change.at))
+}
+
+fn describe(hook: &Manifest) -> String {
+    format!("the {} hook {}/{}", hook.marks.hook.as_deref().unwrap_or_default(), hook.kind, hook.name)
+}
+
+fn broken(
+    sync: &EndedSync,
+    promise: Promise,
+    deed: &str,
+    objects: impl Iterator<Item = String>,
+) -> Option<Violation> {
+    let mut objects = Vec::from_iter(objects);
+    objects.sort_unstable();
+    let more = objects.len().checked_sub(4).map(|more| format!(" and {} more", more + 1)).unwrap_or_default();
+    objects.truncate(3);
+    let EndedSync { trace, app, operation, result, .. } = sync;
+    let (name, change) = (trace.name_of(app), trace.label_of(app, result.generation));
+    let message = format!(
+        "the sync of {name} to {change} at {} {deed} {}{more}",
+        seconds(operation.at.t),
+        objects.join(", ")
+    );
+    (!objects.is_empty()).then(|| promise.broken(Some(name), message, &[operation.at, result.at]))
+}

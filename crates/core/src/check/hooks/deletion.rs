@@ -1,0 +1,88 @@
+//! Whether an application that was deleted ran its PostDelete hooks, and ran them last.
+
+use crate::check::findings::Findings;
+use crate::check::violation::{Promise, SYNC_WAVES, seconds};
+use crate::history::{Basis, Key, Manifest, Rule};
+use crate::trace::{ApplicationHistory, Author, End, Life, Trace, Write};
+
+const RUNS_LAST: Promise = Promise {
+    rule: Rule::Hooks,
+    basis: Basis::Documented,
+    source: SYNC_WAVES,
+    should: "When an application is deleted, its PostDelete hooks run once its resources have gone.",
+};
+
+pub fn check(trace: &Trace, app: &ApplicationHistory, hooks: &[(&Key, &Life)], findings: &mut Findings) {
+    let Some(life) = trace.objects.life(&trace.key_of(app)).filter(|life| life.now.is_none()) else { return };
+    let Some((deletion, gone)) = life.writes.last().zip(life.gone.last()) else { return };
+    // Sources that no longer render, as when their directory is removed, do not take back what was deployed.
+    let synced = app
+        .last_ended()
+        .filter(|own| own.end == Some(End::Succeeded))
+        .and_then(|own| own.sync_results.last());
+    let Some(synced) = synced.and_then(|result| result.output.as_deref()) else { return };
+    let current =
+        trace.repository.output(&app.view, trace.commit_at(deletion.at)).filter(|output| !output.failed);
+    let is_kept = |hook: &&Manifest| {
+        current
+            .is_none_or(|output| output.manifests().any(|own| own.name == hook.name && is_post_delete(own)))
+    };
+    let mut due = Vec::from_iter(synced.manifests().filter(|own| is_post_delete(own)).filter(is_kept));
+    due.sort_by_key(|hook| &hook.name);
+    let name = trace.name_of(app);
+    for hook in due.into_iter().filter(|_| !trace.may_be_forced(app, deletion.at)) {
+        let key = Key::new(
+            if hook.kind == "Job" { "batch" } else { "" },
+            &hook.kind,
+            &app.view.namespace,
+            &hook.name,
+        );
+        let writes = hooks.iter().filter(|(key, _)| hook.makes(key)).flat_map(|(_, life)| &life.writes);
+        let run = writes
+            .filter(|write| !write.deletes && (deletion.rv..*gone).contains(&write.rv))
+            .min_by_key(|write| write.rv);
+        let fault = match run {
+            Some(run) => outliving(trace, app, run, *gone).map(|(other, write)| {
+                (
+                    format!(
+                        "{name} ran its PostDelete hook {key} at {}, before {other} had gone",
+                        seconds(run.at.t)
+                    ),
+                    write.at.max(run.at),
+                )
+            }),
+            None if key.is_always_watched(&trace.header.id) && hook.makes(&key) => Some((
+                format!(
+                    "{name} was deleted at {}, and went without running its PostDelete hook {key}",
+                    seconds(deletion.at.t)
+                ),
+                app.seen,
+            )),
+            None => continue,
+        };
+        findings.judge(
+            Rule::Hooks,
+            fault.map(|(message, at)| RUNS_LAST.broken(Some(name), message, &[deletion.at, at])),
+        );
+    }
+}
+
+fn is_post_delete(manifest: &Manifest) -> bool {
+    let mut events = manifest.marks.hook.iter().flat_map(|hook| hook.split(','));
+    events.any(|event| matches!(event.trim(), "PostDelete" | "post-delete"))
+}
+
+/// A resource that the deletion took along only after the hook had been created, and the write that began that.
+fn outliving<'a>(
+    trace: &'a Trace,
+    app: &'a ApplicationHistory,
+    hook: &Write,
+    until: u64,
+) -> Option<(&'a Key, &'a Write)> {
+    app.keys.iter().find_map(|key| {
+        let life = trace.objects.life(key)?;
+        let gone = life.gone.iter().find(|gone| (hook.rv..until).contains(gone))?;
+        let write = life.writes.iter().rfind(|write| write.rv <= *gone)?;
+        (write.marks.hook.is_none() && write.author == Author::Other).then_some((key, write))
+    })
+}

@@ -1,0 +1,82 @@
+//! `hooks`: a sync runs its hooks, in their phases and waves, and applies all that its change altered.
+
+mod cleanup;
+mod completeness;
+mod deletion;
+mod sequence;
+
+pub use cleanup::check_leftovers;
+
+use super::findings::Findings;
+use crate::history::{Key, Manifest};
+use crate::trace::{ApplicationHistory, End, Life, Operation, Origin, Output, SyncResult, Trace, Write};
+
+/// A sync that has ended, with its last result.
+struct EndedSync<'a> {
+    trace: &'a Trace,
+    app: &'a ApplicationHistory,
+    operation: &'a Operation,
+    result: &'a SyncResult,
+    output: &'a Output,
+    /// Every object of the run that has been a hook.
+    hooks: &'a [(&'a Key, &'a Life)],
+}
+
+pub fn check(trace: &Trace, findings: &mut Findings) {
+    // Format 1 knows only what files declare, which may be more than is rendered.
+    if trace.header.format == 1 {
+        return;
+    }
+    let is_hook = |life: &Life| life.writes.iter().any(|write| write.marks.hook.is_some());
+    let hooks = Vec::from_iter(trace.objects.lives().filter(|(_, life)| is_hook(life)));
+    for app in trace.applications.values() {
+        deletion::check(trace, app, &hooks, findings);
+        let mut delivered: Option<&SyncResult> = None;
+        for (index, operation) in app.operations.iter().enumerate() {
+            sequence::check(trace, app, operation, findings);
+            let last = operation
+                .sync_results
+                .last()
+                .filter(|_| !matches!(operation.end, None | Some(End::Withdrawn)));
+            let Some((result, output)) = last.and_then(|last| Some((last, last.output.as_deref()?))) else {
+                continue;
+            };
+            let request = &operation.request;
+            let is_by_choice =
+                operation.origin == Origin::Scenario && (request.partial || request.skips_hooks);
+            if is_by_choice || operation.names_revision {
+                continue;
+            }
+            let sync = EndedSync { trace, app, operation, result, output, hooks: &hooks };
+            if operation.end == Some(End::Failed) {
+                completeness::check_failure(&sync, findings);
+            } else if delivered.map_or(0, |before| before.generation) < result.generation {
+                let next = app.operations.get(index + 1).map_or(u64::MAX, |next| next.rv);
+                completeness::check_success(&sync, delivered.replace(result), next, findings);
+            }
+        }
+    }
+}
+
+impl<'a> EndedSync<'a> {
+    /// The objects that a hook's manifest has made, in this sync or another.
+    fn objects_of(
+        &self,
+        hook: &'a Manifest,
+    ) -> impl Iterator<Item = &'a (&'a Key, &'a Life)> + Clone + use<'a> {
+        let settings =
+            self.app.settings_until(self.operation.rv).last().map_or(&self.app.view, |then| &then.view);
+        self.hooks.iter().filter(move |(key, _)| {
+            let is_placed =
+                !hook.namespace.is_empty() || ["", &settings.namespace].contains(&key.namespace());
+            hook.makes(key) && is_placed && key.is_remote() == settings.remote
+        })
+    }
+
+    /// When this sync created the hook.
+    fn creations_of(&self, hook: &'a Manifest) -> impl Iterator<Item = &'a Write> + use<'a> {
+        let during = self.operation.rv..self.result.rv;
+        let writes = self.objects_of(hook).flat_map(|(_, life)| &life.writes);
+        writes.filter(move |write| !write.deletes && during.contains(&write.rv))
+    }
+}

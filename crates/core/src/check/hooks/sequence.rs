@@ -1,0 +1,127 @@
+//! Whether a sync wrote its objects phase by phase and wave by wave, each when all before it had finished.
+
+use std::collections::HashSet;
+
+use crate::check::Violation;
+use crate::check::findings::Findings;
+use crate::check::violation::{Promise, SYNC_WAVES, seconds};
+use crate::history::{Basis, Rule, SyncPhase};
+use crate::trace::{ApplicationHistory, AppliedWrite, Operation, Trace};
+
+const IN_PHASES: Promise = Promise {
+    rule: Rule::Hooks,
+    basis: Basis::Documented,
+    source: SYNC_WAVES,
+    should: "A phase or a wave begins only when the hooks before it have succeeded, and the resources before it are healthy.",
+};
+
+const IN_WAVES: Promise = Promise {
+    rule: Rule::Waves,
+    should: "A wave begins only when the resources of the earlier waves are applied and healthy.",
+    ..IN_PHASES
+};
+
+const SKIPS: Promise =
+    Promise { should: "A sync does not apply a manifest whose hook is Skip.", ..IN_PHASES };
+
+const ONCE: Promise = Promise {
+    basis: Basis::Intent,
+    should: "One attempt at a sync runs a hook once in each of its phases.",
+    ..IN_PHASES
+};
+
+/// An object's first write in one attempt of a sync.
+struct Task<'a> {
+    applied: AppliedWrite<'a>,
+    place: (SyncPhase, i64),
+    /// The resource version from which later waves could begin.
+    ready_rv: u64,
+}
+
+pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, findings: &mut Findings) {
+    let name = trace.name_of(app);
+    let mut writes = operation.listed_writes(&trace.objects);
+    writes.retain(|applied| !applied.write.deletes);
+    for applied in writes.iter().filter(|own| own.write.marks.hook.as_deref() == Some("Skip")) {
+        let message = format!(
+            "{name} applied {} at {}, though it is marked Skip",
+            applied.key,
+            seconds(applied.write.at.t)
+        );
+        findings.judge(Rule::Hooks, Some(SKIPS.broken(Some(name), message, &[applied.write.at])));
+    }
+    let attempt =
+        |applied: &AppliedWrite| operation.retries.partition_point(|retry| retry.rv < applied.write.rv);
+    for writes in writes.chunk_by(|one, other| attempt(one) == attempt(other)) {
+        findings.violations.extend(run_twice(trace, name, writes));
+        let mut seen = HashSet::new();
+        let firsts = writes.iter().filter(|applied| seen.insert(applied.key));
+        let mut tasks = Vec::from_iter(firsts.filter_map(|applied| task(trace, *applied)));
+        tasks.sort_by_key(|task| task.place);
+        let mut slowest: Option<&Task> = None;
+        for wave in tasks.chunk_by(|one, other| one.place == other.place) {
+            if let Some((before, first)) = slowest.zip(wave.iter().min_by_key(|task| task.applied.write.rv)) {
+                let has_hook = [before, first].iter().any(|task| task.applied.write.marks.hook.is_some());
+                let promise = if has_hook { IN_PHASES } else { IN_WAVES };
+                let (write, other) = (first.applied.write, before.applied.write);
+                let violation = (before.ready_rv > write.rv).then(|| {
+                    let state = if other.rv > write.rv { "applied" } else { "ready" };
+                    let message = format!(
+                        "{name} applied {first} at {}, before {before} was {state}",
+                        seconds(write.at.t)
+                    );
+                    promise.broken(Some(name), message, &[other.at, write.at])
+                });
+                findings.judge(promise.rule, violation);
+            }
+            slowest = slowest.into_iter().chain(wave).max_by_key(|task| task.ready_rv);
+        }
+    }
+}
+
+fn run_twice(trace: &Trace, name: &str, writes: &[AppliedWrite]) -> Option<Violation> {
+    let hooks =
+        writes.iter().filter(|own| own.write.marks.hook.is_some() && own.write.marks.phases().len() == 1);
+    let (first, again) = hooks.clone().find_map(|first| {
+        let is_remade = |own: &&AppliedWrite| {
+            own.key == first.key
+                && trace
+                    .objects
+                    .writes_between(own.key, first.write.rv, own.write.rv.max(first.write.rv))
+                    .iter()
+                    .any(|write| write.deletes)
+        };
+        Some((first, hooks.clone().find(is_remade)?))
+    })?;
+    let [one, other] = [first, again].map(|own| seconds(own.write.at.t));
+    let message = format!("one sync of {name} created its hook {} at {one}, and again at {other}", first.key);
+    Some(ONCE.broken(Some(name), message, &[first.write.at, again.write.at]))
+}
+
+/// `None` for an object whose place in the sync, or whose time of writing, the history does not show for certain.
+fn task<'a>(trace: &Trace, applied: AppliedWrite<'a>) -> Option<Task<'a>> {
+    let (key, write) = (applied.key, applied.write);
+    let life = trace.objects.life(key)?;
+    let is_timed = key.is_always_watched(&trace.header.id) || life.writes.first()?.rv < write.rv;
+    // Argo CD moves a namespace or a CRD ahead of what needs it, and `waves` has its own check of child applications.
+    let is_movable =
+        matches!(key.kind(), "Namespace" | "CustomResourceDefinition") || key.group() == crate::argocd::GROUP;
+    let [phase] = write.marks.phases()[..] else { return None };
+    let has_own_check = trace.header.settings.keys().any(|name| {
+        name == "resource.customizations"
+            || name.starts_with("resource.customizations.health.") && name.ends_with(key.kind())
+    });
+    let ready_rv =
+        if write.marks.ignores_health || has_own_check { Some(write.rv) } else { life.ready_from(write.rv) };
+    (is_timed && !is_movable && phase != SyncPhase::SyncFail).then(|| Task {
+        applied,
+        place: (phase, write.marks.wave),
+        ready_rv: ready_rv.unwrap_or(u64::MAX),
+    })
+}
+
+impl std::fmt::Display for Task<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({:?}, wave {})", self.applied.key, self.place.0, self.place.1)
+    }
+}

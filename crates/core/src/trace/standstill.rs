@@ -1,0 +1,132 @@
+//! Decides that nothing more will happen: barrier rounds complete, and no new state appears.
+
+use super::{ApplicationHistory, Moment, Operation, Repeated, Threshold, Trace};
+use crate::history::Claim;
+use crate::reference::RolloutState;
+
+/// Argo CD compares whole-second timestamps, and pauses 2 s between waves.
+const STANDSTILL: Threshold = Threshold { rounds: 3, millis: 3_000 };
+
+/// Longer, for a sync or a deletion that could be merely slow: a refresh does not wait for either.
+const HANG: Threshold = Threshold { rounds: 8, millis: 10_000 };
+
+impl Threshold {
+    fn clears(self, threshold: Self) -> bool {
+        self.rounds >= threshold.rounds && self.millis >= threshold.millis
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ClusterState {
+    Moving,
+    /// Everything is done, and a round has confirmed it.
+    AtRest,
+    /// Something is unfinished, and nothing has moved for this many rounds and milliseconds.
+    Standstill(Threshold),
+}
+
+impl Trace {
+    pub fn cluster_state(&self) -> ClusterState {
+        let quiet = self.stall_detector.quiet;
+        if quiet.rounds == 0 || self.has_work_due() {
+            return ClusterState::Moving;
+        }
+        if self.is_finished() {
+            return ClusterState::AtRest;
+        }
+        let threshold = if self.could_be_slow() { HANG } else { STANDSTILL };
+        if quiet.clears(threshold) { ClusterState::Standstill(quiet) } else { ClusterState::Moving }
+    }
+
+    /// Whether the runner may stop watching. It goes on while a repetition is too short to be called a loop, and
+    /// while a retry is too young to be called a hang.
+    pub fn is_decided(&self) -> bool {
+        let is_young = |app: &ApplicationHistory| {
+            let retry = app.meaningful_sync().filter(|_| self.awaited_sync(app).is_none());
+            retry.is_some_and(|operation| !self.sync_has_cause_to_wait(app, operation))
+        };
+        let is_open = |what: &Repeated| match what {
+            Repeated::Syncs(name) => self.applications.get(name).is_none_or(|app| self.is_cycling(app)),
+            _ => true,
+        };
+        self.cluster_state() != ClusterState::Moving
+            && !self.live_applications().any(is_young)
+            && !self.repetitions().iter().any(|own| !own.is_loop && is_open(&own.what))
+    }
+
+    /// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
+    fn is_cycling(&self, app: &ApplicationHistory) -> bool {
+        app.pending().is_none_or(|operation| match app.view.state.as_ref().and_then(|state| state.retry) {
+            Some(retry) => retry.remaining_seconds.is_some_and(|seconds| seconds <= HANG.millis / 1_000),
+            None => self.awaited_sync(app).is_none() && !self.sync_has_cause_to_wait(app, operation),
+        })
+    }
+
+    /// Whether nothing has moved for as long as a stall takes to show, even if the cluster is at rest.
+    pub fn has_stood_still(&self) -> bool {
+        self.stall_detector.quiet.clears(STANDSTILL)
+    }
+
+    pub fn claim_flips(&self, application: &str) -> usize {
+        self.stall_detector.flips.get(&Repeated::Claim(application.to_owned())).map_or(0, |flips| flips.count)
+    }
+
+    pub fn last_progress(&self) -> Moment {
+        self.stall_detector.last_progress
+    }
+
+    /// When the last round ended, if nothing has moved since before it began.
+    pub fn last_quiet_round(&self) -> Option<Moment> {
+        self.stall_detector.quiet_span.map(|(_, ended)| ended)
+    }
+
+    /// Whether every application is done and nothing is under way, so that one quiet round will do.
+    pub fn is_finished(&self) -> bool {
+        let is_over = |app: &ApplicationHistory| {
+            let claim = self.claims.get(&app.view.name);
+            self.is_done(app) && app.pending().is_none() && claim.is_none_or(|claim| *claim == Claim::Healthy)
+        };
+        // With no applications yet, a set may still be about to create them.
+        !self.applications.is_empty()
+            && self.sets.values().all(|set| set.error.is_none())
+            && self.live_applications().all(is_over)
+            && !self.is_deleting()
+    }
+
+    /// The sync that ought to end. A retry, or a sync in a loop, can begin while the rounds stay quiet. It then counts
+    /// only once it has itself lasted as long as a hang takes to show.
+    pub fn awaited_sync<'a>(&self, app: &'a ApplicationHistory) -> Option<&'a Operation> {
+        let operation = app.pending()?;
+        let began = operation.attempt_began();
+        let is_repeat = app.meaningful_sync().is_none() || !operation.retries.is_empty();
+        let is_old = self.last_quiet_round().is_some_and(|ended| {
+            !self.stall_detector.is_quiet_at(began) || ended.t.saturating_sub(began.t) >= HANG.millis
+        });
+        let is_backing_off =
+            app.meaningful_sync().is_some() && app.view.state.as_ref().is_some_and(|state| state.retry_due);
+        (!is_repeat || is_old || is_backing_off).then_some(operation)
+    }
+
+    fn has_work_due(&self) -> bool {
+        // A self-heal is late only when a whole stall has been shown after its back-off.
+        let shown_until =
+            self.stall_detector.last_quiet_round.map_or(0, |began| began.t.saturating_sub(STANDSTILL.millis));
+        let awaits_timer = |app: &ApplicationHistory| {
+            self.awaits_retry(app) || self.self_heal_due(app).is_some_and(|due| due > shown_until)
+        };
+        self.objects.all_live().any(|object| self.objects.is_working(object))
+            || self.live_applications().any(awaits_timer)
+    }
+
+    fn is_deleting(&self) -> bool {
+        self.objects.all_live().any(|object| object.deleting)
+    }
+
+    fn could_be_slow(&self) -> bool {
+        let is_unexplained = |app: &ApplicationHistory| match self.awaited_sync(app) {
+            Some(operation) => !self.sync_has_cause_to_wait(app, operation),
+            None => self.rollout_state(app) == RolloutState::InFlight && !self.awaits_resource(app),
+        };
+        self.is_deleting() || self.live_applications().any(is_unexplained)
+    }
+}
