@@ -1,0 +1,4 @@
+format: 1
+about: Automated sync, self-heal and sync options.
+fixtures:
+  - auto-sync/*

@@ -1,0 +1,4 @@
+format: 1
+about: Controllers whose caches are behind.
+fixtures:
+  - races/*

@@ -1,0 +1,4 @@
+format: 1
+about: Syncs that fail and are retried.
+fixtures:
+  - retries/*
