@@ -1,12 +1,10 @@
 //! Starting a cluster, playing on it, and playing side by side.
 
 use std::fs;
-use std::process::Command;
-use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::tool::{Tool, succeed};
+use crate::tool::Tool;
 use crate::{Outcome, medians, row};
 
 pub const PLAIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/plain.yaml");
@@ -35,59 +33,29 @@ pub fn jobs(tool: &Tool) -> Outcome {
 }
 
 pub fn stall_and_overhead(tool: &Tool) -> Outcome {
-    let directions = tool.output(&["up"])?;
-    let kubeconfig = directions.split_whitespace().find(|word| word.starts_with("--kubeconfig="));
-    let play = |fixture: &str| tool.measure(&["run", fixture]).map(|cost| cost.seconds);
+    tool.output(&["up"])?;
+    let play = |fixture: &str| tool.measure(&["run", fixture, "--out=kept"]).map(|cost| cost.seconds);
     let measured = medians(7, || {
-        Ok([play("health/missing-crd")?, play(PLAIN)?, with_kubectl(kubeconfig.ok_or("no kubeconfig")?)?])
+        let (stall, plain) = (play("health/missing-crd")?, play(PLAIN)?);
+        let (last_write, verdict) = ending(tool)?;
+        Ok([stall, plain, last_write, verdict])
     });
     tool.output(&["down", "--backend=local", "--argocd=3.4.3"])?;
-    let [stall, plain, bare] = measured?;
+    let [stall, plain, last_write, verdict] = measured?;
     row("`health/missing-crd` against a plain rollout", stall, plain, "s", 2.0);
-    row("A plain rollout against kubectl", plain, bare, "s", 1.2);
+    row("A plain rollout's verdict against Argo CD's last write", verdict, last_write, "s", 1.15);
     Ok(())
 }
 
-/// Times the applying and the waiting, and neither the commit nor the clearing away.
-fn with_kubectl(kubeconfig: &str) -> Outcome<f64> {
-    let (repo, id) = (tempfile::tempdir()?, format!("bare-{}", rand::random::<u32>()));
-    for env in ["dev", "staging", "prod"] {
-        fs::create_dir(repo.path().join(env))?;
-        let config = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": env}, "data": {"version": "A"}});
-        fs::write(repo.path().join(env).join("config.yaml"), config.to_string())?;
-    }
-    for args in
-        ["init -b main", "add .", "-c user.name=bench -c user.email=bench@example.invalid commit -m A"]
-    {
-        succeed(Command::new("git").args(args.split(' ')).current_dir(&repo))?;
-    }
-    let url = format!("file://{}", repo.path().display());
-    let fixture: Value =
-        serde_yaml::from_str(&fs::read_to_string(PLAIN)?.replace("${id}", &id).replace("${repo}", &url))?;
-    let spec = json!({"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]});
-    let objects = json!({"apiVersion": "v1", "kind": "List", "items": [
-        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": id}},
-        {"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": id}, "spec": spec},
-        fixture["manifests"][0],
-    ]});
-    fs::write(repo.path().join("objects.json"), objects.to_string())?;
-
-    let kubectl = |args: &str| {
-        succeed(
-            Command::new("kubectl")
-                .args([kubeconfig, "--cache-dir=cache"])
-                .args(args.split(' '))
-                .current_dir(&repo),
-        )
+/// The seconds from the last run's start to Argo CD's last write, and to the end of the history that decides its verdict.
+fn ending(tool: &Tool) -> Outcome<(f64, f64)> {
+    let result = tool.first_result("kept")?;
+    let text =
+        fs::read_to_string(tool.dir.join("kept").join(result["history"].as_str().ok_or("no history")?))?;
+    let events = text.lines().skip(1).map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+    let last = |kinds: &[&str]| {
+        let event = events.iter().rfind(|event| kinds.iter().any(|kind| event["event"] == *kind));
+        event.and_then(|event| event["t"].as_f64()).map(|millis| millis / 1000.0).ok_or("an event is missing")
     };
-    kubectl("api-resources")?;
-    let began = Instant::now();
-    kubectl("apply --server-side --validate=false -f objects.json")?;
-    kubectl(&format!("wait --for=create application/{id}-prod"))?;
-    kubectl(&format!(
-        "wait --for=jsonpath={{.status.operationState.phase}}=Succeeded application/{id}-prod --timeout=3m"
-    ))?;
-    let seconds = began.elapsed().as_secs_f64();
-    kubectl(&format!("delete applicationset/{id}-web --cascade=foreground"))?;
-    Ok(seconds)
+    Ok((last(&["application", "claim", "object"])?, last(&["end"])?))
 }

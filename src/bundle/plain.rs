@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rollcheck_core::argocd;
-use rollcheck_core::history::{Ending, Event, Fate, Header, History};
+use rollcheck_core::history::{Ending, Event, Fate, GitRefs, Header, History};
 use rollcheck_scenario::fixture::{Action, FIRST_COMMIT, Files, Scenario, setup};
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
         );
     }
     list.apply("groundwork", &setup(&scenario.manifests, &header.id, &header.namespace));
-    list.commit(FIRST_COMMIT, &scenario.files, "");
+    list.commit(FIRST_COMMIT, &GitRefs::default(), &scenario.files, "");
     for (number, step) in (1..).zip(&scenario.steps) {
         match &step.action {
             Action::Start => list.apply("start", &scenario.manifests),
@@ -41,13 +41,17 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
                 let removed = commit.remove.iter().map(|path| format!(", remove {path}"));
                 let told =
                     if commit.refresh { ", and refresh in step order" } else { ", and do not refresh" };
-                list.commit(&commit.name, &commit.files, &(removed.collect::<String>() + told));
+                list.commit(&commit.name, &commit.refs, &commit.files, &(removed.collect::<String>() + told));
             }
             Action::Decide { workloads, fate } => list.say(match (fate, workloads.join(", ")) {
                 (Fate::Hold, names) => format!("Keep the new pods of {names} from becoming ready"),
                 (Fate::Release, names) => format!("Let the pods of {names} become ready"),
                 (Fate::Fail, names) => format!("Make the pods of {names} fail"),
             }),
+            Action::Lag { controller, kind } => {
+                list.say(format!("Hold back the {controller}'s watch events for each {kind}"))
+            }
+            Action::CatchUp => list.say("Let the watch events through again".to_owned()),
             Action::Settle => list.say("Refresh until nothing moves".to_owned()),
             Action::Argocd { .. } => list.say(format!("Run {}", step.summary)),
             _ => list.say(step.summary[..1].to_uppercase() + &step.summary[1..]),
@@ -96,7 +100,10 @@ impl List<'_> {
         self.file("Apply", name, placed.collect::<Vec<_>>().join("---\n"));
     }
 
-    fn commit(&mut self, name: &str, files: &Files, then: &str) {
+    fn commit(&mut self, name: &str, refs: &GitRefs, files: &Files, then: &str) {
+        let repo = refs.repo.iter().map(|repo| format!(" of the repository whose URL ends in -{repo}"));
+        let tags = refs.tags.iter().map(|tag| format!(", tagged {tag}"));
+        let place: String = [refs.branch().to_owned()].into_iter().chain(repo).chain(tags).collect();
         let dir = self.path(&format!("commit-{name}"));
         let what = if files.is_empty() {
             "no new file".to_owned()
@@ -105,7 +112,7 @@ impl List<'_> {
         };
         let files = files.iter().map(|(path, text)| (dir.join(path), text.clone())).collect();
         self.steps.push(Step {
-            words: format!("Commit {name} to main, with {what}{then}"),
+            words: format!("Commit {name} to {place}, with {what}{then}"),
             files,
             ..Step::default()
         });

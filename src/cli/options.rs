@@ -69,7 +69,7 @@ impl RunOptions {
         let options = |request| Options {
             request,
             out: out.to_owned(),
-            jobs: self.jobs.map_or((3 * cores).min(12), |jobs| jobs.get().min(1024)),
+            jobs: self.jobs.map_or((4 * cores).min(12), |jobs| jobs.get().min(1024)),
             step_deadline: Duration::from_secs(self.step_timeout.into()),
             expectations: expectations.clone(),
             allow_disruption: self.allow_disruption,

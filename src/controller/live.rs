@@ -8,16 +8,17 @@ use futures::{StreamExt, stream};
 use kube::api::{DynamicObject, Patch, PatchParams};
 use kube::runtime::wait::await_condition;
 use kube::runtime::{WatchStreamExt, watcher};
-use rollcheck_cluster::backend::Cluster;
+
 use rollcheck_core::argocd::{self, REFRESH, REFRESH_AGAIN, SET_REFRESH};
 use rollcheck_core::history::Header;
+use rollcheck_core::reference::RolloutState;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::observe::{Observer, Site};
 use super::{Behaviour, Error};
-use crate::record::Renderer;
+use crate::record::{Clients, Journal, Renderer};
 
 /// The loop also runs on a timer, since no watch reports a sync window opening or a new commit.
 const RESYNC: Duration = Duration::from_secs(1);
@@ -34,19 +35,12 @@ pub struct Live {
 impl Live {
     pub fn new(
         behaviour: Behaviour,
-        cluster: &dyn Cluster,
-        header: &Header,
+        clients: Clients,
+        journal: Arc<Journal>,
         renderer: Arc<Renderer>,
     ) -> Self {
-        let repository = cluster.facts().repositories.join(&header.id);
-        let site = Site {
-            client: cluster.client(),
-            namespace: header.namespace.clone(),
-            id: header.id.clone(),
-            repository_dir: repository.dir,
-            repository_url: repository.url,
-            renderer,
-        };
+        let Header { namespace, id, .. } = journal.state().trace.header.clone();
+        let site = Site { clients, namespace, id, journal, renderer };
         Self { observer: Mutex::new(Some(Observer::new(&site))), site, behaviour }
     }
 
@@ -90,6 +84,7 @@ impl Live {
 
     async fn roll(&self, observer: &mut Observer, set: &Value) -> Result<(), Error> {
         let observed = observer.look(set).await?;
+        observed.forget_resyncs_that_are_over();
         let (moves, head) = (self.behaviour.moves(&observed), observed.repository.head());
         for member in
             moves.refresh.iter().filter(|member| member.view().is_specified_as(&member.view().compared))
@@ -125,6 +120,9 @@ impl Live {
                 .filter(|member| due.contains(&member.view().name))
             {
                 (self.behaviour.start)(&api, &observed, member).await?;
+                if observed.rollout_state(member) == RolloutState::NeedsResync {
+                    observed.resynced().insert(member.view().name.clone());
+                }
             }
         }
         Ok(())

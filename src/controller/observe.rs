@@ -1,14 +1,14 @@
 //! Reads the current state of a set, its applications and git into an `ObservedSet`.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
+use std::sync::{Arc, Mutex};
+
+use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ListParams};
 use kube::discovery::Scope;
-use kube::{Api, Client};
 use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
-use rollcheck_cluster::git;
+
 use rollcheck_core::argocd;
 use rollcheck_core::history::{Application, Key};
 use rollcheck_core::trace::{ApplicationHistory, Excuses, Moment, Objects, Repository};
@@ -16,23 +16,23 @@ use serde_json::Value;
 
 use super::Error;
 use super::observed::{Member, ObservedSet};
-use crate::record::{Clusters, Renderer};
+use crate::record::{Clients, Clusters, Journal, Renderer};
 
 /// The cluster, run and repository that the controller works on.
 #[derive(Clone)]
 pub struct Site {
-    pub client: Client,
+    pub clients: Clients,
     /// The namespace of Argo CD.
     pub namespace: String,
     pub id: String,
-    pub repository_dir: PathBuf,
-    pub repository_url: String,
+    /// Read only for the commits, which it has in order across repositories and branches.
+    pub journal: Arc<Journal>,
     pub renderer: Arc<Renderer>,
 }
 
 impl Site {
     pub fn api(&self, kind: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), &self.namespace, &argocd_resource(kind))
+        Api::namespaced_with(self.clients.own.clone(), &self.namespace, &argocd_resource(kind))
     }
 
     pub fn selector(&self) -> String {
@@ -45,12 +45,13 @@ impl Site {
     }
 }
 
-/// Caches only what can be read again, so a restart loses nothing.
+/// Caches what can be read again. A restart loses only `resynced`, which costs one needless sync at most.
 pub struct Observer {
     site: Site,
     repository: Repository,
-    commits: Vec<(String, String)>,
+
     clusters: Clusters,
+    resynced: Mutex<HashSet<String>>,
     served: HashMap<(String, String), (ApiResource, Scope)>,
 }
 
@@ -58,30 +59,24 @@ impl Observer {
     pub fn new(site: &Site) -> Self {
         Self {
             site: site.clone(),
-            repository: Repository::new(&site.repository_url),
-            commits: Vec::new(),
-            clusters: Clusters::new(site.client.clone(), &site.namespace),
+            repository: Repository::default(),
+            clusters: Clusters::new(&site.clients, &site.namespace),
+            resynced: Mutex::default(),
             served: HashMap::new(),
         }
     }
 
-    async fn read_git(&mut self) -> Result<(), Error> {
-        self.commits = git::log(&self.site.repository_dir).await?;
-        for (name, sha) in self.commits.iter().skip(self.repository.head()) {
-            self.repository.commit(name, sha);
-        }
-        Ok(())
-    }
-
     async fn member(&mut self, mut view: Application, spec: &Value) -> Result<Member, Error> {
         self.clusters.name(&mut view).await?;
-        for commit in 1..=self.commits.len() {
+        for commit in 1..=self.repository.head() {
             if self.repository.output(&view, commit).is_none() {
-                self.repository.note(&self.site.renderer.render(&view, spec, &self.commits[..commit]).await?);
+                let rendering =
+                    self.site.renderer.render(&view, spec, &self.repository.commits, commit).await?;
+                self.repository.note(&rendering);
             }
         }
         let mut app = ApplicationHistory::default();
-        app.compared_commit = self.repository.read_at(&view.sources, &view.compared.commits);
+        app.compared_commit = self.repository.commits.read_at(&view.sources, &view.compared.commits);
         app.output = self.repository.output(&view, app.compared_commit).cloned();
         app.view = view;
         Ok(Member { app, retry: spec["syncPolicy"]["retry"].clone() })
@@ -91,7 +86,7 @@ impl Observer {
         let (applications, projects) =
             tokio::try_join!(self.site.list("Application"), self.site.list("AppProject"))?;
         // Git comes last, so that every commit that an application names is known.
-        self.read_git().await?;
+        self.repository.commits = self.site.journal.state().trace.repository.commits.clone();
         let view = argocd::set(set);
         let mut members = Vec::new();
         for raw in &applications {
@@ -121,23 +116,25 @@ impl Observer {
             repository: &self.repository,
             objects,
             now: jiff::Timestamp::now(),
+            resynced: &self.resynced,
         })
     }
 
     /// Records what could excuse an OutOfSync resource: its kind is not served, or it is surplus and has annotations.
     async fn examine(&mut self, key: &Key, is_surplus: bool, objects: &mut Objects) -> Result<(), Error> {
-        let kind = (key.group().to_owned(), key.kind().to_owned());
+        let (kind, client) =
+            ((key.api().to_owned(), key.kind().to_owned()), self.site.clients.get(key.is_remote()));
         if !self.served.contains_key(&kind)
             && let Some((resource, capabilities)) =
-                crate::record::discover(&self.site.client, key.group(), key.kind()).await?
+                crate::record::discover(&client, key.group(), key.kind()).await?
         {
             self.served.insert(kind.clone(), (resource, capabilities.scope));
         }
-        objects.serve(key.group(), key.kind(), self.served.contains_key(&kind));
+        objects.serve(key.api(), key.kind(), self.served.contains_key(&kind));
         let Some((resource, scope)) = self.served.get(&kind).filter(|_| is_surplus) else { return Ok(()) };
         let api: Api<DynamicObject> = match scope {
-            Scope::Cluster => Api::all_with(self.site.client.clone(), resource),
-            Scope::Namespaced => Api::namespaced_with(self.site.client.clone(), key.namespace(), resource),
+            Scope::Cluster => Api::all_with(client, resource),
+            Scope::Namespaced => Api::namespaced_with(client, key.namespace(), resource),
         };
         if let Some(raw) = api.get_opt(key.name()).await?.and_then(|live| serde_json::to_value(live).ok()) {
             objects.observe(&argocd::object(key.clone(), &raw), Moment::default());

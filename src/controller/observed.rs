@@ -1,6 +1,7 @@
-//! Works out each application's rollout state from the current cluster and git alone, with no memory of the past.
+//! Works out each application's rollout state from the current cluster and git.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
 use rollcheck_core::history::{
@@ -23,6 +24,8 @@ pub struct ObservedSet<'a> {
     /// The live surplus resources, and the kinds that are not served.
     pub objects: Objects,
     pub now: Timestamp,
+    /// The applications that were synced again for the same change, and have not been done since.
+    pub resynced: &'a Mutex<HashSet<String>>,
 }
 
 #[derive(Debug)]
@@ -46,10 +49,8 @@ impl ObservedSet<'_> {
     /// Whether its status describes an older commit or spec, and so says nothing of the newest change.
     pub fn is_stale(&self, member: &Member) -> bool {
         let view = member.view();
-        let follows = view.sources.iter().any(|source| self.repository.is_followed_by(source));
-        view.is_compared()
-            && (!view.is_specified_as(&view.compared)
-                || follows && member.app.compared_commit < self.repository.head())
+        let tip = self.repository.commits.tip(&view.sources);
+        view.is_compared() && (!view.is_specified_as(&view.compared) || member.app.compared_commit < tip)
     }
 
     /// Its last operation, if that was for the newest change that touches it.
@@ -57,7 +58,7 @@ impl ObservedSet<'_> {
         let view = member.view();
         let is_newest = |revision: &Revision| {
             revision.spec == view.spec
-                && self.repository.read_at(&view.sources, &revision.commits)
+                && self.repository.commits.read_at(&view.sources, &revision.commits)
                     >= self.repository.last_touch(view)
         };
         view.state.as_ref().filter(|state| is_newest(&state.revision))
@@ -82,7 +83,23 @@ impl ObservedSet<'_> {
             owes_a_hook: owes_a_hook(view),
         };
         let windows = self.windows.get(&view.project).map_or(&[][..], Vec::as_slice);
-        snapshot.state(|| reference::access(windows, view, Initiator::Automated, self.now))
+        match snapshot.state(|| reference::access(windows, view, Initiator::Automated, self.now)) {
+            // A difference that a second sync has left would survive a third.
+            RolloutState::NeedsResync if self.resynced().contains(&view.name) => RolloutState::Failed,
+            state => state,
+        }
+    }
+
+    pub fn resynced(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.resynced.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn forget_resyncs_that_are_over(&self) {
+        for member in &self.members {
+            if matches!(self.rollout_state(member), RolloutState::Done | RolloutState::NeedsSync) {
+                self.resynced().remove(&member.view().name);
+            }
+        }
     }
 
     /// A sync that failed only on kinds that may be missing has not failed. If such a kind appears, a new sync is due.

@@ -8,15 +8,44 @@ use rollcheck_core::history::Application;
 
 use super::Error;
 
+/// The name that Argo CD has for the run's second cluster.
+pub const REMOTE_NAME: &str = "remote";
+
+/// The API servers of one run.
+#[derive(Clone)]
+pub struct Clients {
+    /// Of Argo CD's own cluster.
+    pub own: Client,
+    /// Of the second cluster, with the URL that Argo CD has for it.
+    pub remote: Option<(Client, String)>,
+}
+
+impl Clients {
+    pub fn single(own: Client) -> Self {
+        Self { own, remote: None }
+    }
+
+    pub fn get(&self, is_remote: bool) -> Client {
+        self.remote.as_ref().filter(|_| is_remote).map_or(&self.own, |(client, _)| client).clone()
+    }
+
+    /// Each value of `is_remote` for which there is a cluster.
+    pub fn places(&self) -> impl Iterator<Item = bool> + Clone + use<> {
+        [false].into_iter().chain(self.remote.is_some().then_some(true))
+    }
+}
+
 /// The clusters that Argo CD has Secrets for, by name and URL. Nothing else of those Secrets is kept.
 pub struct Clusters {
     secrets: Api<Secret>,
     known: Option<Vec<[String; 2]>>,
+    remote: Option<String>,
 }
 
 impl Clusters {
-    pub fn new(client: Client, argocd_namespace: &str) -> Self {
-        Self { secrets: Api::namespaced(client, argocd_namespace), known: None }
+    pub fn new(clients: &Clients, argocd_namespace: &str) -> Self {
+        let remote = clients.remote.as_ref().map(|(_, url)| url.clone());
+        Self { secrets: Api::namespaced(clients.own.clone(), argocd_namespace), known: None, remote }
     }
 
     /// Drops the cache, since a cluster's Secret may have been edited.
@@ -31,6 +60,9 @@ impl Clusters {
         if !self.known.as_ref().is_some_and(&mut is_named) {
             let known = self.list().await?;
             is_named(self.known.insert(known));
+        }
+        if let Some(url) = &self.remote {
+            view.place_on([REMOTE_NAME, url]);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use rollcheck_core::history::{Event, Header, Key, Record};
-use rollcheck_core::trace::{ClusterState, Trace};
+use rollcheck_core::trace::Trace;
 use serde::Serialize;
 use tokio::sync::watch;
 
@@ -98,7 +98,7 @@ impl Journal {
     /// Records that the cluster has settled, if at this very moment it has.
     pub fn settle(&self) -> bool {
         let mut state = self.state();
-        let is_still = state.trace.cluster_state() != ClusterState::Moving;
+        let is_still = state.trace.is_decided();
         if is_still {
             self.append(&mut state, Event::Settled);
         }

@@ -13,7 +13,7 @@ mod wire;
 
 use std::path::PathBuf;
 
-pub use clusters::Clusters;
+pub use clusters::{Clients, Clusters, REMOTE_NAME};
 pub use journal::{Journal, LastSeen};
 pub use renderer::Renderer;
 pub use secrets::Secrets;

@@ -10,21 +10,18 @@ use kube::{Api, Discovery};
 use rollcheck_cluster::backend::Cluster;
 use rollcheck_core::argocd;
 use rollcheck_core::history::{Application, Manifest, Rendering, Source};
+use rollcheck_core::trace::{CommitNumber, Commits};
 use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 
 use super::Error;
-
-/// Each commit's name, which is also its tag, and its SHA. The last is the one to render.
-pub type Commits<'a> = &'a [(String, String)];
 
 /// `None` for a source that does not render.
 type Answer = Option<Vec<Manifest>>;
 
 pub struct Renderer {
     cluster: Arc<dyn Cluster>,
-    /// The URL of the scenario's repository.
-    repo: String,
+
     /// Keeps anyone from guessing a file or an object by its digest in the history.
     salt: RandomState,
     /// The parts of a request that come from Argo CD's settings and from the cluster.
@@ -34,30 +31,25 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(cluster: Arc<dyn Cluster>, repo: &str) -> Self {
-        Self {
-            cluster,
-            repo: repo.to_owned(),
-            salt: RandomState::new(),
-            context: OnceCell::new(),
-            answers: Mutex::default(),
-        }
+    pub fn new(cluster: Arc<dyn Cluster>) -> Self {
+        Self { cluster, salt: RandomState::new(), context: OnceCell::new(), answers: Mutex::default() }
     }
 
     pub fn digest(&self, text: &str) -> String {
         format!("{:016x}", self.salt.hash_one(text))
     }
 
-    /// `view` and `spec` must come from the same Application.
+    /// Renders as when `until` was the newest commit. `view` and `spec` must come from the same Application.
     pub async fn render(
         &self,
         view: &Application,
         spec: &Value,
-        commits: Commits<'_>,
+        commits: &Commits,
+        until: CommitNumber,
     ) -> Result<Rendering, Error> {
         let sources: Vec<_> = argocd::sources_of(spec).iter().zip(&view.sources).collect();
         let revisions: Option<Vec<&str>> =
-            sources.iter().map(|(_, own)| self.revision(own, commits)).collect();
+            sources.iter().map(|(_, own)| revision(own, commits, until)).collect();
         let (mut answers, mut elsewhere) = (Vec::new(), Vec::new());
         let mut references = Map::new();
         for ((source, _), revision) in sources.iter().zip(revisions.iter().flatten()) {
@@ -70,10 +62,12 @@ impl Renderer {
         }
         for ((source, own), revision) in sources.iter().zip(revisions.iter().flatten()) {
             let helm = source["helm"].to_string();
-            let reads_our_files = |(name, target): (&String, &Value)| {
-                target["repo"]["repo"] == self.repo && helm.contains(&format!("\"{name}/"))
+            let is_read = |other: &Value| {
+                other["ref"].as_str().is_some_and(|name| helm.contains(&format!("\"${name}/")))
             };
-            if own.repo != self.repo && !references.iter().any(reads_our_files) {
+            if !commits.is_own(own)
+                && !sources.iter().any(|(other, view)| commits.is_own(view) && is_read(other))
+            {
                 // No commit of the run can change this source, so it is not rendered and its host is never contacted.
                 elsewhere.push(self.digest(&source.to_string()));
             } else if sources.len() == 1 || source["path"].is_string() || source["chart"].is_string() {
@@ -99,27 +93,11 @@ impl Renderer {
             application: view.name.clone(),
             spec: view.spec.clone(),
             namespace: view.namespace.clone(),
-            commit: commits.last().map(|(_, sha)| sha.clone()).unwrap_or_default(),
+            commit: commits.get(until).map(|commit| commit.sha.clone()).unwrap_or_default(),
             digest: if failed { "failed".to_owned() } else { self.digest(&digests.concat()) },
             failed,
             objects,
         })
-    }
-
-    /// Resolves a branch or tag to its SHA. Given a name, the repo server would look up the branch, and so tell Argo CD
-    /// of a commit that is meant to go unannounced. `None` for a tag that does not exist yet.
-    fn revision<'a>(&self, source: &'a Source, commits: Commits<'a>) -> Option<&'a str> {
-        let target = source.target_revision.as_str();
-        let tag = target.strip_prefix("refs/tags/").unwrap_or(target);
-        if source.follows(&self.repo) {
-            commits.last().map(|(_, sha)| sha.as_str())
-        } else if source.repo == self.repo
-            && tag.chars().all(|own| own.is_alphanumeric() || "-_".contains(own))
-        {
-            commits.iter().find(|(name, sha)| name == tag || sha == tag).map(|(_, sha)| sha.as_str())
-        } else {
-            Some(target)
-        }
     }
 
     /// The request has no tracking label, so the repo server caches its answer apart from the application controller's.
@@ -158,6 +136,15 @@ impl Renderer {
             "projectSourceRepos": ["*"],
         }))
     }
+}
+
+/// Resolves a branch or tag to its SHA. Given a name, the repo server would look up the branch, and so tell Argo CD of a
+/// commit that is meant to go unannounced. `None` for one that does not exist yet.
+fn revision<'a>(source: &'a Source, commits: &'a Commits, until: CommitNumber) -> Option<&'a str> {
+    if !commits.is_own(source) {
+        return Some(&source.target_revision);
+    }
+    Some(&commits.get(commits.resolve(source, until)?)?.sha)
 }
 
 #[cfg(test)]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use rollcheck_core::history::{Application, Event};
+use rollcheck_core::trace::{Commit, CommitNumber, Commits};
 use serde_json::Value;
 
-use super::renderer::Commits;
 use super::{Error, Journal, Renderer};
 
 /// The repo server shares one checkout among the requests for a commit that reach it together.
@@ -17,7 +17,7 @@ const AT_ONCE: usize = 32;
 pub struct Renderings {
     renderer: Arc<Renderer>,
     journal: Arc<Journal>,
-    commits: Vec<(String, String)>,
+    commits: Commits,
     /// The newest spec of each application, by name.
     specs: BTreeMap<String, Spec>,
 }
@@ -27,29 +27,32 @@ pub type Spec = (Application, Value);
 
 impl Renderings {
     pub fn new(renderer: Arc<Renderer>, journal: Arc<Journal>) -> Self {
-        Self { renderer, journal, commits: Vec::new(), specs: BTreeMap::new() }
+        let commits = journal.state().trace.repository.commits.clone();
+        Self { renderer, journal, commits, specs: BTreeMap::new() }
     }
 
-    pub async fn add_commit(&mut self, name: &str, sha: &str) -> Result<(), Error> {
-        self.commits.push((name.to_owned(), sha.to_owned()));
+    pub async fn add_commit(&mut self, commit: Commit) -> Result<(), Error> {
+        self.commits.push(commit);
         let exists =
             |name: &String| self.journal.state().trace.applications.get(name).is_some_and(|own| own.exists);
         self.specs.retain(|name, _| exists(name));
-        self.log(self.specs.values().collect(), &self.commits).await
+        self.log(self.specs.values().collect(), self.commits.head()).await
     }
 
     /// Renders at older commits too, since Argo CD may not have heard of the newest.
     pub async fn add_specs(&mut self, specs: Vec<Spec>) -> Result<(), Error> {
-        for known in 1..=self.commits.len() {
-            self.log(specs.iter().collect(), &self.commits[..known]).await?;
+        for known in 1..=self.commits.head() {
+            self.log(specs.iter().collect(), known).await?;
         }
         self.specs.extend(specs.into_iter().map(|spec| (spec.0.name.clone(), spec)));
         Ok(())
     }
 
-    async fn log(&self, specs: Vec<&Spec>, commits: Commits<'_>) -> Result<(), Error> {
-        let asked: Vec<_> =
-            specs.into_iter().map(|(view, spec)| self.renderer.render(view, spec, commits)).collect();
+    async fn log(&self, specs: Vec<&Spec>, until: CommitNumber) -> Result<(), Error> {
+        let asked: Vec<_> = specs
+            .into_iter()
+            .map(|(view, spec)| self.renderer.render(view, spec, &self.commits, until))
+            .collect();
         let renderings: Vec<_> = stream::iter(asked).buffered(AT_ONCE).try_collect().await?;
         renderings.into_iter().for_each(|rendering| self.journal.log(Event::Rendered(rendering)));
         Ok(())

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use futures::{AsyncBufReadExt, StreamExt, stream};
+use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ListParams, WatchParams};
 use kube::core::{Request, Status};
-use kube::{Api, Client};
 use rollcheck_core::argocd::{self, Managers};
 use rollcheck_core::history::{Application, Claim, Event, Key, Object};
 use serde_json::Value;
@@ -17,7 +17,7 @@ use tokio::sync::Mutex;
 
 use super::renderings::Renderings;
 use super::wire::{Identity, List, MetadataOnly, WatchEvent, parse};
-use super::{Clusters, Error, Journal, LastSeen};
+use super::{Clients, Clusters, Error, Journal, LastSeen};
 
 /// Events that have piled up are taken together, so that their applications are rendered side by side.
 const BATCH: usize = 256;
@@ -29,10 +29,12 @@ pub struct Scope {
     /// Empty for a kind that has none.
     pub namespace: String,
     pub id: String,
+    pub is_remote: bool,
 }
 
 impl Scope {
-    pub fn api(&self, client: Client) -> Api<DynamicObject> {
+    pub fn api(&self, clients: &Clients) -> Api<DynamicObject> {
+        let client = clients.get(self.is_remote);
         match self.namespace.as_str() {
             "" => Api::all_with(client, &self.resource),
             namespace => Api::namespaced_with(client, namespace, &self.resource),
@@ -45,7 +47,7 @@ impl Scope {
     }
 
     pub fn key(&self, name: &str) -> Key {
-        Key::new(&self.resource.group, &self.resource.kind, &self.namespace, name)
+        Key::new(&self.resource.group, &self.resource.kind, &self.namespace, name).on(self.is_remote)
     }
 }
 
@@ -88,8 +90,8 @@ pub struct Stream {
 
 impl Stream {
     /// Lists first: with an old etcd, a watch that names no version can fail.
-    pub async fn open(scope: Scope, client: Client, journal: Arc<Journal>) -> Result<Self, Error> {
-        let api = scope.api(client);
+    pub async fn open(scope: Scope, clients: &Clients, journal: Arc<Journal>) -> Result<Self, Error> {
+        let api = scope.api(clients);
         let list = async {
             let request = Request::new(api.resource_url()).list(&ListParams::default());
             api.clone().into_client().request::<List>(request.map_err(kube::Error::BuildRequest)?).await
@@ -107,6 +109,7 @@ impl Stream {
         self.observe_all(versions, shared).await?;
         let plural = self.scope.resource.plural.clone();
         let unreadable = Error::reading(&plural);
+        let own = memchr::memmem::Finder::new(&self.scope.id).into_owned();
         loop {
             let request =
                 Request::new(self.api.resource_url()).watch(&WatchParams::default(), &self.position);
@@ -121,7 +124,12 @@ impl Stream {
             let mut batches = pin!(lines.ready_chunks(BATCH));
             while let Some(lines) = batches.next().await {
                 let mut versions = Vec::new();
+                // Most of a shared cluster's events are other runs'. Bookmarks keep the position up to date without them.
+                let is_write = |line: &[u8]| line.starts_with(br#"{"type":"MODIFIED""#);
                 for line in lines {
+                    if is_write(&line) && own.find(&line).is_none() {
+                        continue;
+                    }
                     let WatchEvent { r#type, object } = parse(&line).map_err(&unreadable)?;
                     if r#type == "ERROR" {
                         let status: Box<Status> = parse(object.get().as_bytes()).map_err(&unreadable)?;
@@ -136,7 +144,7 @@ impl Stream {
         }
     }
 
-    /// Most of a shared cluster's events are other runs', so only the run's own are read in full.
+    /// Only the run's own objects are read in full.
     fn read(&mut self, object: &RawValue, is_gone: bool) -> Result<Option<Version>, Error> {
         let (json, unreadable) = (object.get().as_bytes(), Error::reading(&self.scope.resource.plural));
         let MetadataOnly { metadata: Identity { name, resource_version } } =

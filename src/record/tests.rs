@@ -52,8 +52,11 @@ async fn cut_then_expire() {
     let path = dir.path().join("history.jsonl");
     let journal = Arc::new(Journal::create(&path, header, Secrets::default()).unwrap());
     let client = kube::Client::new(meddler, "default");
-    let renderer = Arc::new(Renderer::new(cluster.clone(), ""));
-    let watches = Watches::start(client, journal.clone(), renderer, CancellationToken::new()).await.unwrap();
+    let renderer = Arc::new(Renderer::new(cluster.clone()));
+    let watches =
+        Watches::start(super::Clients::single(client), journal.clone(), renderer, CancellationToken::new())
+            .await
+            .unwrap();
 
     waiting.subscribe().wait_for(|count| *count == 2).await.unwrap();
     let api: Api<ConfigMap> = Api::namespaced(direct, "default");

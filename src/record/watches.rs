@@ -9,23 +9,20 @@ use kube::Client;
 use kube::api::{ApiResource, GroupVersionKind, ListParams};
 use kube::discovery::{self, ApiCapabilities, Scope as Reach};
 use rollcheck_cluster::backend::argocd_resource;
-use rollcheck_core::history::{Event, Key};
+use rollcheck_core::history::{ALWAYS_WATCHED, Event, Key};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::renderings::Renderings;
 use super::stream::{Scope, Shared, Stream};
-use super::{Clusters, Error, Journal, Renderer};
+use super::{Clients, Clusters, Error, Journal, Renderer};
 
-/// Watched from the start, since an Application mentions a hook only after the hook has been created.
-const COMMON: [(&str, &str); 4] = [("", "ConfigMap"), ("", "Pod"), ("apps", "Deployment"), ("batch", "Job")];
-
-/// Group, kind and namespace.
-type Subject = (String, String, String);
+/// The key of an object, less its name.
+type Subject = Key;
 
 #[derive(Clone)]
 pub struct Watches {
-    client: Client,
+    clients: Clients,
     journal: Arc<Journal>,
     id: String,
     /// `None` for a kind that the cluster does not serve.
@@ -38,16 +35,16 @@ pub struct Watches {
 impl Watches {
     /// The watches run until `stop` is cancelled.
     pub async fn start(
-        client: Client,
+        clients: Clients,
         journal: Arc<Journal>,
         renderer: Arc<Renderer>,
         stop: CancellationToken,
     ) -> Result<Self, Error> {
         let header = journal.state().trace.header.clone();
         let renderings = Arc::new(Mutex::new(Renderings::new(renderer, journal.clone())));
-        let clusters = Arc::new(Mutex::new(Clusters::new(client.clone(), &header.namespace)));
+        let clusters = Arc::new(Mutex::new(Clusters::new(&clients, &header.namespace)));
         let watches = Self {
-            client,
+            clients,
             journal,
             id: header.id.clone(),
             scopes: Arc::default(),
@@ -56,14 +53,15 @@ impl Watches {
             stop,
         };
         let own = ["AppProject", "ApplicationSet", "Application"]
-            .map(|kind| (argocd_resource(kind), &header.namespace));
-        let common = COMMON.map(|(group, kind)| {
-            (ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)), &header.id)
+            .map(|kind| (argocd_resource(kind), &header.namespace, false));
+        let common = watches.clients.places().flat_map(|is_remote| {
+            ALWAYS_WATCHED.map(|(group, kind)| {
+                (ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)), &header.id, is_remote)
+            })
         });
-        let opening = own.into_iter().chain(common).map(|(resource, namespace)| {
-            let subject = (resource.group.clone(), resource.kind.clone(), namespace.clone());
-            let scope = Scope { resource, namespace: namespace.clone(), id: header.id.clone() };
-            let watches = &watches;
+        let opening = own.into_iter().chain(common).map(|(resource, namespace, is_remote)| {
+            let scope = Scope { resource, namespace: namespace.clone(), id: header.id.clone(), is_remote };
+            let (subject, watches) = (scope.key(""), &watches);
             async move { watches.open(scope.clone()).await.map(|()| (subject, Some(scope))) }
         });
         let opened = try_join_all(opening).await?;
@@ -73,7 +71,7 @@ impl Watches {
 
     /// Makes sure that `key` is watched, or recorded as being of a kind that is not served.
     pub async fn cover(&self, key: &Key) -> Result<(), Error> {
-        let subject = (key.group().to_owned(), key.kind().to_owned(), key.namespace().to_owned());
+        let subject = Key::new(key.api(), key.kind(), key.namespace(), "");
         let mut scopes = self.scopes.lock().await;
         if !scopes.contains_key(&subject) {
             let scope = self.try_open(&subject, &scopes).await?;
@@ -102,7 +100,7 @@ impl Watches {
     }
 
     async fn catch_up_with(&self, scope: &Scope) -> Result<(), Error> {
-        let list = scope.api(self.client.clone()).list_metadata(&ListParams::default()).await;
+        let list = scope.api(&self.clients).list_metadata(&ListParams::default()).await;
         let list = list.map_err(Error::reading(&scope.resource.plural))?;
         let number = |version: Option<String>| version.and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
         let listed_at = number(list.metadata.resource_version);
@@ -124,8 +122,12 @@ impl Watches {
         Ok(())
     }
 
-    fn log_kind(&self, (group, kind, _): &Subject, served: bool) {
-        self.journal.log(Event::Kind { group: group.clone(), kind: kind.clone(), served });
+    fn log_kind(&self, subject: &Subject, served: bool) {
+        self.journal.log(Event::Kind {
+            group: subject.api().to_owned(),
+            kind: subject.kind().to_owned(),
+            served,
+        });
     }
 
     async fn try_open(
@@ -133,11 +135,13 @@ impl Watches {
         subject: &Subject,
         open: &BTreeMap<Subject, Option<Scope>>,
     ) -> Result<Option<Scope>, Error> {
-        let (group, kind, namespace) = subject;
-        let found = discover(&self.client, group, kind).await.map_err(Error::reading(kind))?;
+        let (kind, namespace, is_remote) = (subject.kind(), subject.namespace(), subject.is_remote());
+        let found = discover(&self.clients.get(is_remote), subject.group(), kind)
+            .await
+            .map_err(Error::reading(kind))?;
         let Some((resource, capabilities)) = found else { return Ok(None) };
         let namespace = if capabilities.scope == Reach::Cluster { "" } else { namespace };
-        let scope = Scope { resource, namespace: namespace.to_owned(), id: self.id.clone() };
+        let scope = Scope { resource, namespace: namespace.to_owned(), id: self.id.clone(), is_remote };
         // A sync's results name a namespace even for kinds that have none.
         if !open.values().flatten().any(|other| other.key("") == scope.key("")) {
             self.open(scope.clone()).await?;
@@ -148,7 +152,7 @@ impl Watches {
     /// Boxed, since a stream may itself open streams.
     fn open(&self, scope: Scope) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async move {
-            let stream = Stream::open(scope, self.client.clone(), self.journal.clone()).await?;
+            let stream = Stream::open(scope, &self.clients, self.journal.clone()).await?;
             let (watches, Self { renderings, clusters, journal, stop, .. }) = (self.clone(), self.clone());
             let cover = move |key: Key| {
                 let watches = watches.clone();

@@ -1,17 +1,18 @@
 //! One attempt at one variant of a fixture: set up, play, keep the evidence, clear away.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use futures::future::OptionFuture;
+use futures::future::{OptionFuture, select_all};
 use jiff::Timestamp;
-use rollcheck_cluster::backend::{Backend, Cluster, new_id};
-use rollcheck_cluster::git::Git;
+use rollcheck_cluster::backend::{Backend, Cluster, Remote, new_id};
+
 use rollcheck_cluster::progress::Activity;
-use rollcheck_core::history::{Ending, Event, FORMAT, Header, Verdict};
-use rollcheck_scenario::fixture::{Bindings, MAX_APPLICATIONS, ObjectName, Scenario, setup};
+use rollcheck_core::history::{AT_REMOTE, Ending, Event, FORMAT, Header, Verdict};
+use rollcheck_scenario::fixture::{Action, Bindings, MAX_APPLICATIONS, ObjectName, Scenario, setup};
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{interval, timeout};
 use tokio_util::sync::CancellationToken;
@@ -23,7 +24,7 @@ use super::pool::Lease;
 use super::settings::{self, Settings};
 use super::{Error, Job, Options, workload};
 use crate::controller::Live;
-use crate::record::{Journal, Renderer, Secrets, Watches};
+use crate::record::{Clients, Journal, REMOTE_NAME, Renderer, Secrets, Watches};
 use crate::report::{self, HISTORY_FILE, Outcome, Subject};
 
 const FAULT_POLL: Duration = Duration::from_millis(250);
@@ -41,14 +42,21 @@ pub struct Attempt<'a> {
 /// Progress that is still needed after the future that plays the steps has been dropped.
 struct SoFar {
     step: watch::Sender<String>,
-    unfound: Mutex<BTreeSet<ObjectName>>,
+    undeclared: Mutex<BTreeMap<ObjectName, bool>>,
 }
 
 impl Attempt<'_> {
     /// Leaves a history and the components' logs in `place`, under the output directory.
     pub async fn run(&self, place: &Path) -> Result<Outcome, Error> {
         let (cluster, dir) = (self.cluster.as_ref(), &self.options.out.join(place));
-        let (header, scenario) = self.bind()?;
+        let Some(remote) = self.interrupt.run_until_cancelled(self.prepare()).await.transpose()? else {
+            return Err(Error::NoCluster("the run was interrupted".to_owned()));
+        };
+        let mut clients = Clients::single(cluster.client());
+        if let Some(remote) = &remote {
+            clients.remote = Some((remote.client().await?, remote.server.clone()));
+        }
+        let (header, scenario) = self.bind(remote.as_ref())?;
         std::fs::create_dir_all(dir).map_err(|cause| Error::Directory(dir.to_owned(), cause))?;
         // The history redacts only this scenario's Secrets. Logs are shared, so they redact those of the whole session.
         let own_secrets = Secrets::default();
@@ -56,15 +64,21 @@ impl Attempt<'_> {
         own_secrets.add(values.clone());
         self.secrets.add(values);
         let journal = Arc::new(Journal::create(&dir.join(HISTORY_FILE), header.clone(), own_secrets)?);
-        let objects = Objects::new(cluster.client(), &header.id, &header.namespace);
+        let objects = Objects::new(clients, &header.id, &header.namespace);
         let marks = cluster.mark_logs().await;
 
-        let so_far = SoFar { step: watch::Sender::new("set up".to_owned()), unfound: Mutex::default() };
+        let so_far = SoFar { step: watch::Sender::new("set up".to_owned()), undeclared: Mutex::default() };
         let stop = CancellationToken::new();
         let stop_watches = stop.clone().drop_guard();
         let mut undo = Settings::new();
         let played = async {
             settings::change(cluster, &scenario.settings, &mut undo).await?;
+            for manifest in setup(&scenario.manifests, &header.id, &header.namespace)
+                .into_iter()
+                .chain(remote.iter().flat_map(|own| remote_setup(own, &header)))
+            {
+                objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
+            }
             self.play(&header, &scenario, &journal, &objects, &so_far, stop).await
         };
         let ending = tokio::select! {
@@ -85,7 +99,8 @@ impl Attempt<'_> {
         };
         let can_stay = !matches!(ending, Ending::Interrupted | Ending::Crashed { .. });
         let has_own_cause = matches!(ending, Ending::Failed { .. });
-        for ObjectName { kind, name } in so_far.unfound.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        let undeclared = so_far.undeclared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for (ObjectName { kind, name }, _) in undeclared.into_iter().filter(|(_, is_found)| !is_found) {
             journal.log(Event::Undeclared { kind, name });
         }
         journal.log(Event::End { ending });
@@ -120,10 +135,20 @@ impl Attempt<'_> {
         self.options.request.backend == Backend::Existing
     }
 
-    fn bind(&self) -> Result<(Header, Scenario), Error> {
+    /// Starts the relays and the second cluster that the fixture needs, before the run's clock does.
+    async fn prepare(&self) -> Result<Option<Remote>, Error> {
+        let needs = self.job.needs();
+        for controller in needs.lagging {
+            self.cluster.lag(controller, Vec::new()).await?;
+        }
+        Ok(if needs.remote_cluster { Some(self.cluster.remote().await?) } else { None })
+    }
+
+    fn bind(&self, remote: Option<&Remote>) -> Result<(Header, Scenario), Error> {
         let (facts, fixture, id) = (self.cluster.facts(), &self.job.fixture, new_id());
         let bindings = Bindings {
             repo: facts.repositories.join(&id).url,
+            remote: remote.map(|own| own.server.clone()).unwrap_or_default(),
             argocd: facts.namespace.clone(),
             image: facts.image.clone().unwrap_or_default(),
             started: Timestamp::now(),
@@ -165,22 +190,23 @@ impl Attempt<'_> {
         so_far: &SoFar,
         stop: CancellationToken,
     ) -> Result<Ending, Error> {
-        let cluster = self.cluster.as_ref();
-        for manifest in setup(&scenario.manifests, &header.id, &header.namespace) {
-            objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
-        }
+        let (cluster, clients) = (self.cluster.as_ref(), &objects.clients);
         let (fates, decisions) = watch::channel(Vec::new());
-        let renderer = Arc::new(Renderer::new(self.cluster.clone(), &header.repo));
-        let live =
-            self.job.behaviour.map(|behaviour| Live::new(behaviour, cluster, header, renderer.clone()));
+        let renderer = Arc::new(Renderer::new(self.cluster.clone()));
+        let live = self
+            .job
+            .behaviour
+            .map(|behaviour| Live::new(behaviour, clients.clone(), journal.clone(), renderer.clone()));
         let mut player = Player {
             live: live.as_ref(),
-            git: Git::init(&cluster.facts().repositories.join(&header.id).dir).await?,
-            watches: Watches::start(cluster.client(), journal.clone(), renderer.clone(), stop).await?,
+            repositories: HashMap::new(),
+            watches: Watches::start(clients.clone(), journal.clone(), renderer.clone(), stop).await?,
             paused: BTreeSet::new(),
+            may_clear_managers: !self.is_guest()
+                && !scenario.steps.iter().any(|step| matches!(step.action, Action::Apply(_))),
             is_guest: self.is_guest(),
             renderer: &renderer,
-            unfound: &so_far.unfound,
+            undeclared: &so_far.undeclared,
             activity: self.activity,
             header,
             cluster,
@@ -189,10 +215,14 @@ impl Attempt<'_> {
             fates,
             step: &so_far.step,
         };
+        let has_kubelet = cluster.facts().image.is_some();
+        let drive = |is_remote| {
+            Box::pin(workload::drive(clients.get(is_remote), &header.id, has_kubelet, decisions.clone()))
+        };
         tokio::select! {
             ending = player.play(scenario) => ending,
             Some(error) = OptionFuture::from(live.as_ref().map(Live::drive)) => Err(error.into()),
-            refusal = workload::drive(cluster.client(), &header.id, decisions) => Err(Error::refused("run a pod")(refusal)),
+            (refusal, ..) = select_all(clients.places().map(drive)) => Err(Error::refused("run a pod")(refusal)),
         }
     }
 
@@ -222,6 +252,20 @@ impl Attempt<'_> {
             None => Ending::Failed { cause: format!("{} failed: {}", fault.component, fault.detail) },
         })
     }
+}
+
+/// The run's namespace on the second cluster, and the Secret that adds that cluster to Argo CD.
+fn remote_setup(remote: &Remote, header: &Header) -> [Value; 2] {
+    let labels = json!({"argocd.argoproj.io/secret-type": "cluster"});
+    [
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": format!("{}{AT_REMOTE}", header.id)}}),
+        json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": format!("{}-{REMOTE_NAME}", header.id), "namespace": header.namespace, "labels": labels},
+            "stringData": {"name": REMOTE_NAME, "server": remote.server, "config": remote.config},
+        }),
+    ]
 }
 
 /// Redacts all but the `resource.*` settings, since any other may hold a client secret or a token.

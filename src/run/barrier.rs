@@ -8,7 +8,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use rollcheck_core::argocd::{REFRESH, REFRESH_AGAIN, SET_REFRESH};
 use rollcheck_core::history::{Controller, Event, Purpose};
 use rollcheck_core::trace::Trace;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::{interval, timeout};
 
 use super::play::Player;
@@ -21,14 +21,14 @@ const SET_WRITES: u64 = 3;
 const REFRESHES_AT_ONCE: usize = 32;
 
 impl Player<'_> {
-    /// Skips a paused controller. Such a round proves nothing, so it is not logged.
+    /// Skips a controller that would not answer. Such a round proves nothing, so it is not logged.
     pub async fn barrier(&self, purpose: Purpose) -> Result<(), Error> {
-        let is_whole = self.paused.is_empty();
+        let is_whole = self.both_hear();
         if is_whole {
             self.journal.log(Event::BarrierBegan { purpose });
         }
-        if !self.paused.contains(&Controller::Application) {
-            let groups = in_step_order(&self.journal.state().trace);
+        if self.hears(Controller::Application) {
+            let groups = self.to_refresh(is_whole && purpose == Purpose::Nudge);
             for group in groups {
                 let refreshes =
                     stream::iter(group).map(|name| async move { self.refresh_application(&name).await });
@@ -43,11 +43,22 @@ impl Player<'_> {
         Ok(())
     }
 
+    /// With `may_skip`, leaves out the applications of which a refresh has nothing to learn.
+    fn to_refresh(&self, may_skip: bool) -> Vec<Vec<String>> {
+        let trace = &self.journal.state().trace;
+        let mut groups = in_step_order(trace);
+        let dormant = if may_skip { trace.dormant() } else { HashSet::new() };
+        groups.iter_mut().for_each(|group| group.retain(|name| !dormant.contains(name.as_str())));
+        groups
+    }
+
     pub async fn refresh_application(&self, name: &str) -> Result<(), Error> {
+        let is_generated =
+            self.journal.state().trace.applications.get(name).is_some_and(|app| app.view.set.is_some());
         let target = self.objects.argocd("Application", name);
         let mut annotations = json!({REFRESH: "normal"});
         loop {
-            let asked = if_found(target.merge(&json!({"metadata": {"annotations": annotations}})).await);
+            let asked = if_found(target.merge(&self.annotating(&annotations, is_generated)).await);
             let Some(rv) = asked.map_err(Error::refused(format!("refresh {name}")))? else { return Ok(()) };
             let answered = self.journal.until(|state| {
                 state
@@ -60,6 +71,16 @@ impl Player<'_> {
             }
             annotations[REFRESH_AGAIN] = json!(self.journal.millis().to_string());
         }
+    }
+
+    /// The API server spends much of each write on `managedFields`, and stops keeping them for an object that has had them
+    /// cleared. Only a later server-side apply would miss them.
+    fn annotating(&self, annotations: &Value, is_never_applied: bool) -> Value {
+        let mut metadata = json!({"annotations": annotations});
+        if is_never_applied && self.may_clear_managers {
+            metadata["managedFields"] = json!([{}]);
+        }
+        json!({"metadata": metadata})
     }
 
     /// While polled, repeats the refreshes that someone else, such as the CLI, has requested and Argo CD has lost.
@@ -85,7 +106,7 @@ impl Player<'_> {
     }
 
     pub async fn refresh_sets(&self) -> Result<(), Error> {
-        if self.paused.contains(&Controller::ApplicationSet) {
+        if !self.hears(Controller::ApplicationSet) {
             return Ok(());
         }
         let names: Vec<String> = self.journal.state().trace.sets.keys().cloned().collect();
@@ -98,7 +119,8 @@ impl Player<'_> {
 
     async fn refresh_set(&self, name: &str) -> Result<(), Error> {
         let target = self.objects.argocd("ApplicationSet", name);
-        let patch = json!({"metadata": {"annotations": {SET_REFRESH: self.journal.millis().to_string()}}});
+        let is_own = self.objects.applied().iter().any(|own| own.key == target.key);
+        let patch = self.annotating(&json!({SET_REFRESH: self.journal.millis().to_string()}), is_own);
         let asked =
             if_found(target.merge(&patch).await).map_err(Error::refused(format!("refresh {name}")))?;
         let Some(rv) = asked else { return Ok(()) };

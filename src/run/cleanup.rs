@@ -9,13 +9,14 @@ use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, List
 use kube::{Api, Client};
 use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
 use rollcheck_core::argocd;
-use rollcheck_core::history::Key;
+use rollcheck_core::history::{AT_REMOTE, Key};
 use rollcheck_scenario::fixture::ObjectName;
 use serde_json::json;
 use tokio::time::timeout;
 
 use super::objects::{BUILT_IN, Objects, Target};
 use super::{Error, if_found};
+use crate::record::Clients;
 
 /// Each request in flight holds a connection.
 const AT_ONCE: usize = 16;
@@ -42,7 +43,7 @@ pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
 
 async fn own(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
     let api: Api<DynamicObject> =
-        Api::namespaced_with(objects.client.clone(), &objects.argocd_namespace, &argocd_resource(kind));
+        Api::namespaced_with(objects.clients.own.clone(), &objects.argocd_namespace, &argocd_resource(kind));
     let listed =
         api.list_metadata(&ListParams::default()).await.map_err(Error::refused("list what to remove"))?;
     let names =
@@ -66,12 +67,14 @@ pub async fn remove_all(objects: &Objects, seen: Vec<Key>) -> Result<(), Error> 
         }
     }
     for key in seen.iter().filter(|key| key.group() != argocd::GROUP) {
-        let name = ObjectName { kind: key.kind().to_owned(), name: key.name().to_owned() };
+        let name = named(key.kind(), key.name(), key.is_remote());
         if let Ok(target) = objects.named_in(&name, Some(key.namespace())).await {
             force(&target).await?;
         }
     }
-    remove_namespaces(objects).await?;
+    for is_remote in objects.clients.places() {
+        remove_namespaces(objects, is_remote).await?;
+    }
     for target in objects.applied().iter().rev().filter(|target| target.key.group() != argocd::GROUP) {
         target.delete().await?;
     }
@@ -79,23 +82,17 @@ pub async fn remove_all(objects: &Objects, seen: Vec<Key>) -> Result<(), Error> 
 }
 
 /// Argo CD makes namespaces too, and its hooks hold finalizers that no application is left to take off.
-async fn remove_namespaces(objects: &Objects) -> Result<(), Error> {
-    let named = |kind: &str, name: Option<String>| ObjectName {
-        kind: kind.to_owned(),
-        name: name.unwrap_or_default(),
-    };
-    let all = ListParams::default();
-    let namespaces = Api::<Namespace>::all(objects.client.clone()).list_metadata(&all).await;
+async fn remove_namespaces(objects: &Objects, is_remote: bool) -> Result<(), Error> {
+    let named = |kind: &str, name: Option<String>| named(kind, &name.unwrap_or_default(), is_remote);
+    let (all, client) = (ListParams::default(), objects.clients.get(is_remote));
+    let namespaces = Api::<Namespace>::all(client.clone()).list_metadata(&all).await;
     let namespaces = namespaces.map_err(Error::refused("list what to remove"))?.into_iter();
     for namespace in
         namespaces.filter_map(|item| item.metadata.name).filter(|name| name.contains(&objects.id))
     {
         for (group, kind) in BUILT_IN {
-            let api = Api::<DynamicObject>::namespaced_with(
-                objects.client.clone(),
-                &namespace,
-                &resource(group, kind),
-            );
+            let api =
+                Api::<DynamicObject>::namespaced_with(client.clone(), &namespace, &resource(group, kind));
             let listed = api.list_metadata(&all).await.map_err(Error::refused("list what to remove"))?;
             for item in listed.into_iter().filter(|item| item.metadata.finalizers.is_some()) {
                 force(&objects.named_in(&named(kind, item.metadata.name), Some(&namespace)).await?).await?;
@@ -104,6 +101,10 @@ async fn remove_namespaces(objects: &Objects) -> Result<(), Error> {
         objects.named(&named("Namespace", Some(namespace))).await?.delete().await?;
     }
     Ok(())
+}
+
+fn named(kind: &str, name: &str, is_remote: bool) -> ObjectName {
+    ObjectName { kind: kind.to_owned(), name: format!("{name}{}", if is_remote { AT_REMOTE } else { "" }) }
 }
 
 fn resource(group: &str, kind: &str) -> ApiResource {
@@ -131,7 +132,7 @@ pub async fn remove_every_run(client: &Client, argocd_namespace: &str) -> Result
                 continue;
             }
             if ids.insert(id.clone()) {
-                let objects = Objects::new(client.clone(), &id, argocd_namespace);
+                let objects = Objects::new(Clients::single(client.clone()), &id, argocd_namespace);
                 retire_sets(&objects).await?;
                 remove_all(&objects, Vec::new()).await?;
             }

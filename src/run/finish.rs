@@ -1,5 +1,6 @@
 //! Keeps the logs, and puts a cluster back as an attempt found it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -55,6 +56,11 @@ impl Finish<'_> {
             return vec![Error::NoCluster(fault.detail)];
         }
         let mut results = Vec::new();
+        let lagging =
+            BTreeSet::from_iter(journal.state().trace.lags.iter().map(|(controller, _)| *controller));
+        for controller in lagging {
+            results.push(in_time("let a controller catch up", cluster.lag(controller, Vec::new())).await);
+        }
         // The objects go first: they may be what crashed a controller.
         if let Some(objects) = objects {
             results.push(

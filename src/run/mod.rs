@@ -5,6 +5,7 @@ mod barrier;
 mod cleanup;
 mod finish;
 mod job;
+mod lag;
 mod objects;
 mod play;
 mod pool;
@@ -43,6 +44,10 @@ pub enum Error {
     Refused { act: String, cause: Box<kube::Error> },
     #[error("the cluster serves no kind `{0}`; check its spelling, or apply its CRD first")]
     UnknownKind(String),
+    #[error(
+        "`{0}` is on the second cluster, which the fixture lacks; use ${{remote}}, or `needs: {{remoteCluster: true}}`"
+    )]
+    NoRemote(String),
     #[error("there is no application `{0}` to refresh; wait for it to exist first")]
     UnknownApplication(String),
     #[error(

@@ -10,11 +10,12 @@ use kube::runtime::wait::await_condition;
 use kube::{Api, Client};
 use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
 use rollcheck_core::argocd;
-use rollcheck_core::history::{Key, SCENARIO_MANAGER};
+use rollcheck_core::history::{AT_REMOTE, Key, SCENARIO_MANAGER};
 use rollcheck_scenario::fixture::ObjectName;
 use serde_json::{Value, json};
 
 use super::{Error, if_found};
+use crate::record::Clients;
 
 pub const BUILT_IN: [(&str, &str); 5] =
     [("", "ConfigMap"), ("", "Pod"), ("", "Secret"), ("apps", "Deployment"), ("batch", "Job")];
@@ -26,7 +27,7 @@ pub struct Target {
 }
 
 pub struct Objects {
-    pub client: Client,
+    pub clients: Clients,
     pub id: String,
     pub argocd_namespace: String,
     /// By kind, with whether it is namespaced.
@@ -36,7 +37,7 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn new(client: Client, id: &str, argocd_namespace: &str) -> Self {
+    pub fn new(clients: Clients, id: &str, argocd_namespace: &str) -> Self {
         let own = ["Application", "ApplicationSet", "AppProject"].map(argocd_resource);
         let built_in =
             BUILT_IN.map(|(group, kind)| ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)));
@@ -44,7 +45,7 @@ impl Objects {
         let kinds =
             own.into_iter().chain(built_in).map(|resource| (resource, true)).chain([(namespaces, false)]);
         Self {
-            client,
+            clients,
             id: id.to_owned(),
             argocd_namespace: argocd_namespace.to_owned(),
             kinds: Mutex::new(kinds.map(|kind| (kind.0.kind.clone(), kind)).collect()),
@@ -63,12 +64,14 @@ impl Objects {
     pub async fn of_manifest(&self, manifest: &Value) -> Result<Target, Error> {
         let [version, kind] =
             ["apiVersion", "kind"].map(|field| manifest[field].as_str().unwrap_or_default());
+        let metadata = &manifest["metadata"];
+        let name = metadata["name"].as_str().unwrap_or_default();
+        let client = self.client_for(name)?;
         let found = match self.known(kind).filter(|(resource, _)| resource.api_version == version) {
             Some(known) => known,
             None => {
                 let (group, version) = version.split_once('/').unwrap_or(("", version));
-                match discovery::pinned_kind(&self.client, &GroupVersionKind::gvk(group, version, kind)).await
-                {
+                match discovery::pinned_kind(&client, &GroupVersionKind::gvk(group, version, kind)).await {
                     Ok((resource, capabilities)) => self.learn(resource, &capabilities.scope),
                     Err(kube::Error::Discovery(_) | kube::Error::Api(_)) => {
                         return Err(Error::UnknownKind(kind.to_owned()));
@@ -77,8 +80,7 @@ impl Objects {
                 }
             }
         };
-        let metadata = &manifest["metadata"];
-        Ok(self.target(&found, metadata["namespace"].as_str(), metadata["name"].as_str().unwrap_or_default()))
+        Ok(self.target(&found, metadata["namespace"].as_str(), name))
     }
 
     pub async fn named(&self, object: &ObjectName) -> Result<Target, Error> {
@@ -86,14 +88,15 @@ impl Objects {
     }
 
     pub async fn named_in(&self, object: &ObjectName, namespace: Option<&str>) -> Result<Target, Error> {
-        let is_it = |target: &Target| target.key.kind() == object.kind && target.key.name() == object.name;
+        let client = self.client_for(&object.name)?;
+        let is_it = |target: &Target| target.key.to_string() == object.to_string();
         if let Some(applied) = self.applied().into_iter().find(is_it) {
             return Ok(applied);
         }
         let found = match self.known(&object.kind) {
             Some(known) => known,
             None => {
-                let all = Discovery::new(self.client.clone()).run_aggregated().await;
+                let all = Discovery::new(client).run_aggregated().await;
                 let all = all.map_err(Error::refused("list its kinds"))?;
                 let mut kinds = all.groups().flat_map(discovery::ApiGroup::resources_by_stability);
                 // Other runs' kinds may share the name.
@@ -105,6 +108,23 @@ impl Objects {
             }
         };
         Ok(self.target(&found, namespace, &object.name))
+    }
+
+    /// The client of the cluster that a name in a fixture points to.
+    fn client_for(&self, name: &str) -> Result<Client, Error> {
+        let is_remote = name.ends_with(AT_REMOTE);
+        if is_remote && self.clients.remote.is_none() {
+            return Err(Error::NoRemote(name.to_owned()));
+        }
+        Ok(self.clients.get(is_remote))
+    }
+
+    /// The name of a kind in the API's paths, such as `deployments`.
+    pub async fn plural(&self, kind: &str) -> Result<String, Error> {
+        self.named(&ObjectName { kind: kind.to_owned(), name: String::new() }).await?;
+        self.known(kind)
+            .map(|(resource, _)| resource.plural)
+            .ok_or_else(|| Error::UnknownKind(kind.to_owned()))
     }
 
     fn known(&self, kind: &str) -> Option<(ApiResource, bool)> {
@@ -123,18 +143,21 @@ impl Objects {
         namespace: Option<&str>,
         name: &str,
     ) -> Target {
+        let (is_remote, name) = (name.ends_with(AT_REMOTE), name.trim_end_matches(AT_REMOTE));
+        let client = self.clients.get(is_remote);
         let default = if resource.group == argocd::GROUP { &self.argocd_namespace } else { &self.id };
         let (namespace, api) = match namespace.unwrap_or(default) {
-            _ if !is_namespaced => ("", Api::all_with(self.client.clone(), resource)),
-            namespace => (namespace, Api::namespaced_with(self.client.clone(), namespace, resource)),
+            _ if !is_namespaced => ("", Api::all_with(client, resource)),
+            namespace => (namespace, Api::namespaced_with(client, namespace, resource)),
         };
-        Target { key: Key::new(&resource.group, &resource.kind, namespace, name), api }
+        Target { key: Key::new(&resource.group, &resource.kind, namespace, name).on(is_remote), api }
     }
 
     pub async fn apply(&self, target: &Target, manifest: &Value) -> Result<(), Error> {
         self.applied.lock().unwrap_or_else(PoisonError::into_inner).push(target.clone());
         let mut labelled = manifest.clone();
         if let Some(metadata) = labelled["metadata"].as_object_mut() {
+            metadata.insert("name".to_owned(), json!(target.key.name()));
             let labels = metadata.entry("labels").or_insert_with(|| json!({}));
             labels.as_object_mut().map(|labels| labels.insert(RUN_LABEL.to_owned(), json!(self.id)));
         }
@@ -143,8 +166,12 @@ impl Objects {
         applied.map_err(Error::refused(format!("apply {}", target.key)))?;
         if target.key.kind() == "CustomResourceDefinition" {
             // If this watch fails, the next step reports that the kind is not served.
-            let _ =
-                await_condition(Api::all(self.client.clone()), name, conditions::is_crd_established()).await;
+            let _ = await_condition(
+                Api::all(target.api.clone().into_client()),
+                name,
+                conditions::is_crd_established(),
+            )
+            .await;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Plays a scenario's steps, recording each act before the cluster can see it.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Mutex, PoisonError};
 
 use futures::future::OptionFuture;
@@ -8,6 +9,7 @@ use rollcheck_cluster::backend::Cluster;
 use rollcheck_cluster::git::Git;
 use rollcheck_cluster::progress::Activity;
 use rollcheck_core::history::{Control, Controller, Ending, Event, Header, Purpose, Verb, Want};
+use rollcheck_core::trace;
 use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario};
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -27,31 +29,36 @@ pub struct Player<'a> {
     pub live: Option<&'a Live>,
     pub activity: &'a Activity,
     pub watches: Watches,
-    pub git: Git,
+    /// By the name of each one's directory.
+    pub repositories: HashMap<String, Git>,
     pub fates: watch::Sender<Fates>,
     /// The summary of the current step. Each change restarts the step deadline.
     pub step: &'a watch::Sender<String>,
     pub paused: BTreeSet<Controller>,
     /// The cluster is someone else's.
     pub is_guest: bool,
+    /// The cluster is our own, and no step applies a set or an application again.
+    pub may_clear_managers: bool,
     pub renderer: &'a Renderer,
-    /// Objects that the steps so far have named, but that the fixture does not declare and the cluster has not shown.
-    pub unfound: &'a Mutex<BTreeSet<ObjectName>>,
+    /// Objects that the steps so far have named and the fixture does not declare, with whether the cluster has shown each.
+    pub undeclared: &'a Mutex<BTreeMap<ObjectName, bool>>,
 }
 
 impl Player<'_> {
     pub async fn play(&mut self, scenario: &Scenario) -> Result<Ending, Error> {
         let files = scenario.files.clone();
-        self.commit(&Commit { name: FIRST_COMMIT.to_owned(), files, remove: Vec::new(), refresh: false })
-            .await?;
+        self.commit(&Commit { name: FIRST_COMMIT.to_owned(), files, ..Commit::default() }).await?;
         for step in &scenario.steps {
             let argocd =
                 if let Action::Argocd { args, .. } = &step.action { args.clone() } else { Vec::new() };
             self.begin(&step.summary, argocd);
-            self.unfound
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .extend(step.undeclared.iter().cloned());
+            for object in &step.undeclared {
+                self.undeclared
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .entry(object.clone())
+                    .or_default();
+            }
             if let Some(state) = self.perform(&step.action, scenario).await? {
                 return Ok(Ending::Unreached { state });
             }
@@ -66,7 +73,7 @@ impl Player<'_> {
     }
 
     pub fn found(&self, object: &ObjectName) {
-        self.unfound.lock().unwrap_or_else(PoisonError::into_inner).remove(object);
+        self.undeclared.lock().unwrap_or_else(PoisonError::into_inner).insert(object.clone(), true);
     }
 
     fn begin(&self, summary: &str, argocd: Vec<String>) {
@@ -120,6 +127,8 @@ impl Player<'_> {
             Action::Pause(controller) => self.control(*controller, Control::Pause).await?,
             Action::Resume(controller) => self.control(*controller, Control::Resume).await?,
             Action::Restart(controller) => self.control(*controller, Control::Restart).await?,
+            Action::Lag { controller, kind } => self.lag(*controller, kind).await?,
+            Action::CatchUp => self.end_lags().await?,
             Action::Argocd { args, exit } => self.argocd(args, *exit).await?,
             Action::Wait { condition, nudge } => return self.wait(condition, *nudge).await,
             Action::Settle => self.settle().await?,
@@ -132,18 +141,38 @@ impl Player<'_> {
     }
 
     async fn commit(&mut self, commit: &Commit) -> Result<(), Error> {
-        let sha = self.git.prepare(&commit.name, &commit.files, &commit.remove).await?;
-        let Commit { name, mut files, remove, refresh } = commit.clone();
+        let Commit { name, mut files, remove, refs, refresh } = commit.clone();
+        let directory = refs.repository(&self.header.id);
+        let git = match self.repositories.entry(directory.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                slot.insert(Git::init(&self.cluster.facts().repositories.join(&directory).dir).await?)
+            }
+        };
+        let sha = git.prepare(&name, refs.branch(), &files, &remove).await?;
         files.values_mut().for_each(|text| *text = self.renderer.digest(text));
         // The commit is only tagged so far: the repo server can render it, and no application that follows the
         // branch can see it.
-        self.cluster.publish(&self.header.id).await?;
+        self.cluster.publish(&directory).await?;
         let mut renderings = self.watches.renderings.lock().await;
-        renderings.add_commit(&name, &sha).await?;
-        self.journal.log(Event::Commit { name, sha: sha.clone(), files, removed: remove });
+        renderings
+            .add_commit(trace::Commit {
+                name: name.clone(),
+                sha: sha.clone(),
+                refs: refs.clone(),
+                paths: Vec::new(),
+            })
+            .await?;
+        self.journal.log(Event::Commit {
+            name,
+            sha: sha.clone(),
+            files,
+            removed: remove,
+            refs: refs.clone(),
+        });
         drop(renderings);
-        self.git.publish(sha).await?;
-        self.cluster.publish(&self.header.id).await?;
+        git.publish(sha, &refs).await?;
+        self.cluster.publish(&directory).await?;
         if refresh { self.barrier(Purpose::Announce).await } else { Ok(()) }
     }
 

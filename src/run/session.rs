@@ -102,6 +102,7 @@ impl Session {
             return Some(format!("it is about {subject}, which the reference does not replace"));
         }
         let Version { major, minor, patch, .. } = facts.argocd;
+        let is_local = self.options.request.backend == Backend::Local;
         let must_not_disturb = self.is_guest() && !self.options.allow_disruption;
         match &needs.argocd {
             Some(oldest) if Version::new(major, minor, patch) < *oldest => {
@@ -110,6 +111,15 @@ impl Session {
             _ if needs.real_pods && facts.image.is_none() => {
                 Some("it needs real pods, and this backend has no kubelet".to_owned())
             }
+            _ if needs.remote_cluster && !is_local => {
+                Some("it needs a second cluster, which only the local backend has".to_owned())
+            }
+            _ if !needs.lagging.is_empty() && !is_local => {
+                Some("it holds back watch events, which only the local backend can".to_owned())
+            }
+            _ if let Some(kind) = facts.idle_kinds.iter().find(|kind| needs.kinds.contains(*kind)) => Some(
+                format!("it has a {kind}, and this backend runs no controller for those; use --backend kind"),
+            ),
             _ if needs.own_cluster && must_not_disturb => Some(
                 "it may pause, restart or reconfigure Argo CD, which takes --allow-disruption".to_owned(),
             ),

@@ -17,8 +17,14 @@ const SCHEDULER: &str = "rollcheck";
 /// The scenario's decisions, oldest first.
 pub type Fates = Vec<(String, Fate)>;
 
-/// Runs until it is dropped, or until the cluster refuses a write.
-pub async fn drive(client: Client, namespace: &str, mut fates: watch::Receiver<Fates>) -> kube::Error {
+/// Runs until it is dropped, or until the cluster refuses a write. With no kubelet it takes every pod, since any other
+/// would stay Pending for ever.
+pub async fn drive(
+    client: Client,
+    namespace: &str,
+    has_kubelet: bool,
+    mut fates: watch::Receiver<Fates>,
+) -> kube::Error {
     let pods: Api<Pod> = Api::namespaced(client.clone(), namespace);
     let deployments: Api<Deployment> = Api::namespaced(client, namespace);
     let (known_pods, pod_writer) = reflector::store();
@@ -59,7 +65,11 @@ pub async fn drive(client: Client, namespace: &str, mut fates: watch::Receiver<F
             }
             if should_fail { shortened.push(uid) } else { shortened.retain(|own| *own != uid) }
         }
-        for pod in known_pods.state() {
+        let is_ours = |pod: &Pod| {
+            !has_kubelet
+                || pod.spec.as_ref().is_some_and(|spec| spec.scheduler_name.as_deref() == Some(SCHEDULER))
+        };
+        for pod in known_pods.state().into_iter().filter(|pod| is_ours(pod)) {
             let Some(status) = next_status(&pod, fate(&pod.name_any())) else { continue };
             // The resource version keeps a late write off a pod that has changed, or off a new pod with the same name.
             let patch = Patch::Merge(
@@ -80,7 +90,7 @@ fn refusal<T>(result: kube::Result<T>) -> Option<kube::Error> {
 }
 
 fn next_status(pod: &Pod, fate: Fate) -> Option<Value> {
-    let spec = pod.spec.as_ref().filter(|spec| spec.scheduler_name.as_deref() == Some(SCHEDULER))?;
+    let spec = pod.spec.as_ref()?;
     let phase = pod.status.as_ref().and_then(|status| status.phase.as_deref());
     if pod.metadata.deletion_timestamp.is_some() || phase != Some("Pending") {
         return None;

@@ -1,9 +1,10 @@
 //! The repository in which a scenario commits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use rollcheck_core::history::GitRefs;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
@@ -31,20 +32,22 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Git {
     dir: PathBuf,
-    head: Option<String>,
+    /// The newest published commit of each branch.
+    heads: BTreeMap<String, String>,
 }
 
 impl Git {
     pub async fn init(dir: &Path) -> Result<Self, Error> {
-        let git = Self { dir: dir.to_owned(), head: None };
+        let git = Self { dir: dir.to_owned(), heads: BTreeMap::new() };
         git.run(&["init", "--quiet", "--bare", "--template=", "--initial-branch=main"], b"").await?;
         Ok(git)
     }
 
-    /// Stores and tags a commit without moving the branch, and returns its SHA.
+    /// Stores and tags a commit without moving the branch, and returns its SHA. A new branch starts from main.
     pub async fn prepare(
         &self,
         name: &str,
+        branch: &str,
         files: &BTreeMap<String, String>,
         remove: &[String],
     ) -> Result<String, Error> {
@@ -52,7 +55,7 @@ impl Git {
         let mut stream = format!("commit refs/tags/{name}\nmark :1\n");
         stream += "committer rollcheck <rollcheck@example.invalid> now\n";
         stream += &data(name);
-        if let Some(parent) = &self.head {
+        if let Some(parent) = self.heads.get(branch).or(self.heads.get("main")) {
             stream += &format!("from {parent}\n");
         }
         for path in remove {
@@ -65,9 +68,13 @@ impl Git {
         self.run(&["fast-import", "--quiet", "--date-format=now"], stream.as_bytes()).await
     }
 
-    pub async fn publish(&mut self, sha: String) -> Result<(), Error> {
-        self.run(&["update-ref", "refs/heads/main", &sha], b"").await?;
-        self.head = Some(sha);
+    /// Moves the branch and the tags to a commit, all at once.
+    pub async fn publish(&mut self, sha: String, refs: &GitRefs) -> Result<(), Error> {
+        let tags = refs.tags.iter().map(|tag| format!("tags/{tag}"));
+        let all = BTreeSet::from_iter(tags.chain([format!("heads/{}", refs.branch())]));
+        let updates: String = all.iter().map(|name| format!("update refs/{name} {sha}\n")).collect();
+        self.run(&["update-ref", "--stdin"], updates.as_bytes()).await?;
+        self.heads.insert(refs.branch().to_owned(), sha);
         Ok(())
     }
 
@@ -82,7 +89,7 @@ impl Git {
         let tree = self.run(&["write-tree"], b"").await?;
         let author = ["-c", "user.name=rollcheck", "-c", "user.email=rollcheck@example.invalid"];
         let sha = self.run(&[&author[..], &["commit-tree", "-m", "checkout", &tree]].concat(), b"").await?;
-        self.publish(sha).await
+        self.publish(sha, &GitRefs::default()).await
     }
 
     async fn run(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
@@ -112,20 +119,11 @@ impl Git {
     }
 }
 
-/// The name and the SHA of each commit on the branch, oldest first.
-pub async fn log(dir: &Path) -> Result<Vec<(String, String)>, Error> {
-    let git = Git { dir: dir.to_owned(), head: None };
-    let log = git.run(&["log", "--reverse", "--format=%s %H", "refs/heads/main"], b"").await?;
-    Ok(log
-        .lines()
-        .filter_map(|line| line.split_once(' '))
-        .map(|(name, sha)| (name.to_owned(), sha.to_owned()))
-        .collect())
-}
-
 /// The whole of a repository, as one stream.
 pub async fn bundle(dir: &Path) -> Result<Vec<u8>, Error> {
-    Git { dir: dir.to_owned(), head: None }.output(&["bundle", "create", "--quiet", "-", "--all"], b"").await
+    Git { dir: dir.to_owned(), heads: BTreeMap::new() }
+        .output(&["bundle", "create", "--quiet", "-", "--all"], b"")
+        .await
 }
 
 fn quoted(path: &str) -> String {
@@ -137,26 +135,26 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn the_log_gives_back_what_was_published_in_order() {
+    async fn branches_and_tags_move_only_when_a_commit_is_published() {
         let dir = tempfile::tempdir().unwrap();
         let mut git = Git::init(dir.path()).await.unwrap();
-        let mut made = Vec::new();
-        for (name, file, removed) in
-            [("A", "d é/a.yaml", None), ("B", "b", Some("d é/a.yaml")), ("C", "b", None)]
+        let prod = GitRefs { branch: Some("prod".into()), tags: vec!["v1.0.0".into()], repo: None };
+        let main = GitRefs::default();
+        for (name, refs, file, removed) in
+            [("A", &main, "d é/a.yaml", None), ("B", &prod, "b", Some("d é/a.yaml")), ("C", &main, "b", None)]
         {
-            let (files, remove) = (
-                BTreeMap::from([(file.into(), format!("{name}\r\n"))]),
-                Vec::from_iter(removed.map(String::from)),
-            );
-            let sha = git.prepare(name, &files, &remove).await.unwrap();
+            let files = BTreeMap::from([(file.into(), format!("{name}\r\n"))]);
+            let sha = git
+                .prepare(name, refs.branch(), &files, &Vec::from_iter(removed.map(String::from)))
+                .await
+                .unwrap();
             if name != "C" {
-                git.publish(sha.clone()).await.unwrap();
-                made.push((name.to_owned(), sha));
+                git.publish(sha, refs).await.unwrap();
             }
         }
-        assert_eq!(log(dir.path()).await.unwrap(), made);
         let show = async |what| git.output(&["show", what], b"").await;
-        assert_eq!(show("A:d é/a.yaml").await.unwrap(), b"A\r\n");
-        assert!(show("B:d é/a.yaml").await.is_err());
+        assert_eq!(show("C:d é/a.yaml").await.unwrap(), b"A\r\n");
+        assert_eq!(show("v1.0.0:b").await.unwrap(), b"B\r\n");
+        assert!(show("prod:d é/a.yaml").await.is_err() && show("main:b").await.is_err());
     }
 }

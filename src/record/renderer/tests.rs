@@ -40,21 +40,21 @@ async fn every_part_of_a_source_reaches_the_repo_server_and_no_content_comes_bac
     let cluster = backend::start(&Request::default(), &Progress::silent()).await.unwrap();
     let repository = cluster.facts().repositories.join("rc-render");
     let mut git = Git::init(&repository.dir).await.unwrap();
-    let mut commits = Vec::new();
+    let mut commits = rollcheck_core::trace::Commits::new(&repository.url);
     for (name, files) in [("A", &FILES[..]), ("B", &[("values/shared.yaml", "name: changed")])] {
         let files = files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect();
-        let sha = git.prepare(name, &files, &[]).await.unwrap();
-        git.publish(sha.clone()).await.unwrap();
-        commits.push((name.to_owned(), sha));
+        let sha = git.prepare(name, "main", &files, &[]).await.unwrap();
+        git.publish(sha.clone(), &Default::default()).await.unwrap();
+        commits.push(rollcheck_core::trace::Commit { name: name.to_owned(), sha, ..Default::default() });
     }
-    let renderer = Renderer::new(cluster.clone(), &repository.url);
+    let renderer = Renderer::new(cluster.clone());
     let render = async |mut sources: Value, known: usize| -> Rendering {
         for source in sources.as_array_mut().unwrap().iter_mut().filter(|own| own["repoURL"].is_null()) {
             source["repoURL"] = json!(repository.url);
         }
         let spec = json!({"project": "default", "destination": {"namespace": "web"}, "sources": sources});
         let view = argocd::application(&json!({"metadata": {"name": "app"}, "spec": spec}));
-        renderer.render(&view, &spec, &commits[..known]).await.unwrap()
+        renderer.render(&view, &spec, &commits, known).await.unwrap()
     };
 
     let helm = |helm: Value| json!([{"path": "chart", "helm": helm}]);

@@ -21,6 +21,9 @@ pub struct Facts {
     pub crds: String,
     /// An image with a shell, where there is a kubelet to run it.
     pub image: Option<String>,
+    /// Built-in kinds whose controllers do not run, so that their objects never get a status.
+    #[serde(default)]
+    pub idle_kinds: Vec<String>,
     /// The directory and URL under which every scenario's repository lies.
     pub repositories: Repository,
     pub kubeconfig: PathBuf,
@@ -47,6 +50,21 @@ pub struct Repository {
 impl Repository {
     pub fn join(&self, id: &str) -> Self {
         Self { dir: self.dir.join(id), url: format!("{}/{id}", self.url) }
+    }
+}
+
+/// A second cluster for Argo CD to deploy to.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Remote {
+    pub kubeconfig: PathBuf,
+    /// The `server` and the `config` of a Secret that adds it to Argo CD.
+    pub server: String,
+    pub config: String,
+}
+
+impl Remote {
+    pub async fn client(&self) -> Result<kube::Client, Error> {
+        Ok(super::kubeconfig::connect(&self.kubeconfig, None).await?.client)
     }
 }
 
@@ -88,6 +106,17 @@ pub trait Cluster: Send + Sync {
     async fn resume(&self, controller: Controller) -> Result<(), Error>;
     /// Kills the controller, paused or not, and returns once a new one runs.
     async fn restart(&self, controller: Controller) -> Result<(), Error>;
+    /// Holds back the controller's watch events for these resources, such as `deployments`, and lets all others
+    /// through. The first call restarts the controller behind a relay.
+    async fn lag(&self, _controller: Controller, _resources: Vec<String>) -> Result<(), Error> {
+        Err(Error::Unsuitable("only the local backend can hold back watch events".to_owned()))
+    }
+
+    /// Starts the second cluster, unless it runs already.
+    async fn remote(&self) -> Result<Remote, Error> {
+        Err(Error::Unsuitable("only the local backend has a second cluster".to_owned()))
+    }
+
     /// Runs the `argocd` CLI as an administrator.
     async fn argocd(&self, args: &[String]) -> Result<CliOutput, Error>;
     /// The command with which a person runs the `argocd` CLI against this cluster.

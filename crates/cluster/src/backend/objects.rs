@@ -12,8 +12,8 @@ pub const ARGOCD_API: &str = "argoproj.io/v1alpha1";
 /// On every object that the harness makes; its value is the id that is also in the object's name.
 pub const RUN_LABEL: &str = "rollcheck.dev/run";
 
-const CLUSTER_WIDE: [&str; 5] =
-    ["Namespace", "CustomResourceDefinition", "ClusterRole", "ClusterRoleBinding", "PriorityClass"];
+const CLUSTER_WIDE: [&str; 6] =
+    ["Namespace", "Node", "CustomResourceDefinition", "ClusterRole", "ClusterRoleBinding", "PriorityClass"];
 
 pub fn new_id() -> String {
     let mut random = rand::rng();

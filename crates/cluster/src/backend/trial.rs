@@ -20,7 +20,9 @@ impl Trial {
     /// Makes the empty repository that the application points at.
     pub async fn prepare(&self, repositories: &Repository) -> Result<(), Error> {
         let mut git = Git::init(&repositories.join(&self.id).dir).await?;
-        Ok(git.publish(git.prepare("trial", &Default::default(), &[]).await?).await?)
+        Ok(git
+            .publish(git.prepare("trial", "main", &Default::default(), &[]).await?, &Default::default())
+            .await?)
     }
 
     pub async fn begin(&self, repositories: &Repository) -> Result<(), Error> {

@@ -63,7 +63,7 @@ impl<'a> Forecast<'a> {
             Move::Open => self.shut = None,
             Move::Drift(name) => self.touch(&[*name]),
             Move::SyncByHand(name) => self.start(*name),
-            Move::Pause(_) | Move::Resume(_) | Move::Restart(_) => {}
+            Move::Pause(_) | Move::Resume(_) | Move::Restart(_) | Move::Lag(..) | Move::CatchUp => {}
         }
         self.come_to_rest();
     }

@@ -16,8 +16,17 @@ use super::state::State;
 const CANDIDATES: usize = 6;
 /// Enough for `maxUpdate: 2` to hold one back, with a step to follow. Each extra one slows every barrier round.
 const MOST_APPLICATIONS: usize = 4;
-/// Scenarios that pause or restart a controller are rare, since they cannot play side by side.
-const DISRUPTIVE_EVERY: usize = 10;
+/// Scenarios that hinder a controller or have a second cluster are few, since they cannot play side by side.
+const DISRUPTIVE_EVERY: usize = 6;
+
+/// The kinds on which a controller can lag and still answer a refresh.
+const LAGS: [(Controller, &str); 5] = [
+    (Controller::ApplicationSet, "Application"),
+    (Controller::ApplicationSet, "Application"),
+    (Controller::Application, "Deployment"),
+    (Controller::Application, "ConfigMap"),
+    (Controller::Application, "Job"),
+];
 
 type Situation = (State, Option<Discriminant<Move>>);
 
@@ -96,6 +105,8 @@ impl Dice {
             let size = self.pick(&[0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 3])?;
             apps.extend((1..=size).map(|number| self.app(Name { env, number }, has_tiers)));
         }
+        let remote_env = is_disruptive.then(|| self.maybe(40, envs)).flatten();
+        apps.iter_mut().for_each(|app| app.is_remote = Some(app.name.env) == remote_env);
         let policy = self.maybe(25, &[Policy::Automated, Policy::Pruning, Policy::Pruning]);
         let mut generated =
             GeneratedScenario { apps, stages, policy: policy.unwrap_or(Policy::Plain), moves: Vec::new() };
@@ -135,6 +146,7 @@ impl Dice {
             has_workload: self.percent(60),
             hook: self.maybe(20, &["PreSync", "Sync", "PostSync", "PostSync"]),
             extra: self.maybe(25, &extras),
+            is_remote: false,
         }
     }
 
@@ -183,7 +195,11 @@ impl Dice {
         let mut both = Controller::BOTH;
         both.shuffle(&mut self.0);
         let [one, other] = both;
-        let (before, after) = match self.0.random_range(0..4) {
+        let (before, after) = match self.0.random_range(0..10) {
+            4.. => (
+                self.pick(&LAGS).map(|(controller, kind)| Move::Lag(controller, kind)),
+                vec![Move::Settle, Move::CatchUp],
+            ),
             0 => (None, vec![Move::Restart(one)]),
             1 => (Some(Move::Pause(one)), vec![Move::Restart(one)]),
             2 => (Some(Move::Pause(one)), vec![Move::Resume(one)]),

@@ -33,6 +33,8 @@ pub struct App {
     pub has_workload: bool,
     pub hook: Option<&'static str>,
     pub extra: Option<Extra>,
+    /// It deploys to the second cluster.
+    pub is_remote: bool,
 }
 
 impl App {
@@ -119,11 +121,14 @@ pub enum Move {
     Pause(Controller),
     Resume(Controller),
     Restart(Controller),
+    /// The controller hears nothing of this kind until `CatchUp`.
+    Lag(Controller, &'static str),
+    CatchUp,
 }
 
 impl Move {
     pub fn is_disruptive(&self) -> bool {
-        matches!(self, Self::Pause(_) | Self::Resume(_) | Self::Restart(_))
+        matches!(self, Self::Pause(_) | Self::Resume(_) | Self::Restart(_) | Self::Lag(..) | Self::CatchUp)
     }
 }
 
@@ -145,7 +150,7 @@ impl GeneratedScenario {
                 return None;
             }
             // The runner ends each scenario with a `settle`.
-            for next in self.moves.iter().chain([&Move::Settle]) {
+            for next in self.moves.iter().chain([&Move::CatchUp, &Move::Settle]) {
                 stage.play(&self, next.clone());
             }
             let mut moves = stage.moves;
@@ -168,6 +173,7 @@ struct Setting {
     unborn: BTreeSet<Name>,
     paused: BTreeSet<Controller>,
     is_shut: bool,
+    is_lagging: bool,
 }
 
 impl Setting {
@@ -193,6 +199,7 @@ impl Setting {
             Move::Remove(name) => drop(self.present.remove(name)),
             Move::Shut { .. } | Move::Open => self.is_shut = next != Move::Open,
             Move::Pause(controller) => drop(self.paused.insert(*controller)),
+            Move::Lag(..) | Move::CatchUp => self.is_lagging = next != Move::CatchUp,
             Move::Resume(controller) | Move::Restart(controller) => drop(self.paused.remove(controller)),
             _ => {}
         }
@@ -230,6 +237,8 @@ impl Setting {
             Move::Drift(name) | Move::SyncByHand(name) => is_settled && self.present.contains(name),
             Move::Pause(controller) => !self.paused.contains(controller),
             Move::Resume(controller) => self.paused.contains(controller),
+            Move::Lag(..) => !self.is_lagging,
+            Move::CatchUp => self.is_lagging,
         }
     }
 }

@@ -20,7 +20,7 @@ impl GeneratedScenario {
 about: {about}
 basis: intent
 links: {links}
-
+{needs}
 files:
 {files}
 manifests:
@@ -40,11 +40,17 @@ manifests:
         spec:
           project: ${{id}}
           source: {{repoURL: "${{repo}}", targetRevision: main, path: "{{{{.app}}}}"}}
-          destination: {{server: "https://kubernetes.default.svc", namespace: "${{id}}"}}
+          destination: {{{destination}, namespace: "${{id}}"}}
           syncPolicy: {{retry: {{limit: 0}}{policy}}}
 
 steps:
 {steps}"#,
+            needs = if self.has_remote() { "needs: {remoteCluster: true}\n" } else { "" },
+            destination = if self.has_remote() {
+                r#"name: "{{.cluster}}""#
+            } else {
+                r#"server: "https://kubernetes.default.svc""#
+            },
             about = serde_json::json!(about),
             links = serde_json::json!(links),
             files = indented("  ", files),
@@ -52,6 +58,10 @@ steps:
             stages = indented("            - ", self.stages.iter().map(stage)),
             steps = indented("  - ", self.steps()),
         )
+    }
+
+    fn has_remote(&self) -> bool {
+        self.apps.iter().any(|app| app.is_remote)
     }
 
     fn files(&self, app: &App) -> Vec<String> {
@@ -86,7 +96,14 @@ steps:
                 self.apps.iter().filter(|app| present.contains(&app.name) && app.tier.is_some() == has_tier);
             let elements = listed(apps.map(|app| {
                 let tier = app.tier.map(|tier| format!(", tier: {tier}")).unwrap_or_default();
-                format!("{{app: {}, env: {}{tier}}}", app.name, app.name.env)
+                let cluster = if app.is_remote {
+                    ", cluster: remote"
+                } else if self.has_remote() {
+                    ", cluster: in-cluster"
+                } else {
+                    ""
+                };
+                format!("{{app: {}, env: {}{tier}{cluster}}}", app.name, app.name.env)
             }));
             let template = r#", template: {metadata: {labels: {tier: "{{.tier}}"}}, spec: {project: "${id}", destination: {}}}"#;
             (!elements.is_empty())
@@ -148,7 +165,12 @@ steps:
                     windows(&format!(r#"[{{kind: {when}, duration: 1h, applications: ["{whom}"]{manual}}}]"#))
                 }
                 Move::Open => windows("null"),
-                Move::Drift(name) => format!("delete: ConfigMap/{name}-config"),
+                Move::Drift(name) => {
+                    let is_remote = self.app(*name).is_some_and(|app| app.is_remote);
+                    format!("delete: ConfigMap/{name}-config{}", if is_remote { "@remote" } else { "" })
+                }
+                Move::Lag(controller, kind) => format!("lag: {{controller: {controller}, kind: {kind}}}"),
+                Move::CatchUp => "catchUp".to_owned(),
                 Move::SyncByHand(name) => patch(
                     &format!("Application/${{id}}-{name}"),
                     "{operation: {initiatedBy: {username: admin}, sync: {}}, status: {operationState: null}}",

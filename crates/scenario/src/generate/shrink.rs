@@ -67,6 +67,7 @@ pub fn cuts(generated: &GeneratedScenario) -> Vec<GeneratedScenario> {
         cuts.extend(cut.tidied().filter(|cut| cut != generated && !cuts.contains(cut)));
     };
     offer(&|cut| cut.moves.retain(|own| !own.is_disruptive()));
+    offer(&|cut| cut.apps.iter_mut().for_each(|app| app.is_remote = false));
     offer(&|cut| {
         cut.stages.retain(|stage| generated.apps.iter().any(|app| step_selects(&stage.spec(), &app.view())));
     });

@@ -21,7 +21,7 @@ fn a_seed_always_gives_the_same_scenarios_and_another_seed_others() {
 #[test]
 fn every_scenario_and_every_cut_of_it_is_a_valid_fixture() {
     for (index, generated) in Generator::new(2).take(200).enumerate() {
-        let cuts = if index % 10 == 9 { cuts(&generated) } else { Vec::new() };
+        let cuts = if index % 12 == 11 { cuts(&generated) } else { Vec::new() };
         for text in
             cuts.iter().chain([&generated]).map(|generated| generated.fixture("It says: \"so\".", &[]))
         {
@@ -42,7 +42,7 @@ fn no_generated_file_begins_with_a_brace() {
 fn scenarios_use_the_whole_vocabulary() {
     let all = texts(3, 200).concat();
     let words = "NotIn tier maxUpdate: 50% hold: fail: release: -hook PreSync PostSync refresh: recurse generators: \
-                 allow, deny, manualSync Prune=false IgnoreExtraneous SkipDryRun remove: delete: admin pause: restart:";
+                 allow, deny, manualSync Prune=false IgnoreExtraneous SkipDryRun remove: delete: admin pause: restart: lag: catchUp remote";
     assert_eq!(Vec::from_iter(words.split(' ').filter(|word| !all.contains(word))), [""; 0]);
 }
 

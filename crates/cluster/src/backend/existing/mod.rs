@@ -36,6 +36,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
         }
     };
     let facts = Facts {
+        idle_kinds: Vec::new(),
         argocd,
         kubernetes,
         namespace: place.namespace,

@@ -10,7 +10,7 @@ use tokio::net::UnixStream;
 
 use super::Entry;
 use super::protocol::{Act, Attachment, Call, Connection, Generation, receive, send};
-use crate::backend::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered, kubeconfig};
+use crate::backend::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Remote, Rendered, kubeconfig};
 
 /// The keeper does not answer while it replaces a cluster, which on kind takes over a minute.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(180);
@@ -92,6 +92,14 @@ impl Cluster for Kept {
 
     async fn restart(&self, controller: Controller) -> Result<(), Error> {
         self.act(Act::Restart(controller)).await
+    }
+
+    async fn lag(&self, controller: Controller, resources: Vec<String>) -> Result<(), Error> {
+        self.act(Act::Lag(controller, resources)).await
+    }
+
+    async fn remote(&self) -> Result<Remote, Error> {
+        self.act(Act::Remote).await
     }
 
     async fn argocd(&self, args: &[String]) -> Result<CliOutput, Error> {

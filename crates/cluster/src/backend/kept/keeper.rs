@@ -101,6 +101,8 @@ impl Keeper<'_> {
             Act::Pause(controller) => encode(cluster.pause(controller).await),
             Act::Resume(controller) => encode(cluster.resume(controller).await),
             Act::Restart(controller) => encode(cluster.restart(controller).await),
+            Act::Lag(controller, resources) => encode(cluster.lag(controller, resources).await),
+            Act::Remote => encode(cluster.remote().await),
             Act::Argocd(args) => encode(cluster.argocd(&args).await),
             Act::ArgocdCommand => encode(cluster.argocd_command().await),
             Act::Fault => encode(Ok(cluster.fault().await)),

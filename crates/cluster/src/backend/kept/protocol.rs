@@ -34,6 +34,8 @@ pub enum Act {
     Pause(Controller),
     Resume(Controller),
     Restart(Controller),
+    Lag(Controller, Vec<String>),
+    Remote,
     Argocd(Vec<String>),
     ArgocdCommand,
     Fault,

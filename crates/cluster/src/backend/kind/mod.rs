@@ -42,6 +42,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
     let pods = install::run(&place, &installation, &repositories, progress).await?;
 
     let facts = Facts {
+        idle_kinds: Vec::new(),
         argocd: installed::argocd_version(&pods).await?,
         kubernetes: place.kubernetes_version().await?,
         namespace: NAMESPACE.to_owned(),

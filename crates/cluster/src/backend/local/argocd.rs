@@ -52,6 +52,10 @@ impl Argocd {
     pub fn start_controller(&self, supervisor: &Supervisor, controller: Controller) -> Result<(), Error> {
         let mut command = self.component(supervisor, &format!("argocd-{controller}"));
         command.arg("--repo-server-plaintext");
+        let behind_relay = supervisor.path(&relayed_kubeconfig(controller));
+        if behind_relay.exists() {
+            command.env("KUBECONFIG", behind_relay);
+        }
         match controller {
             // Its metrics listener takes no address and cannot be turned off.
             Controller::Application => command
@@ -97,6 +101,8 @@ impl Argocd {
         let mut command = self.component(supervisor, "argocd-repo-server");
         // The socket's default is one path in /tmp, which clusters would fight over.
         command.args(listen_on(port)).arg("--disable-tls").env("ARGOCD_ASK_PASS_SOCK", "askpass.sock");
+        // At `info` it logs each call three times, with the whole request.
+        command.env("ARGOCD_REPO_SERVER_LOGLEVEL", "warn");
         command
     }
 
@@ -106,6 +112,8 @@ impl Argocd {
         command
             .env("ARGOCD_FAKE_IN_CLUSTER", "true")
             .env("ARGOCD_GPG_ENABLED", "false")
+            // Its log has the same, and each Event is a write to the API server.
+            .env("ARGOCD_ENABLE_K8S_EVENT", "none")
             .env("ARGOCD_RECONCILIATION_TIMEOUT", BEYOND_ANY_RUN)
             .env("ARGOCD_RECONCILIATION_JITTER", "0s")
             .env("REDIS_SERVER", format!("127.0.0.1:{}", self.valkey_port))
@@ -115,6 +123,11 @@ impl Argocd {
         }
         command
     }
+}
+
+/// If this file is in the private directory, the controller reaches the API server through it.
+pub fn relayed_kubeconfig(controller: Controller) -> String {
+    format!("{controller}-kubeconfig")
 }
 
 /// Asks the program itself, which also shows that it is Argo CD and runs here.

@@ -18,8 +18,11 @@ pub fn secret(supervisor: &Supervisor) -> String {
 }
 
 /// What a client needs to trust the API server and to be its administrator.
+#[derive(Clone)]
 pub struct Credentials {
-    certificate: String,
+    pub certificate: String,
+    /// The key of the certificate, with which a relay answers for the API server.
+    pub key: String,
     token: String,
 }
 
@@ -28,9 +31,13 @@ impl Credentials {
     pub fn create(supervisor: &Supervisor) -> Result<Self, Error> {
         let serving = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).map_err(failed)?;
         let accounts = rcgen::KeyPair::generate().map_err(failed)?;
-        let credentials = Self { certificate: serving.cert.pem(), token: secret(supervisor) };
+        let credentials = Self {
+            certificate: serving.cert.pem(),
+            key: serving.signing_key.serialize_pem(),
+            token: secret(supervisor),
+        };
         supervisor.write("serving.crt", &credentials.certificate)?;
-        supervisor.write("serving.key", &serving.signing_key.serialize_pem())?;
+        supervisor.write("serving.key", &credentials.key)?;
         supervisor.write("accounts.key", &accounts.serialize_pem())?;
         supervisor.write("accounts.pub", &accounts.public_key_pem())?;
         supervisor.write("tokens.csv", &format!("{},admin,admin,system:masters\n", credentials.token))?;
@@ -57,6 +64,12 @@ impl Credentials {
             "users": [{"name": "admin", "user": {"token": self.token}}],
         })
         .to_string()
+    }
+
+    /// The `config` of an Argo CD cluster Secret.
+    pub fn cluster_config(&self) -> String {
+        let authority = ByteString(self.certificate.clone().into_bytes());
+        json!({"bearerToken": self.token, "tlsClientConfig": {"caData": authority}}).to_string()
     }
 
     pub async fn client(&self, port: u16) -> Result<kube::Client, Error> {

@@ -2,28 +2,47 @@
 
 use std::path::Path;
 
+use serde_json::json;
+
 use super::credentials::Credentials;
 use super::port;
 use super::supervisor::Supervisor;
 use crate::backend::Error;
+use crate::backend::objects::Place;
 use crate::net::causes;
 
 pub const CONTROLLER_MANAGER: &str = "kube-controller-manager";
+
+/// Those that Argo CD's health checks, hooks and deletions depend on.
+const CONTROLLERS: &str = "garbagecollector,namespace,deployment,replicaset,statefulset,daemonset,job,cronjob,\
+                           ttl-after-finished,pvc-protection";
+
+/// The kinds that Argo CD reads a status of, and whose controllers are not among those.
+pub const IDLE_KINDS: [&str; 2] = ["HorizontalPodAutoscaler", "PodDisruptionBudget"];
+
+/// Starts the names of the second cluster's components and files.
+pub const REMOTE: &str = "remote-";
 
 // etcd wants HOST:PORT even for a socket, and takes it as a file name in its working directory. A relative
 // name also stays within the length limit of socket paths, wherever the private directory is.
 const ETCD_CLIENTS: &str = "etcd-clients:0";
 const ETCD_PEERS: &str = "etcd-peers:0";
 
-/// Returns a client of the ready API server, and leaves its kubeconfig in the private directory.
-pub async fn start_api(supervisor: &Supervisor, tools: &Path) -> Result<kube::Client, Error> {
-    start_etcd(supervisor, tools).await?;
-    let credentials = Credentials::create(supervisor)?;
+/// Returns the port and a client of the ready API server, and leaves its kubeconfig in the private directory.
+///
+/// `cluster` is empty, or [`REMOTE`]. Both keep their objects in one etcd, so that their resource versions can be compared.
+pub async fn start_api(
+    supervisor: &Supervisor,
+    tools: &Path,
+    credentials: &Credentials,
+    cluster: &str,
+) -> Result<(u16, kube::Client), Error> {
     let command = |port| {
         let mut command = supervisor.command(tools.join("kube-apiserver"));
         command
             .arg(format!("--secure-port={port}"))
             .arg(format!("--etcd-servers=unix://{ETCD_CLIENTS}"))
+            .arg(format!("--etcd-prefix=/{cluster}registry"))
             .args([
                 "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1",
@@ -36,8 +55,8 @@ pub async fn start_api(supervisor: &Supervisor, tools: &Path) -> Result<kube::Cl
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-account-key-file=accounts.pub",
                 "--service-account-signing-key-file=accounts.key",
-                // No controller makes the accounts that this would demand of every pod.
-                "--disable-admission-plugins=ServiceAccount",
+                // No controller makes the accounts that the first demands of every pod, or lifts the second's taint.
+                "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
                 "--enable-priority-and-fairness=false",
                 "--profiling=false",
             ]);
@@ -51,26 +70,29 @@ pub async fn start_api(supervisor: &Supervisor, tools: &Path) -> Result<kube::Cl
         client.request_text(request).await.map_err(|error| causes(&error))?;
         Ok(client)
     };
-    let (port, client) = supervisor.serve("kube-apiserver", command, ready).await?;
-    supervisor.write("kubeconfig", &credentials.kubeconfig(port))?;
-    Ok(client)
+    let (port, client) = supervisor.serve(&format!("{cluster}kube-apiserver"), command, ready).await?;
+    supervisor.write(&format!("{cluster}kubeconfig"), &credentials.kubeconfig(port))?;
+    // A DaemonSet needs a node to make a pod for. No kubelet stands behind this one.
+    let node = json!({"name": "rollcheck", "labels": {"kubernetes.io/os": "linux"}});
+    Place::own(&client).create(json!({"apiVersion": "v1", "kind": "Node", "metadata": node})).await?;
+    Ok((port, client))
 }
 
 /// Start it after the CRDs: its garbage collector looks for new kinds only every 30 s.
-pub fn start_controllers(supervisor: &Supervisor, tools: &Path) -> Result<(), Error> {
+pub fn start_controllers(supervisor: &Supervisor, tools: &Path, cluster: &str) -> Result<(), Error> {
     let mut command = supervisor.command(tools.join(CONTROLLER_MANAGER));
     command.args([
-        "--kubeconfig=kubeconfig",
-        "--controllers=garbagecollector,namespace,deployment,replicaset,job",
+        &format!("--kubeconfig={cluster}kubeconfig"),
+        &format!("--controllers={CONTROLLERS}"),
         "--leader-elect=false",
         "--secure-port=0",
         "--kube-api-qps=500",
         "--kube-api-burst=1000",
     ]);
-    supervisor.start(CONTROLLER_MANAGER, command)
+    supervisor.start(&format!("{cluster}{CONTROLLER_MANAGER}"), command)
 }
 
-async fn start_etcd(supervisor: &Supervisor, tools: &Path) -> Result<(), Error> {
+pub async fn start_etcd(supervisor: &Supervisor, tools: &Path) -> Result<(), Error> {
     let mut command = supervisor.command(tools.join("etcd"));
     command
         .args(["--name=local", "--data-dir=etcd", "--unsafe-no-fsync", "--logger=zap"])

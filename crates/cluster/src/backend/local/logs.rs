@@ -1,7 +1,7 @@
 //! The components' log files, and the credentials that must not leave with them.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,6 +10,8 @@ use crate::backend::excerpt::last_words;
 
 /// Enough to reach back over a dump of every goroutine to the panic that caused it.
 const SEARCHED_BYTES: u64 = 1 << 20;
+
+const COPIED_BYTES: u64 = 1 << 18;
 
 #[derive(Debug, Clone)]
 pub struct Logs {
@@ -31,7 +33,9 @@ impl Logs {
     pub fn redact(&self, bytes: &[u8]) -> String {
         let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
         let text = String::from_utf8_lossy(bytes).into_owned();
-        secrets.iter().fold(text, |text, secret| text.replace(secret, "[redacted]"))
+        let present =
+            secrets.iter().filter(|secret| memchr::memmem::find(bytes, secret.as_bytes()).is_some());
+        present.fold(text, |text, secret| text.replace(secret, "[redacted]"))
     }
 
     /// A restarted component continues its predecessor's log, so that marks stay valid.
@@ -52,11 +56,16 @@ impl Logs {
         fs::create_dir_all(dir)?;
         for (component, end) in self.marks() {
             let start = marks.get(&component).copied().unwrap_or(0);
-            let mut copy = BufWriter::new(File::create(dir.join(format!("{component}.log")))?);
-            for line in BufReader::new(self.open(&component, start, end)?).split(b'\n') {
-                writeln!(copy, "{}", self.redact(&line?))?;
+            let mut copy = File::create(dir.join(format!("{component}.log")))?;
+            let (mut log, mut lines) = (BufReader::new(self.open(&component, start, end)?), Vec::new());
+            // Whole lines, so that no secret is split.
+            while (&mut log).take(COPIED_BYTES).read_to_end(&mut lines)?
+                + log.read_until(b'\n', &mut lines)?
+                > 0
+            {
+                copy.write_all(self.redact(&lines).as_bytes())?;
+                lines.clear();
             }
-            copy.flush()?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod objects;
 mod port;
 mod process;
 mod readiness;
+mod relay;
 mod seal;
 mod session;
 mod startup;
@@ -15,26 +16,40 @@ mod supervisor;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use nix::sys::signal::Signal;
 use rollcheck_core::history::Controller;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use self::argocd::Argocd;
+use self::credentials::Credentials;
+use self::kubernetes::REMOTE;
+use self::relay::{Gate, Relay};
 use self::session::Session;
 pub use self::startup::{locate, start};
 use self::supervisor::Supervisor;
 use super::objects::NAMESPACE;
-use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered};
+use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Remote, Rendered};
 
 pub struct Local {
     supervisor: Arc<Supervisor>,
     client: kube::Client,
     facts: Facts,
     argocd: Argocd,
+    /// The API server's port.
+    port: u16,
+    tools: PathBuf,
+    credentials: Credentials,
+    /// One for each controller, in the order of [`Controller::BOTH`].
+    gates: [Gate; 2],
+    /// Started on first use, like the second cluster, since they cost CPU time that most scenarios can do without.
+    relays: Mutex<BTreeMap<Controller, Relay>>,
+    remote: OnceCell<Relay>,
     /// Opened on first use: most scenarios never need Argo CD's API server.
     session: OnceCell<Session>,
     /// Why it was stopped, for the scenarios that were still playing.
@@ -84,6 +99,32 @@ impl Cluster for Local {
 
     async fn restart(&self, controller: Controller) -> Result<(), Error> {
         self.argocd.start_controller(&self.supervisor, controller)
+    }
+
+    async fn lag(&self, controller: Controller, resources: Vec<String>) -> Result<(), Error> {
+        let gate = &self.gates[controller as usize];
+        gate.send_replace(resources);
+        if let Entry::Vacant(slot) = self.relays.lock().await.entry(controller) {
+            let relay = slot.insert(Relay::start(self.port, &self.credentials, gate).await?);
+            self.supervisor
+                .write(&argocd::relayed_kubeconfig(controller), &self.credentials.kubeconfig(relay.port))?;
+            self.restart(controller).await?;
+        }
+        Ok(())
+    }
+
+    async fn remote(&self) -> Result<Remote, Error> {
+        let start = async || {
+            let (port, _) =
+                kubernetes::start_api(&self.supervisor, &self.tools, &self.credentials, REMOTE).await?;
+            kubernetes::start_controllers(&self.supervisor, &self.tools, REMOTE)?;
+            Relay::start(port, &self.credentials, &self.gates[Controller::Application as usize]).await
+        };
+        Ok(Remote {
+            server: format!("https://127.0.0.1:{}", self.remote.get_or_try_init(start).await?.port),
+            kubeconfig: self.supervisor.path(&format!("{REMOTE}kubeconfig")),
+            config: self.credentials.cluster_config(),
+        })
     }
 
     async fn argocd(&self, args: &[String]) -> Result<CliOutput, Error> {

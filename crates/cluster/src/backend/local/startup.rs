@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rollcheck_core::history::Controller;
 
 use super::argocd::{self, Argocd};
+use super::credentials::Credentials;
 use super::supervisor::Supervisor;
 use super::{Local, NAMESPACE, kubernetes, objects, readiness};
 use crate::backend::manifest::Manifest;
@@ -32,9 +33,12 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         None => format!("Starting Kubernetes and Argo CD {}", request.argocd),
     });
     let supervisor = Arc::new(Supervisor::new(&tools)?);
+    let credentials = Credentials::create(&supervisor)?;
     let api = async {
-        let place = Place::own(&kubernetes::start_api(&supervisor, &tools).await?);
-        objects::install(&supervisor, &place, manifest.as_ref()).await.map(|()| place)
+        kubernetes::start_etcd(&supervisor, &tools).await?;
+        let (port, client) = kubernetes::start_api(&supervisor, &tools, &credentials, "").await?;
+        let place = Place::own(&client);
+        objects::install(&supervisor, &place, manifest.as_ref()).await.map(|()| (port, place))
     };
     let services = async {
         let version = argocd::version(&supervisor, &binary).await;
@@ -43,9 +47,9 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
     };
     let all = async {
         activity.detail("API server");
-        let (place, (argocd, version)) = tokio::try_join!(api, services)?;
+        let ((port, place), (argocd, version)) = tokio::try_join!(api, services)?;
         activity.detail("controllers");
-        kubernetes::start_controllers(&supervisor, &tools)?;
+        kubernetes::start_controllers(&supervisor, &tools, "")?;
         for controller in Controller::BOTH {
             argocd.start_controller(&supervisor, controller)?;
         }
@@ -58,6 +62,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
             namespace: NAMESPACE.into(),
             crds: if manifest.is_some() { "upstream" } else { "schemaless" }.into(),
             image: None,
+            idle_kinds: kubernetes::IDLE_KINDS.map(String::from).into(),
             repositories,
             kubeconfig: supervisor.path("kubeconfig"),
             context: None,
@@ -67,6 +72,12 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
             client: place.client,
             facts,
             argocd,
+            port,
+            tools: tools.clone(),
+            credentials: credentials.clone(),
+            gates: Default::default(),
+            relays: Default::default(),
+            remote: Default::default(),
             session: Default::default(),
             last_fault: Default::default(),
         })

@@ -81,6 +81,8 @@ impl Supervisor {
             .env("KUBECONFIG", self.path("kubeconfig"))
             // Go's default collects garbage three times as often, and runs are limited by CPU.
             .env("GOGC", "300")
+            // Memory that Go has freed stays mapped until the kernel needs it, which saves faulting it in again.
+            .env("GODEBUG", "madvdontneed=0")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
