@@ -102,7 +102,9 @@ mod tests {
             Member { app, retry: Value::Null }
         };
         let succeeded = OperationState { phase: Phase::Succeeded, ..OperationState::default() };
+        let resynced = Default::default();
         let observed = ObservedSet {
+            resynced: &resynced,
             steps: vec![StepSpec { max_update: Some("1".into()), ..StepSpec::default() }],
             prune: false,
             members: vec![member("site1", None), member("site2", Some(succeeded))],

@@ -21,9 +21,9 @@ const SET_WRITES: u64 = 3;
 const REFRESHES_AT_ONCE: usize = 32;
 
 impl Player<'_> {
-    /// Skips a controller that would not answer. Such a round proves nothing, so it is not logged.
+    /// Skips a controller that would not answer. With one paused, the round proves nothing and is not logged.
     pub async fn barrier(&self, purpose: Purpose) -> Result<(), Error> {
-        let is_whole = self.both_hear();
+        let is_whole = self.paused.is_empty();
         if is_whole {
             self.journal.log(Event::BarrierBegan { purpose });
         }

@@ -2,7 +2,6 @@
 
 use futures::future::try_join_all;
 use rollcheck_core::history::{Controller, Event};
-use rollcheck_scenario::fixture::is_deaf;
 
 use super::Error;
 use super::play::Player;
@@ -25,14 +24,13 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// Whether the controller would answer a refresh.
+    /// Whether the controller would answer a refresh, which is an annotation on an object of its own kind.
     pub fn hears(&self, controller: Controller) -> bool {
-        let lags = &self.journal.state().trace.lags;
+        let kind = match controller {
+            Controller::Application => "Application",
+            Controller::ApplicationSet => "ApplicationSet",
+        };
         !self.paused.contains(&controller)
-            && !lags.iter().any(|(own, kind)| *own == controller && is_deaf(controller, kind))
-    }
-
-    pub fn both_hear(&self) -> bool {
-        Controller::BOTH.into_iter().all(|controller| self.hears(controller))
+            && !self.journal.state().trace.lags.contains(&(controller, kind.to_owned()))
     }
 }

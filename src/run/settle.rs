@@ -37,7 +37,7 @@ impl Player<'_> {
             let has_stood_still = self.journal.state().trace.has_stood_still();
             let Some(unmet) = self.first_unmet(condition).await? else { return Ok(None) };
             self.activity.detail(&format!("waiting, as {unmet}"));
-            let may_nudge = nudge && self.both_hear();
+            let may_nudge = nudge && self.paused.is_empty();
             if may_nudge && has_stood_still && self.journal.settle() {
                 return Ok(Some(unmet));
             }

@@ -132,6 +132,7 @@ fn request(raw: &Value) -> Request {
         automated: raw["initiatedBy"]["automated"] == true,
         prune: raw["sync"]["prune"] == true,
         partial: raw["sync"]["dryRun"] == true || !list(&raw["sync"]["resources"]).is_empty(),
+        options: lenient(&raw["sync"]["syncOptions"]),
         skips_hooks: raw["sync"]["syncStrategy"]["apply"].is_object(),
         pinned: ["revision", "revisions", "manifests", "source", "sources"]
             .iter()

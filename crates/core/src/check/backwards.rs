@@ -21,7 +21,9 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
     for app in trace.applications.values() {
         let mut earlier_writes: HashMap<&Key, Vec<AppliedWrite>> = HashMap::new();
         for operation in &app.operations {
-            for applied in operation.listed_writes(&trace.objects).into_iter().filter(shows_its_change) {
+            for applied in
+                operation.listed_writes(&trace.objects).into_iter().filter(|own| !is_hook_deletion(own))
+            {
                 let earlier = earlier_writes.entry(applied.key).or_default();
                 if operation.names_revision {
                     // What it wrote need not be any of the application's generations.
@@ -53,9 +55,9 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
     }
 }
 
-/// A hook is deleted whatever the change, and generation 0 is a revision that the history cannot place.
-fn shows_its_change(applied: &AppliedWrite) -> bool {
-    applied.sync_result.generation > 0 && !(applied.write.deletes && applied.write.marks.hook.is_some())
+/// A hook is deleted whatever the change.
+fn is_hook_deletion(applied: &AppliedWrite) -> bool {
+    applied.write.deletes && applied.write.marks.hook.is_some()
 }
 
 /// The digest of the object's manifest in the change that the sync reports. Format 1 has none.
@@ -73,7 +75,8 @@ fn gone_back_to(
 ) -> Option<Generation> {
     let (before, generation) = (earlier.last()?, applied.sync_result.generation);
     let is_same_manifest = manifest(applied).is_some() && manifest(applied) == manifest(before);
-    if generation < before.sync_result.generation && !is_same_manifest {
+    // Generation 0 is a revision that the history cannot place.
+    if (1..before.sync_result.generation).contains(&generation) && !is_same_manifest {
         return Some(generation);
     }
     let is_blurred = BLURRING_OPTIONS
@@ -84,7 +87,8 @@ fn gone_back_to(
         .iter()
         .rfind(|own| own.write.digest == applied.write.digest)
         .filter(|_| is_update && !is_blurred)?;
-    let is_other_manifest = manifest(twin).zip(manifest(applied)).is_some_and(|(old, new)| old != new);
+    let is_other_manifest = applied.sync_result.output.is_some()
+        && manifest(twin).is_some_and(|old| manifest(applied) != Some(old));
     Some(twin.sync_result.generation)
         .filter(|older| is_other_manifest && *older < before.sync_result.generation)
 }

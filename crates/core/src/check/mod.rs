@@ -75,6 +75,7 @@ pub fn judge(history: &History) -> Judgement {
     backwards::check(&trace, &mut findings);
     hooks::check(&trace, &mut findings);
     unasked::check(&trace, &mut findings);
+    unasked::check_writes(&ledger, &mut findings);
 
     // A crash cuts the watches off, so some writes will lack a cause. That must not put the crash itself in doubt.
     let is_whole = matches!(replay.ending, Some(Ending::Finished | Ending::Unreached { .. }));

@@ -50,3 +50,13 @@ pub const LOST_HOOK: Fault = Fault(
     "hooks/beside-a-failed-resource",
     Some("retry"),
 );
+pub const SPINS: Fault =
+    Fault("a set's status never comes to rest", "rollout/idle-while-waiting", Some("automated"));
+pub const RETRIED: Fault =
+    Fault("a set starts a failed sync again and again", "rollout/retry-limit-zero", Some("automated"));
+pub const STALE_RESULT: Fault =
+    Fault("a sync takes over the result of the one before", "hooks/named-pre-sync", None);
+pub const STALE_HEALTH: Fault =
+    Fault("a wave begins on health from before the sync", "races/hook-on-stale-health", None);
+pub const DELETED: Fault =
+    Fault("an application is synced while it is being deleted", "deletion/synced-while-deleted", None);

@@ -2,6 +2,7 @@
 
 mod claims;
 pub mod faults;
+mod syncs;
 
 use self::claims::{is_taken_back, pending_since, status_loops};
 use self::faults::Fault;
@@ -33,6 +34,10 @@ pub fn of(violation: &Violation, history: &History) -> Option<Vec<Diagnosis>> {
     let whole = until(usize::MAX);
     let is_blamed = |name: &&String| Some(history.header.short(name)) == violation.application.as_deref();
     let name = whole.applications.keys().find(is_blamed)?;
+    if let Some(fault) = syncs::fault(violation, &whole, whole.applications.get(name)?) {
+        let application = history.header.short(name).to_owned();
+        return Some(vec![Diagnosis { application, faults: vec![fault], description: String::new() }]);
+    }
     let mut syncs = whole.applications.get(name)?.operations.iter();
     let cited = syncs.find(|own| violation.rule == Rule::Order && violation.lines.contains(&own.at.line));
     let trace = until(cited.map_or(last, |operation| operation.at.line));

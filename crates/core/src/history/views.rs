@@ -215,6 +215,8 @@ pub struct Request {
     pub prune: bool,
     /// A dry run, or a sync of chosen resources.
     pub partial: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
     /// It has the `apply` strategy, which runs no hooks.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub skips_hooks: bool,

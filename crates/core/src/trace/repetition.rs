@@ -46,11 +46,12 @@ impl ApplicationHistory {
             .take_while(|operation| operation.attempted() >= self.newest())
     }
 
-    /// How many of its recent syncs succeeded, and how many ended otherwise.
+    /// How many of its recent syncs succeeded at their first attempt, and how many ended otherwise.
     fn endings(&self) -> (usize, usize) {
-        let ends = self.recent_syncs().filter_map(|operation| operation.end);
-        let well = ends.clone().filter(|end| *end == End::Succeeded).count();
-        (well, ends.count() - well)
+        let ended = self.recent_syncs().filter(|operation| operation.end.is_some());
+        let well =
+            ended.clone().filter(|own| own.end == Some(End::Succeeded) && own.retries.is_empty()).count();
+        (well, ended.count() - well)
     }
 
     /// Its endings, capped so that a loop is no progress.

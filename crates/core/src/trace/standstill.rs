@@ -34,7 +34,8 @@ impl Trace {
         if self.is_finished() {
             return ClusterState::AtRest;
         }
-        let threshold = if self.could_be_slow() { HANG } else { STANDSTILL };
+        // No hang is judged while a controller lags.
+        let threshold = if self.lags.is_empty() && self.could_be_slow() { HANG } else { STANDSTILL };
         if quiet.clears(threshold) { ClusterState::Standstill(quiet) } else { ClusterState::Moving }
     }
 

@@ -19,7 +19,7 @@ const MOST_APPLICATIONS: usize = 4;
 /// Scenarios that hinder a controller or have a second cluster are few, since they cannot play side by side.
 const DISRUPTIVE_EVERY: usize = 6;
 
-/// The kinds on which a controller can lag and still answer a refresh.
+/// The kinds whose watch events bear on a rollout.
 const LAGS: [(Controller, &str); 5] = [
     (Controller::ApplicationSet, "Application"),
     (Controller::ApplicationSet, "Application"),

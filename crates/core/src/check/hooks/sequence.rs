@@ -1,6 +1,6 @@
 //! Whether a sync wrote its objects phase by phase and wave by wave, each when all before it had finished.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::check::Violation;
 use crate::check::findings::Findings;
@@ -26,7 +26,7 @@ const SKIPS: Promise =
 
 const ONCE: Promise = Promise {
     basis: Basis::Intent,
-    should: "One attempt at a sync runs a hook once in each of its phases.",
+    should: "One attempt at a sync runs a hook, or replaces a resource, once.",
     ..IN_PHASES
 };
 
@@ -80,21 +80,18 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, fin
 }
 
 fn run_twice(trace: &Trace, name: &str, writes: &[AppliedWrite]) -> Option<Violation> {
-    let hooks =
-        writes.iter().filter(|own| own.write.marks.hook.is_some() && own.write.marks.phases().len() == 1);
-    let (first, again) = hooks.clone().find_map(|first| {
-        let is_remade = |own: &&AppliedWrite| {
-            own.key == first.key
-                && trace
-                    .objects
-                    .writes_between(own.key, first.write.rv, own.write.rv.max(first.write.rv))
-                    .iter()
-                    .any(|write| write.deletes)
-        };
-        Some((first, hooks.clone().find(is_remade)?))
-    })?;
+    let once = writes.iter().filter(|own| own.write.marks.phases().len() == 1);
+    let mut firsts = HashMap::new();
+    let (first, again) =
+        once.map(|own| (*firsts.entry(own.key).or_insert(own), own)).find(|(first, own)| {
+            trace
+                .objects
+                .writes_between(own.key, first.write.rv, own.write.rv)
+                .iter()
+                .any(|write| write.deletes)
+        })?;
     let [one, other] = [first, again].map(|own| seconds(own.write.at.t));
-    let message = format!("one sync of {name} created its hook {} at {one}, and again at {other}", first.key);
+    let message = format!("one sync of {name} created {} at {one}, and again at {other}", first.key);
     Some(ONCE.broken(Some(name), message, &[first.write.at, again.write.at]))
 }
 

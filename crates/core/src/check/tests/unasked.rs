@@ -1,7 +1,7 @@
 use rstest::rstest;
 
-use super::scene::{Scene, argocd, by_auto_sync, config, outcome, synced};
-use crate::history::{AutoSync, Controller, Event, Rule, Verb};
+use super::scene::{Scene, argocd, by, by_auto_sync, config, outcome, synced};
+use crate::history::{AutoSync, Controller, Event, Request, Rule, Verb};
 
 const HEALING: AutoSync = AutoSync { self_heal: true, prune: false, allow_empty: false };
 
@@ -94,4 +94,21 @@ fn a_lagging_controller_is_not_blamed_for_standing_still() {
     lagging().push(lag(false)).deliver("prod").finish().assert_passes();
     lagging().push(lag(false)).finish().assert_breaks(Rule::Progress, "prod");
     lagging().finish().assert_inconclusive("before the cluster had settled");
+}
+
+#[rstest]
+fn a_sync_of_what_is_out_of_sync_leaves_the_rest_alone(#[values("Synced", "OutOfSync")] status: &str) {
+    let request = Request { options: vec!["ApplyOutOfSyncOnly=true".into()], ..by("admin") };
+    let mut scene = Scene::automated(AutoSync::default());
+    let judgement = scene.compare("app", status, "Healthy").sync_as("app", request).healthy("app").finish();
+    if status == "Synced" { judgement.assert_breaks(Rule::Unasked, "app") } else { judgement.assert_passes() }
+}
+
+#[rstest]
+fn a_sync_may_refuse_to_take_a_shared_resource(#[values(true, false)] refuses: bool) {
+    let request = Request { options: vec![format!("FailOnSharedResource={refuses}")], ..by("admin") };
+    let (mut scene, shared) = (Scene::automated(AutoSync::default()), config("app"));
+    scene.edit(&argocd("Application", "rival"), Verb::Apply).create("rival", None).start("rival", request);
+    let judgement = scene.write(&shared).report("rival", "Succeeded", &[synced(&shared)]).finish();
+    if refuses { judgement.assert_breaks(Rule::Unasked, "rival") } else { judgement.assert_passes() }
 }

@@ -1,5 +1,9 @@
 //! `unasked`: every sync that Argo CD starts by itself has a reason that the docs allow.
 
+mod writes;
+
+pub use writes::check_writes;
+
 use super::Violation;
 use super::findings::Findings;
 use super::violation::{AUTO_SYNC, PROGRESSIVE_SYNCS, Promise, seconds};
