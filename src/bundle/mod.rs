@@ -43,7 +43,7 @@ impl Bundle {
         let bindings = Bindings {
             id: header.id.clone(),
             repo: REPOSITORY.to_owned(),
-            remote: "https://remote.example.com".to_owned(),
+            remote: plain::REMOTE.to_owned(),
             argocd: header.namespace.clone(),
             image: "docker.io/library/busybox".to_owned(),
             started: header.started,

@@ -28,6 +28,17 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             yaml(&json!({"data": scenario.settings})),
         );
     }
+    if history
+        .records
+        .iter()
+        .any(|(_, record)| matches!(&record.event, Event::Application(view) if view.remote))
+    {
+        list.say(format!(
+        "Add a second cluster to Argo CD as `remote`, with the namespace {}. Its URL stands for {REMOTE} below, and a name \
+         that ends in @remote is that of an object there",
+        header.id
+    ));
+    }
     list.apply("groundwork", &setup(&scenario.manifests, &header.id, &header.namespace));
     list.commit(FIRST_COMMIT, &GitRefs::default(), &scenario.files, "");
     for (number, step) in (1..).zip(&scenario.steps) {
@@ -62,6 +73,9 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
     }
     list.steps
 }
+
+/// Stands for the URL of the second cluster.
+pub const REMOTE: &str = "https://remote.example.com";
 
 struct List<'a> {
     header: &'a Header,

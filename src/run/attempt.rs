@@ -10,9 +10,9 @@ use jiff::Timestamp;
 use rollcheck_cluster::backend::{Backend, Cluster, Remote, new_id};
 
 use rollcheck_cluster::progress::Activity;
-use rollcheck_core::history::{AT_REMOTE, Ending, Event, FORMAT, Header, Verdict};
+use rollcheck_core::history::{Ending, Event, FORMAT, Header, Verdict};
 use rollcheck_scenario::fixture::{Action, Bindings, MAX_APPLICATIONS, ObjectName, Scenario, setup};
-use serde_json::{Value, json};
+
 use tokio::sync::watch;
 use tokio::time::{interval, timeout};
 use tokio_util::sync::CancellationToken;
@@ -24,7 +24,7 @@ use super::pool::Lease;
 use super::settings::{self, Settings};
 use super::{Error, Job, Options, workload};
 use crate::controller::Live;
-use crate::record::{Clients, Journal, REMOTE_NAME, Renderer, Secrets, Watches};
+use crate::record::{Clients, Journal, Renderer, Secrets, Watches};
 use crate::report::{self, HISTORY_FILE, Outcome, Subject};
 
 const FAULT_POLL: Duration = Duration::from_millis(250);
@@ -73,11 +73,11 @@ impl Attempt<'_> {
         let mut undo = Settings::new();
         let played = async {
             settings::change(cluster, &scenario.settings, &mut undo).await?;
-            for manifest in setup(&scenario.manifests, &header.id, &header.namespace)
-                .into_iter()
-                .chain(remote.iter().flat_map(|own| remote_setup(own, &header)))
-            {
+            for manifest in setup(&scenario.manifests, &header.id, &header.namespace) {
                 objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
+            }
+            if let Some(remote) = &remote {
+                super::remote::add(remote, &objects).await?;
             }
             self.play(&header, &scenario, &journal, &objects, &so_far, stop).await
         };
@@ -214,6 +214,7 @@ impl Attempt<'_> {
             objects,
             fates,
             step: &so_far.step,
+            step_deadline: self.options.step_deadline,
         };
         let has_kubelet = cluster.facts().image.is_some();
         let drive = |is_remote| {
@@ -252,20 +253,6 @@ impl Attempt<'_> {
             None => Ending::Failed { cause: format!("{} failed: {}", fault.component, fault.detail) },
         })
     }
-}
-
-/// The run's namespace on the second cluster, and the Secret that adds that cluster to Argo CD.
-fn remote_setup(remote: &Remote, header: &Header) -> [Value; 2] {
-    let labels = json!({"argocd.argoproj.io/secret-type": "cluster"});
-    [
-        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": format!("{}{AT_REMOTE}", header.id)}}),
-        json!({
-            "apiVersion": "v1",
-            "kind": "Secret",
-            "metadata": {"name": format!("{}-{REMOTE_NAME}", header.id), "namespace": header.namespace, "labels": labels},
-            "stringData": {"name": REMOTE_NAME, "server": remote.server, "config": remote.config},
-        }),
-    ]
 }
 
 /// Redacts all but the `resource.*` settings, since any other may hold a client secret or a token.

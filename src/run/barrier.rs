@@ -66,7 +66,7 @@ impl Player<'_> {
                     .get(&target.key)
                     .is_some_and(|seen| seen.rv >= rv && (seen.is_gone || !seen.awaits_refresh))
             });
-            if timeout(ASK_AGAIN, answered).await.is_ok() {
+            if !self.hears(Controller::Application) || timeout(ASK_AGAIN, answered).await.is_ok() {
                 return Ok(());
             }
             annotations[REFRESH_AGAIN] = json!(self.journal.millis().to_string());

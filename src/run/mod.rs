@@ -10,6 +10,7 @@ mod objects;
 mod play;
 mod pool;
 mod probe;
+mod remote;
 mod session;
 mod settings;
 mod settle;

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use futures::future::OptionFuture;
 use rollcheck_cluster::backend::Cluster;
@@ -34,6 +35,7 @@ pub struct Player<'a> {
     pub fates: watch::Sender<Fates>,
     /// The summary of the current step. Each change restarts the step deadline.
     pub step: &'a watch::Sender<String>,
+    pub step_deadline: Duration,
     pub paused: BTreeSet<Controller>,
     /// The cluster is someone else's.
     pub is_guest: bool,

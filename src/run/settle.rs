@@ -38,7 +38,9 @@ impl Player<'_> {
             let Some(unmet) = self.first_unmet(condition).await? else { return Ok(None) };
             self.activity.detail(&format!("waiting, as {unmet}"));
             let may_nudge = nudge && self.paused.is_empty();
-            if may_nudge && has_stood_still && self.journal.settle() {
+            // A step deadline that was made longer also covers a longer series of retries.
+            let is_retrying = self.journal.state().trace.has_retries_within(self.step_deadline.as_secs());
+            if may_nudge && has_stood_still && !is_retrying && self.journal.settle() {
                 return Ok(Some(unmet));
             }
             match self.until_next_round(PATIENCE_MILLIS) {

@@ -70,14 +70,12 @@ impl Commits {
                 || commit.refs.tags.iter().any(|tag| tag == target)
         };
         let by_range = || {
-            let range = version_range(target)?;
+            let ranges = Vec::from_iter(target.split("||").filter_map(version_range));
             let tags = made
                 .clone()
                 .flat_map(|((_, commit), number)| commit.refs.tags.iter().map(move |tag| (tag, number)));
-            let versions = tags.filter_map(|(tag, number)| {
-                Some((Version::parse(tag.trim_start_matches('v')).ok()?, number))
-            });
-            Some(versions.filter(|(version, _)| range.matches(version)).max()?.1)
+            let versions = tags.filter_map(|(tag, number)| Some((version(tag)?, number)));
+            Some(versions.filter(|(version, _)| ranges.iter().any(|range| range.matches(version))).max()?.1)
         };
         made.clone()
             .filter(|((_, commit), _)| has_ref(commit))
@@ -125,9 +123,17 @@ fn target_of(source: &Source) -> &str {
     }
 }
 
+/// Argo CD also takes `v2` and `v1.1` for versions.
+fn version(tag: &str) -> Option<Version> {
+    ["", ".0", ".0.0"]
+        .iter()
+        .find_map(|rest| Version::parse(&format!("{}{rest}", tag.trim_start_matches('v'))).ok())
+}
+
 /// Reads a constraint on tags, such as `v1.*` or `>=1.0.0 <2.0.0`.
 fn version_range(target: &str) -> Option<VersionReq> {
-    let comparators = target.replace('v', "").replace(", ", ",").replace(" <", ",<").replace(" >", ",>");
+    let comparators =
+        target.trim().replace('v', "").replace(", ", ",").replace(" <", ",<").replace(" >", ",>");
     VersionReq::parse(&comparators).ok().filter(|_| target.contains(['*', 'x', '^', '~', '<', '>']))
 }
 
@@ -142,7 +148,7 @@ mod tests {
             ("A", None, None, vec![]),
             ("B", None, Some("prod"), vec!["v1.0.0", "stable"]),
             ("C", Some("values"), None, vec![]),
-            ("D", None, None, vec!["v1.1.0"]),
+            ("D", None, None, vec!["v1.1"]),
             ("E", None, None, vec!["v2.0.0", "stable"]),
         ];
         for (name, repo, branch, tags) in all {
@@ -163,6 +169,7 @@ mod tests {
     #[case("url", "stable", [0, 2, 2, 2, 5])]
     #[case("url", "v1.*", [0, 2, 2, 4, 4])]
     #[case("url", ">=1.1.0 <3.0.0", [0, 0, 0, 4, 5])]
+    #[case("url", "~1.0 || 2.x", [0, 2, 2, 2, 5])]
     #[case("url", "1.0", [0; 5])]
     #[case("url", "D", [0, 0, 0, 4, 4])]
     #[case("url-values", "main", [0, 0, 3, 3, 3])]

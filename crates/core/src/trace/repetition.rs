@@ -77,9 +77,12 @@ impl ApplicationHistory {
 }
 
 impl Trace {
-    /// What was still repeating in the last quiet round.
+    /// What was still repeating in the last two quiet rounds, or between them.
     pub fn repetitions(&self) -> Vec<Repetition> {
-        let Some(round) = self.stall_detector.last_quiet_round else { return Vec::new() };
+        let Some(round) = self.stall_detector.previous_quiet_round.or(self.stall_detector.last_quiet_round)
+        else {
+            return Vec::new();
+        };
         let flips =
             self.stall_detector.flips.iter().filter(|(_, own)| own.last > round).map(|(what, own)| {
                 Repetition {
@@ -98,7 +101,9 @@ impl Trace {
         let (first, last) = (syncs.clone().last()?.at, syncs.clone().next()?);
         let (well, badly) = app.endings();
         let heals_in_vain = app.self_heals() >= LOOP_SELF_HEALS && app.view.sync == SyncStatus::OutOfSync;
-        let is_under_way = app.pending().is_some() && self.stall_detector.is_quiet_at(last.at);
+        let is_backing_off = app.view.state.as_ref().is_some_and(|state| state.retry_due);
+        let is_under_way = app.pending().is_some()
+            && (is_backing_off || self.stall_detector.is_quiet_at(last.attempt_began()));
         let goes_on = app.is_looping() && (last.last_seen() > round || is_under_way);
         (heals_in_vain || goes_on).then(|| Repetition {
             what: Repeated::Syncs(app.view.name.clone()),

@@ -6,7 +6,7 @@ use crate::history::SyncStatus;
 use crate::reference::{Access, Differences, Initiator};
 
 /// The longest that a run waits for a back-off, which keeps it within a step's default deadline.
-const PATIENCE_SECONDS: u64 = 170;
+pub(super) const PATIENCE_SECONDS: u64 = 170;
 
 impl Trace {
     /// Whether a retry is due that could still change something. An endless or a slow series is not waited out: once
@@ -22,6 +22,16 @@ impl Trace {
                 || retry.wait_seconds <= PATIENCE_SECONDS && !has_met_everything
         });
         state.retry_due && is_worth_it && !app.has_delivered(app.newest())
+    }
+
+    /// Whether some sync is backing off, and will have had all its retries within `seconds`.
+    pub fn has_retries_within(&self, seconds: u64) -> bool {
+        let syncing = self
+            .live_applications()
+            .filter(|app| app.meaningful_sync().is_some() && !app.has_delivered(app.newest()));
+        syncing
+            .filter_map(|app| app.view.state.as_ref()?.retry?.remaining_seconds)
+            .any(|remaining| remaining < seconds)
     }
 
     /// If self-heal is to sync the application again, the time in the run by which it must have begun to.

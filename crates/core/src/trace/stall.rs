@@ -41,8 +41,9 @@ pub struct StallDetector {
     nudging: bool,
     /// When the first quiet round began, and the last one ended. A round is quiet if it brings no progress.
     pub quiet_span: Option<(Moment, Moment)>,
-    /// When the last quiet round began.
+    /// When the last quiet round began, and the one before it.
     pub last_quiet_round: Option<Moment>,
+    pub previous_quiet_round: Option<Moment>,
     pub quiet: Threshold,
     pub flips: BTreeMap<Repeated, Flips>,
 }
@@ -110,7 +111,7 @@ impl StallDetector {
     pub fn progress(&mut self, at: Moment) {
         self.flips.clear();
         (self.last_progress, self.quiet) = (at, Threshold::default());
-        (self.quiet_span, self.last_quiet_round) = (None, None);
+        (self.quiet_span, self.last_quiet_round, self.previous_quiet_round) = (None, None, None);
     }
 
     pub fn begin_round(&mut self, purpose: Purpose, at: Moment) {
@@ -125,7 +126,8 @@ impl StallDetector {
         self.nudging = false;
         if self.last_progress < began {
             let since = self.quiet_span.map_or(began, |(since, _)| since);
-            (self.quiet_span, self.last_quiet_round) = (Some((since, at)), Some(began));
+            self.quiet_span = Some((since, at));
+            self.previous_quiet_round = self.last_quiet_round.replace(began);
             self.quiet = Threshold { rounds: self.quiet.rounds + 1, millis: at.t.saturating_sub(since.t) };
         }
         Some(began)

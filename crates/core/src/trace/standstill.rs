@@ -1,7 +1,8 @@
 //! Decides that nothing more will happen: barrier rounds complete, and no new state appears.
 
+use super::retries::PATIENCE_SECONDS;
 use super::{ApplicationHistory, Moment, Operation, Repeated, Threshold, Trace};
-use crate::history::Claim;
+use crate::history::{Claim, Key};
 use crate::reference::RolloutState;
 
 /// Argo CD compares whole-second timestamps, and pauses 2 s between waves.
@@ -58,7 +59,7 @@ impl Trace {
     /// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
     fn is_cycling(&self, app: &ApplicationHistory) -> bool {
         app.pending().is_none_or(|operation| match app.view.state.as_ref().and_then(|state| state.retry) {
-            Some(retry) => retry.remaining_seconds.is_some_and(|seconds| seconds <= HANG.millis / 1_000),
+            Some(retry) => retry.remaining_seconds.is_some_and(|seconds| seconds <= PATIENCE_SECONDS),
             None => self.awaited_sync(app).is_none() && !self.sync_has_cause_to_wait(app, operation),
         })
     }
@@ -109,13 +110,15 @@ impl Trace {
     }
 
     fn has_work_due(&self) -> bool {
+        // The harness runs pods only in the run's namespace, and the local backend has no kubelet for any others.
+        let is_run = |key: &Key| key.namespace() == self.header.id || self.header.backend != "local";
         // A self-heal is late only when a whole stall has been shown after its back-off.
         let shown_until =
             self.stall_detector.last_quiet_round.map_or(0, |began| began.t.saturating_sub(STANDSTILL.millis));
         let awaits_timer = |app: &ApplicationHistory| {
             self.awaits_retry(app) || self.self_heal_due(app).is_some_and(|due| due > shown_until)
         };
-        self.objects.all_live().any(|object| self.objects.is_working(object))
+        self.objects.all_live().any(|object| self.objects.is_working(object) && is_run(&object.key))
             || self.live_applications().any(awaits_timer)
     }
 

@@ -9,7 +9,7 @@ const DELETED: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
-    should: "A hook with the policy HookSucceeded or HookFailed is deleted once it has succeeded or failed.",
+    should: "A hook with the policy HookSucceeded or HookFailed is deleted once it and its sync have ended in that way.",
 };
 
 /// Judged whenever the cluster has settled.
@@ -17,7 +17,7 @@ pub fn check_leftovers(trace: &Trace, findings: &mut Findings) {
     for app in trace.live_applications().filter(|app| !app.view.deleting) {
         let Some(operation) = app.operations.last() else { continue };
         let was_terminated = operation.sync_results.iter().any(|own| own.phase == Phase::Terminating);
-        let (policy, work) = match operation.end {
+        let (policy, work) = match super::ending(app, operation) {
             Some(End::Succeeded) => ("HookSucceeded", Work::Ready),
             Some(End::Failed) if !was_terminated => ("HookFailed", Work::Failed),
             _ => continue,

@@ -1,6 +1,6 @@
 //! Whether a sync did all that it had to.
 
-use super::EndedSync;
+use super::{EndedSync, has_own_health_check};
 use crate::check::Violation;
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES, seconds};
@@ -13,6 +13,8 @@ const RUNS_HOOKS: Promise = Promise {
     source: SYNC_WAVES,
     should: "A sync that brings a new change runs its PreSync, Sync and PostSync hooks, unless a person chose its resources.",
 };
+
+const AWAITS_HOOKS: Promise = Promise { should: "A sync succeeds only when its hooks have.", ..RUNS_HOOKS };
 
 const APPLIES_ALL: Promise = Promise {
     should: "A sync that succeeds has applied every resource that its change altered, unless a person chose its resources.",
@@ -47,6 +49,13 @@ pub fn check_success(sync: &EndedSync, before: Option<&SyncResult>, next_rv: u64
     findings.count(Rule::Hooks, 1);
     let (on_failure, others): (Vec<_>, Vec<_>) =
         hooks(sync).partition(|hook| hook.marks.phases() == [SyncPhase::SyncFail]);
+    let unfinished = others.iter().copied().filter(|hook| is_unfinished(sync, hook));
+    findings.violations.extend(broken(
+        sync,
+        AWAITS_HOOKS,
+        "succeeded without the success of",
+        unfinished.map(describe),
+    ));
     let skipped = others.into_iter().filter(|hook| !has_run(sync, hook));
     findings.violations.extend(broken(sync, RUNS_HOOKS, "succeeded without running", skipped.map(describe)));
     let needless = on_failure
@@ -112,6 +121,20 @@ fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     sync.creations_of(hook).next().is_some()
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
         || listed.is_some_and(|key| !key.is_always_watched(&sync.trace.header.id))
+}
+
+/// Whether the sync's last run of a hook had failed, or was still going, when the sync ended.
+fn is_unfinished<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
+    let Some(last) = sync.creations_of(hook).max_by_key(|write| write.rv) else { return false };
+    let mut objects =
+        sync.objects_of(hook).filter(|(_, life)| life.writes.iter().any(|write| write.rv == last.rv));
+    objects.any(|(key, life)| {
+        let is_judged =
+            key.is_always_watched(&sync.trace.header.id) && !has_own_health_check(sync.trace, key);
+        is_judged
+            && !last.marks.ignores_health
+            && life.ready_from(last.rv).is_none_or(|ready| ready > sync.result.rv)
+    })
 }
 
 /// Whether nobody wrote the object between the change and `until`. A watch that began late has the sync's write

@@ -34,10 +34,8 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
         let mut delivered: Option<&SyncResult> = None;
         for (index, operation) in app.operations.iter().enumerate() {
             sequence::check(trace, app, operation, findings);
-            let last = operation
-                .sync_results
-                .last()
-                .filter(|_| !matches!(operation.end, None | Some(End::Withdrawn)));
+            let end = ending(app, operation);
+            let last = operation.sync_results.last().filter(|_| !matches!(end, None | Some(End::Withdrawn)));
             let Some((result, output)) = last.and_then(|last| Some((last, last.output.as_deref()?))) else {
                 continue;
             };
@@ -45,10 +43,16 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
             let is_by_choice =
                 operation.origin == Origin::Scenario && (request.partial || request.skips_hooks);
             if is_by_choice || operation.names_revision {
+                if end == Some(End::Succeeded)
+                    && !request.partial
+                    && delivered.is_none_or(|before| before.generation < result.generation)
+                {
+                    delivered = Some(result);
+                }
                 continue;
             }
             let sync = EndedSync { trace, app, operation, result, output, hooks: &hooks };
-            if operation.end == Some(End::Failed) {
+            if end == Some(End::Failed) {
                 completeness::check_failure(&sync, findings);
             } else if delivered.map_or(0, |before| before.generation) < result.generation {
                 let next = app.operations.get(index + 1).map_or(u64::MAX, |next| next.rv);
@@ -56,6 +60,19 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// How a sync ended. One that is backing off counts as failed, since a run may not wait for its retries.
+fn ending(app: &ApplicationHistory, operation: &Operation) -> Option<End> {
+    operation.end.or(app.view.state.as_ref().is_some_and(|state| state.retry_due).then_some(End::Failed))
+}
+
+/// Whether the settings replace Argo CD's idea of when such an object is ready.
+fn has_own_health_check(trace: &Trace, key: &Key) -> bool {
+    trace.header.settings.keys().any(|name| {
+        name == "resource.customizations"
+            || name.starts_with("resource.customizations.health.") && name.ends_with(key.kind())
+    })
 }
 
 impl<'a> EndedSync<'a> {

@@ -65,7 +65,8 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, fin
                 let promise = if has_hook { IN_PHASES } else { IN_WAVES };
                 let (write, other) = (first.applied.write, before.applied.write);
                 let violation = (before.ready_rv > write.rv).then(|| {
-                    let state = if other.rv > write.rv { "applied" } else { "ready" };
+                    let state =
+                        if other.rv > write.rv && before.ready_rv == other.rv { "applied" } else { "ready" };
                     let message = format!(
                         "{name} applied {first} at {}, before {before} was {state}",
                         seconds(write.at.t)
@@ -95,7 +96,7 @@ fn run_twice(trace: &Trace, name: &str, writes: &[AppliedWrite]) -> Option<Viola
     Some(ONCE.broken(Some(name), message, &[first.write.at, again.write.at]))
 }
 
-/// `None` for an object whose place in the sync, or whose time of writing, the history does not show for certain.
+/// `None` for an object whose place in the sync the history does not show for certain.
 fn task<'a>(trace: &Trace, applied: AppliedWrite<'a>) -> Option<Task<'a>> {
     let (key, write) = (applied.key, applied.write);
     let life = trace.objects.life(key)?;
@@ -104,16 +105,16 @@ fn task<'a>(trace: &Trace, applied: AppliedWrite<'a>) -> Option<Task<'a>> {
     let is_movable =
         matches!(key.kind(), "Namespace" | "CustomResourceDefinition") || key.group() == crate::argocd::GROUP;
     let [phase] = write.marks.phases()[..] else { return None };
-    let has_own_check = trace.header.settings.keys().any(|name| {
-        name == "resource.customizations"
-            || name.starts_with("resource.customizations.health.") && name.ends_with(key.kind())
-    });
-    let ready_rv =
-        if write.marks.ignores_health || has_own_check { Some(write.rv) } else { life.ready_from(write.rv) };
-    (is_timed && !is_movable && phase != SyncPhase::SyncFail).then(|| Task {
+    let is_ready_at_once = write.marks.ignores_health || super::has_own_health_check(trace, key);
+    let ready_rv = match if is_ready_at_once { Some(write.rv) } else { life.ready_from(write.rv) } {
+        // A watch that began late shows only that the object was ready by then.
+        Some(rv) if rv == write.rv && !is_timed => 0,
+        ready => ready.unwrap_or(u64::MAX),
+    };
+    (!is_movable && phase != SyncPhase::SyncFail).then_some(Task {
         applied,
         place: (phase, write.marks.wave),
-        ready_rv: ready_rv.unwrap_or(u64::MAX),
+        ready_rv,
     })
 }
 

@@ -149,3 +149,23 @@ fn a_deletion_ends_with_its_post_delete_hook(#[case] order: &[&str], #[case] is_
     let judgement = scene.gone(&key).finish();
     if is_right { judgement.assert_passes() } else { judgement.assert_breaks(Rule::Hooks, "app") }
 }
+
+#[rstest]
+fn a_sync_succeeds_only_when_its_last_hook_has(#[values(Work::Ready, Work::Failed)] work: Work) {
+    let (mut scene, marks) = in_phase("PostSync");
+    run(scene.start("app", by_auto_sync()).write(&config("app")), &marks, work);
+    let judgement = succeed(&mut scene).finish();
+    if work == Work::Ready { judgement.assert_passes() } else { judgement.assert_breaks(Rule::Hooks, "app") }
+}
+
+#[test]
+fn self_heal_owes_no_hooks_for_a_change_that_a_person_applied_without_them() {
+    let (mut scene, _) = in_phase("PreSync");
+    scene.update("app", |view| view.auto_sync = Some(AutoSync { self_heal: true, ..AutoSync::default() }));
+    scene.sync_as("app", Request { skips_hooks: true, ..by("admin") }).healthy("app").compare(
+        "app",
+        "OutOfSync",
+        "Healthy",
+    );
+    scene.sync_as("app", Request { partial: true, ..by_auto_sync() }).healthy("app").finish().assert_passes();
+}

@@ -63,7 +63,10 @@ fn syncing_the_same_thing_for_ever_is_not_progress() {
         scene.start("dev", by_rollout()).report("dev", "Succeeded", &[synced(&config("dev"))]);
         scene.rounds(1, 1_000);
     }
-    scene.finish_after(0, 0).assert_breaks(Rule::Progress, "prod");
+    assert_eq!(
+        scene.finish_after(0, 0).broken(),
+        [(Rule::Progress, Some("prod")), (Rule::Loop, Some("dev"))]
+    );
 }
 
 #[test]
