@@ -288,6 +288,7 @@ impl ApplicationHistory {
             origin,
             names_revision,
             after_rest: self.resting_since.take(),
+            compared: (generation, None),
             retries: Vec::new(),
             retry: None,
             differing: BTreeSet::new(),
@@ -349,6 +350,7 @@ impl ApplicationHistory {
         if view.deletion_approved {
             operation.approved_rv.get_or_insert(view.rv);
         }
+        operation.compared = (self.compared, self.output.clone());
         operation.differing.extend(view.out_of_sync().map(|resource| (self.compared, resource.key.clone())));
         operation.remainder.keys.clear();
         operation.remainder.keys.extend(view.resources.iter().map(|resource| resource.key.clone()));

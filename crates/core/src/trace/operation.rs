@@ -56,6 +56,8 @@ pub struct Operation {
     /// The resource version from which someone had confirmed its prunes.
     pub approved_rv: Option<u64>,
     pub sync_results: Vec<SyncResult>,
+    /// The generation of Argo CD's last comparison during it, and what that rendered.
+    pub compared: (Generation, Option<Arc<Output>>),
     /// When each retry began.
     pub retries: Vec<Seen>,
     /// What its retry policy had in store after its latest failure.

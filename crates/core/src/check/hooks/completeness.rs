@@ -16,6 +16,13 @@ const RUNS_HOOKS: Promise = Promise {
 
 const AWAITS_HOOKS: Promise = Promise { should: "A sync succeeds only when its hooks have.", ..RUNS_HOOKS };
 
+const ONE_CHANGE: Promise = Promise {
+    basis: Basis::Intent,
+    source: "https://github.com/argoproj/argo-cd/issues/13187",
+    should: "A sync runs the hooks of the same change whose resources it applies.",
+    ..RUNS_HOOKS
+};
+
 const APPLIES_ALL: Promise = Promise {
     should: "A sync that succeeds has applied every resource that its change altered, unless a person chose its resources.",
     ..RUNS_HOOKS
@@ -62,6 +69,14 @@ pub fn check_success(sync: &EndedSync, before: Option<&SyncResult>, next_rv: u64
         .into_iter()
         .filter(|hook| operation.retries.is_empty() && sync.creations_of(hook).next().is_some());
     findings.violations.extend(broken(sync, ON_FAILURE, "succeeded, yet ran", needless.map(describe)));
+
+    let outdated = hooks(sync).filter(|hook| is_outdated(sync, hook, next_rv));
+    findings.violations.extend(broken(
+        sync,
+        ONE_CHANGE,
+        "also applied a later edit, which missed",
+        outdated.map(describe),
+    ));
 
     let differing = operation.differing.iter().filter(|(generation, _)| *generation == result.generation);
     let left_out =
@@ -121,6 +136,30 @@ fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     sync.creations_of(hook).next().is_some()
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
         || listed.is_some_and(|key| !key.is_always_watched(&sync.trace.header.id))
+}
+
+/// Whether a change that came after the hook was created alters both the hook and a resource that the sync wrote, and
+/// the application was then done with that change with no further sync. The sync must have applied it.
+fn is_outdated<'a>(sync: &EndedSync<'a>, hook: &'a Manifest, next_rv: u64) -> bool {
+    let EndedSync { trace, app, operation, .. } = sync;
+    let (generation, Some(new)) = &operation.compared else { return false };
+    let change = app.generations.change_at(*generation).and_then(|change| trace.changes.get(change));
+    let Some((change, creation)) = change.zip(sync.creations_of(hook).max_by_key(|write| write.rv)) else {
+        return false;
+    };
+    let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < creation.rv);
+    let old = spec.and_then(|spec| trace.repository.output(&spec.view, trace.commit_at(creation.at)));
+    let is_altered = |key: &Key| old.is_some_and(|old| old.declares(key) != new.declares(key));
+    let is_hook_altered = old.is_some_and(|old| {
+        new.manifests().any(|own| own.name == hook.name && old.manifests().all(|was| was != own))
+    });
+    creation.at < change.at
+        && is_hook_altered
+        && app.done_with(*generation).is_some_and(|done| done.rv < next_rv)
+        && operation
+            .listed_writes(&trace.objects)
+            .iter()
+            .any(|own| own.write.marks.hook.is_none() && own.write.at > change.at && is_altered(own.key))
 }
 
 /// Whether the sync's last run of a hook had failed, or was still going, when the sync ended.
