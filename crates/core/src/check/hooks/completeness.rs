@@ -125,7 +125,7 @@ fn hooks<'a>(sync: &EndedSync<'a>) -> impl Iterator<Item = &'a Manifest> + use<'
     let all = Vec::from_iter(all);
     let has_own = all.iter().any(|hook| !hook.marks.is_helm_hook());
     all.into_iter()
-        .filter(move |hook| !hook.marks.phases().is_empty() && !(has_own && hook.marks.is_helm_hook()))
+        .filter(move |hook| !(hook.marks.phases().is_empty() || has_own && hook.marks.is_helm_hook()))
 }
 
 fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
