@@ -49,9 +49,7 @@ impl Attempt<'_> {
     /// Leaves a history and the components' logs in `place`, under the output directory.
     pub async fn run(&self, place: &Path) -> Result<Outcome, Error> {
         let (cluster, dir) = (self.cluster.as_ref(), &self.options.out.join(place));
-        let Some(remote) = self.interrupt.run_until_cancelled(self.prepare()).await.transpose()? else {
-            return Err(Error::NoCluster("the run was interrupted".to_owned()));
-        };
+        let remote = self.prepare().await?;
         let mut clients = Clients::single(cluster.client());
         if let Some(remote) = &remote {
             clients.remote = Some((remote.client().await?, remote.server.clone()));

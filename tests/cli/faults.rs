@@ -98,7 +98,9 @@ fn a_part_that_fails_is_named_and_spoils_no_other_fixture(#[case] signal: Signal
 fn a_full_disk_is_an_error_for_what_it_hits_and_for_nothing_else() {
     let private = Private::new();
     let dir = private.dir.path();
-    for (name, file) in [("history", "history.jsonl"), ("logs", "repo-server.log"), ("spared", "unused")] {
+    for (name, file) in
+        [("history", "history.jsonl"), ("logs", "application-controller.log"), ("spared", "unused")]
+    {
         let evidence = dir.join("rollcheck-out/3.4.3-local").join(name);
         fs::create_dir_all(&evidence).unwrap();
         std::os::unix::fs::symlink("/dev/full", evidence.join(file)).unwrap();

@@ -1,6 +1,6 @@
 use rollcheck_core::check::Judgement;
 use rollcheck_core::check::scene::{SET, Scene, by_rollout, config, limited, outcome, step, synced};
-use rollcheck_core::history::{Control, Controller, Event, Key, Marks, Strategy, Verb};
+use rollcheck_core::history::{Control, Controller, Event, Key, Marks, Rule, Strategy, Verb};
 use semver::Version;
 
 use crate::catalog;
@@ -154,7 +154,9 @@ fn an_application_that_differs_before_it_has_come_up_has_drifted_only_if_a_perso
             scene.edit(&config("dev"), Verb::Delete).gone(&config("dev"));
         }
         let judgement = scene.compare("dev", "OutOfSync", "Healthy").finish();
-        assert_eq!(cause_on("3.4.3", &scene, &judgement).known_as, drifts.then_some("change/drift"));
+        let known_as =
+            (!judgement.violations.is_empty()).then(|| cause_on("3.4.3", &scene, &judgement).known_as);
+        assert_eq!(known_as, drifts.then_some(Some("change/drift")));
     }
 }
 
@@ -183,7 +185,8 @@ fn a_sync_that_applies_only_part_of_a_commit_is_put_down_to_its_hook_if_it_has_o
         scene.deliver("dev").write_with(&hook, |object| object.marks = marks).announce("B", &["dev"]);
         scene.start("dev", by_rollout()).write(&added).claim("dev", "Progressing");
         scene.report("dev", "Succeeded", &[synced(&config("dev")), synced(&hook), synced(&added)]);
-        let judgement = scene.finish();
+        let mut judgement = scene.finish();
+        judgement.violations.retain(|violation| violation.rule == Rule::Progress);
         assert_eq!(
             cause_on("3.4.3", &scene, &judgement).known_as,
             has_hook.then_some("hooks/named-pre-sync")

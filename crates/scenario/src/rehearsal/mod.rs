@@ -14,6 +14,13 @@ use self::applications::RehearsedSet;
 use crate::plan::{Intent, SetPlan};
 use crate::suite::{Expectations, KnownViolation, When};
 
+/// Faults that need only a slow sync, a failed one or a hook, each with the bundled fixture that shows it.
+const IN_ANY_SCENARIO: [(&str, Rule); 3] = [
+    ("rollout/idle-while-waiting", Rule::Loop),
+    ("retries/failed-hook-deleted", Rule::Hooks),
+    ("hooks/named-pre-sync", Rule::Hooks),
+];
+
 /// An application's own manifests, or the reason why it gets only a stand-in Deployment.
 pub type Rendered = Result<Vec<Value>, String>;
 
@@ -61,7 +68,10 @@ impl Rehearsal {
     pub fn extend(&self, expectations: &mut Expectations) {
         for (name, like) in &self.likenesses {
             let known = like.iter().filter_map(|like| expectations.fixtures.get(*like)).flatten();
-            let of_any_set = known.filter(|known| known.rule != Rule::Expect);
+            let anywhere = IN_ANY_SCENARIO.iter().flat_map(|(fixture, rule)| {
+                expectations.fixtures.get(*fixture).into_iter().flatten().filter(|known| known.rule == *rule)
+            });
+            let of_any_set = known.filter(|known| known.rule != Rule::Expect).chain(anywhere);
             let loosened = of_any_set.map(|known| KnownViolation {
                 variant: None,
                 application: None,
