@@ -326,7 +326,7 @@ fixtures:
       application: prod
       when: sometimes
   hooks/same-generated-name:
-    - versions: [2.12.3, 3.1.9, 3.3.6]
+    - versions: [2.12.3, 3.1.9, 3.3.6, 3.4.3]
       rule: expect
       application: web
       report: https://github.com/argoproj/argo-cd/issues/9184
@@ -378,7 +378,7 @@ fixtures:
     - versions: [3.4.3]
       variant: automated
       rule: max-update
-      report: https://github.com/argoproj/argo-cd/issues/16881
+      report: https://github.com/argoproj/argo-cd/issues/27577
       when: always
     - versions: [2.12.3, 3.1.9]
       variant: automated
@@ -436,7 +436,7 @@ fixtures:
       rule: loop
       application: dev
       when: sometimes
-    - versions: [3.1.9, 3.3.6]
+    - versions: [3.1.9, 3.3.6, 3.4.3]
       variant: state-kept
       rule: progress
       application: dev
@@ -496,7 +496,7 @@ fixtures:
       rule: loop
       when: sometimes
   races/hook-after-a-late-start:
-    - versions: [3.3.6]
+    - versions: [3.3.6, 3.4.3]
       rule: order
       application: prod
       when: always
@@ -511,12 +511,23 @@ fixtures:
       rule: max-update
       report: https://github.com/argoproj/argo-cd/issues/16881
       when: always
+  races/post-delete-hook-unseen:
+    - versions: [3.4.3]
+      rule: expect
+      application: web
+      report: https://github.com/argoproj/argo-cd/issues/29100
+      when: always
   races/selective-sync-unseen:
-    - versions: [2.12.3, 3.1.9, 3.3.6]
+    - versions: [2.12.3, 3.1.9]
       rule: hooks
       application: dev
       report: https://github.com/argoproj/argo-cd/issues/29280
       when: always
+    - versions: [3.3.6, 3.4.3]
+      rule: hooks
+      application: dev
+      report: https://github.com/argoproj/argo-cd/issues/29280
+      when: sometimes
   restarts/application-controller:
     - versions: [2.12.3]
       rule: termination

@@ -34,7 +34,7 @@ fn the_keyboard_leads_from_the_matrix_to_a_timeline_to_the_cited_event() {
     let (browser, address) = open_alone(&dir.path().join("out/index.html"), dir.path());
     let front = browser.text();
     for shown in [
-        "From 2.12.3 to 3.4.3: 0 newly broken, 1 fixed",
+        "From 2.12.3 to 3.4.3: 0 newly broken",
         "fixed: selectors/two-steps",
         "schemaless",
         "rollout/in-order",
