@@ -93,7 +93,7 @@ mutants! {
     "does-not-pin-the-revision", "revision/commit-after-operation", Order, {start: |api, observed, member| {
         write(api, member, patched(operation(observed, member), &json!({"sync": {"revision": null}})))
     }};
-    "sticks-on-an-old-revision", "change/third-rollout", Progress, {start: |api, observed, member| {
+    "sticks-on-an-old-revision", "change/third-rollout", Loop, {start: |api, observed, member| {
         let last = member.view().state.as_ref().map_or(&member.view().compared, |state| &state.revision);
         write(api, member, patched(operation(observed, member), &json!({"sync": {"revision": last.commits.first()}})))
     }};

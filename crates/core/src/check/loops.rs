@@ -48,16 +48,20 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
             }
         };
         let span = seconds(last.t.saturating_sub(first.t));
-        let cause = if matches!(what, Repeated::Syncs(_)) { outcome(app) } else { String::new() };
+        let cause = if matches!(what, Repeated::Syncs(_)) { outcome(trace, app) } else { String::new() };
         let message =
             format!("{deed} {count} times in {span}, with nothing new to act on, and that goes on{cause}");
         findings.violations.push(promise.broken(Some(name), message, &[first, last, trace.now]));
     }
 }
 
-fn outcome(app: &ApplicationHistory) -> String {
+fn outcome(trace: &Trace, app: &ApplicationHistory) -> String {
+    let applied = app.last_ended().and_then(|last| last.sync_results.last()).map(|result| result.generation);
     match app.view.out_of_sync().next() {
         _ if app.last_sync_failed() => "; the syncs fail".to_owned(),
+        _ if let Some(older) = applied.filter(|own| (1..app.newest()).contains(own)) => {
+            format!("; the syncs apply {} instead", trace.label_of(app, older))
+        }
         Some(resource) => format!("; {} stays OutOfSync", resource.key),
         None => String::new(),
     }
