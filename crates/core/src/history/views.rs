@@ -59,6 +59,11 @@ impl Application {
         self.resources.iter().filter(|resource| resource.sync == SyncStatus::OutOfSync)
     }
 
+    /// Whether its sync has failed, and is backing off before a retry.
+    pub fn is_retry_due(&self) -> bool {
+        self.state.as_ref().is_some_and(|state| state.retry_due)
+    }
+
     /// What its latest sync has reported for each resource.
     pub fn results(&self) -> &[SyncResultEntry] {
         self.state.as_ref().map_or(&[], |state| &state.results)

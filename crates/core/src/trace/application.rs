@@ -191,11 +191,11 @@ impl ApplicationHistory {
         }
         self.resting_since.take_if(|_| view.sync != SyncStatus::Synced || view.spec != before.spec);
         let is_new = self.note_request(requests, at, last_round);
-        let is_due = |view: &Application| view.state.as_ref().is_some_and(|state| state.retry_due);
+
         if let Some(pending) = self
             .operations
             .last_mut()
-            .filter(|own| own.end.is_none() && !is_new && is_due(&before) && !is_due(view))
+            .filter(|own| own.end.is_none() && !is_new && before.is_retry_due() && !view.is_retry_due())
         {
             pending.retries.push(Seen { rv: view.rv, at });
         }

@@ -284,7 +284,7 @@ impl Trace {
         let cause = edit.filter(is_unanswered).unwrap_or(last);
 
         // Quiet rounds during a retry's back-off must not count towards a stall of the attempt that follows.
-        if was_retry_awaited && view.state.as_ref().is_none_or(|state| !state.retry_due) {
+        if was_retry_awaited && !view.is_retry_due() {
             self.stall_detector.progress(self.now);
         }
         let known = app.operations.len();
@@ -334,29 +334,6 @@ impl Trace {
         self.changes.iter().filter(|change| !change.is_edit() && change.at < at).count()
     }
 
-    /// Whether the scenario may have cut a deletion short, by editing the application's finalizers or by taking away
-    /// its cluster or its project.
-    pub fn may_be_forced(&self, app: &ApplicationHistory, began: Moment) -> bool {
-        let round = self
-            .rounds
-            .iter()
-            .rfind(|(_, ended)| *ended < began)
-            .map_or(Moment::default(), |(began, _)| *began);
-        let key = self.key_of(app);
-        let is_patched = self
-            .objects
-            .edits
-            .iter()
-            .any(|(at, own, verb)| *own == key && *verb != Verb::Delete && *at > round);
-        let is_gone = |(_, own, verb): &(Moment, Key, Verb)| {
-            *verb == Verb::Delete && (own.kind() == "Secret" || own.kind() == "Namespace")
-        };
-        let project = self.argocd_key("AppProject", &app.view.project);
-        is_patched
-            || self.objects.edits.iter().any(is_gone)
-            || self.objects.life(&project).is_some_and(|life| !life.gone.is_empty())
-    }
-
     /// The applications that own this resource. Renderings count too, since Argo CD may never list a hook.
     pub fn owners<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a ApplicationHistory> {
         self.applications.values().filter(move |app| {
@@ -392,8 +369,13 @@ impl Trace {
 
     /// The settings that Argo CD may have been acting on at a past moment.
     pub fn settings_then<'a>(&self, app: &'a ApplicationHistory, then: Seen) -> &'a [Settings] {
-        let round = self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < then.at)].last();
-        app.settings_since(round.map_or(Moment::default(), |(began, _)| *began), then.rv)
+        app.settings_since(self.round_before(then.at), then.rv)
+    }
+
+    /// When the last round that had ended by `at` began, or the run's start if there was none.
+    pub fn round_before(&self, at: Moment) -> Moment {
+        let ended = &self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < at)];
+        ended.last().map_or(Moment::default(), |(began, _)| *began)
     }
 
     /// Whether the windows admitted a past write. `Unsure` if that depends on an edit that Argo CD may not have seen.

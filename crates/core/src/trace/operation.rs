@@ -88,6 +88,10 @@ impl Operation {
         self.origin == Origin::AutoSync && self.request.partial
     }
 
+    pub fn was_terminated(&self) -> bool {
+        self.sync_results.iter().any(|own| own.phase == Phase::Terminating)
+    }
+
     /// When its latest attempt began.
     pub fn attempt_began(&self) -> Moment {
         self.retries.last().map_or(self.at, |retry| retry.at)

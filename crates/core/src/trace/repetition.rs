@@ -101,7 +101,7 @@ impl Trace {
         let (first, last) = (syncs.clone().last()?.at, syncs.clone().next()?);
         let (well, badly) = app.endings();
         let heals_in_vain = app.self_heals() >= LOOP_SELF_HEALS && app.view.sync == SyncStatus::OutOfSync;
-        let is_backing_off = app.view.state.as_ref().is_some_and(|state| state.retry_due);
+        let is_backing_off = app.view.is_retry_due();
         let is_under_way = app.pending().is_some()
             && (is_backing_off || self.stall_detector.is_quiet_at(last.attempt_began()));
         let goes_on = app.is_looping() && (last.last_seen() > round || is_under_way);

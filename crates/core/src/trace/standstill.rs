@@ -104,8 +104,7 @@ impl Trace {
         let is_old = self.last_quiet_round().is_some_and(|ended| {
             !self.stall_detector.is_quiet_at(began) || ended.t.saturating_sub(began.t) >= HANG.millis
         });
-        let is_backing_off =
-            app.meaningful_sync().is_some() && app.view.state.as_ref().is_some_and(|state| state.retry_due);
+        let is_backing_off = app.meaningful_sync().is_some() && app.view.is_retry_due();
         (!is_repeat || is_old || is_backing_off).then_some(operation)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES};
-use crate::history::{Basis, Phase, Rule, Work};
+use crate::history::{Basis, Rule, Work};
 use crate::trace::{End, Trace};
 
 const DELETED: Promise = Promise {
@@ -16,10 +16,10 @@ const DELETED: Promise = Promise {
 pub fn check_leftovers(trace: &Trace, findings: &mut Findings) {
     for app in trace.live_applications().filter(|app| !app.view.deleting) {
         let Some(operation) = app.operations.last() else { continue };
-        let was_terminated = operation.sync_results.iter().any(|own| own.phase == Phase::Terminating);
+
         let (policy, work) = match super::ending(app, operation) {
             Some(End::Succeeded) => ("HookSucceeded", Work::Ready),
-            Some(End::Failed) if !was_terminated => ("HookFailed", Work::Failed),
+            Some(End::Failed) if !operation.was_terminated() => ("HookFailed", Work::Failed),
             _ => continue,
         };
         for applied in operation.listed_writes(&trace.objects) {

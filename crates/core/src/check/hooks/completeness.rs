@@ -4,7 +4,7 @@ use super::{EndedSync, has_own_health_check};
 use crate::check::Violation;
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES, seconds};
-use crate::history::{Basis, Key, Manifest, Phase, Rule, SyncPhase};
+use crate::history::{Basis, Key, Manifest, Rule, SyncPhase};
 use crate::trace::{End, SyncResult};
 
 const RUNS_HOOKS: Promise = Promise {
@@ -91,7 +91,7 @@ pub fn check_success(sync: &EndedSync, before: Option<&SyncResult>, next_rv: u64
 
 /// Only a failed hook shows that the sync got as far as applying anything. One that fails its dry run runs no hooks.
 pub fn check_failure(sync: &EndedSync, findings: &mut Findings) {
-    let was_terminated = sync.operation.sync_results.iter().any(|own| own.phase == Phase::Terminating);
+    let was_terminated = sync.operation.was_terminated();
     let (on_failure, others): (Vec<_>, Vec<_>) =
         hooks(sync).partition(|hook| hook.marks.phases().contains(&SyncPhase::SyncFail));
     let has_failed = |hook: &Manifest| sync.result.failed.iter().any(|key| hook.makes(key));

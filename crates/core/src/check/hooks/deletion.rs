@@ -2,8 +2,8 @@
 
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES, seconds};
-use crate::history::{Basis, Key, Manifest, Rule};
-use crate::trace::{ApplicationHistory, Author, End, Life, Trace, Write};
+use crate::history::{Basis, Key, Manifest, Rule, Verb};
+use crate::trace::{ApplicationHistory, Author, End, Life, Moment, Trace, Write};
 
 const RUNS_LAST: Promise = Promise {
     rule: Rule::Hooks,
@@ -30,7 +30,7 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, hooks: &[(&Key, &Life)], f
     let mut due = Vec::from_iter(synced.manifests().filter(|own| is_post_delete(own)).filter(is_kept));
     due.sort_by_key(|hook| &hook.name);
     let name = trace.name_of(app);
-    for hook in due.into_iter().filter(|_| !trace.may_be_forced(app, deletion.at)) {
+    for hook in due.into_iter().filter(|_| !may_be_forced(trace, app, deletion.at)) {
         let key = Key::new(
             if hook.kind == "Job" { "batch" } else { "" },
             &hook.kind,
@@ -85,4 +85,20 @@ fn outliving<'a>(
         let write = life.writes.iter().rfind(|write| write.rv <= *gone)?;
         (write.marks.hook.is_none() && write.author == Author::Other).then_some((key, write))
     })
+}
+
+/// Whether the scenario may have cut a deletion short, by editing the application's finalizers or by taking away
+/// its cluster or its project.
+fn may_be_forced(trace: &Trace, app: &ApplicationHistory, began: Moment) -> bool {
+    let round = trace.round_before(began);
+    let key = trace.key_of(app);
+    let is_patched =
+        trace.objects.edits.iter().any(|(at, own, verb)| *own == key && *verb != Verb::Delete && *at > round);
+    let is_gone = |(_, own, verb): &(Moment, Key, Verb)| {
+        *verb == Verb::Delete && (own.kind() == "Secret" || own.kind() == "Namespace")
+    };
+    let project = trace.argocd_key("AppProject", &app.view.project);
+    is_patched
+        || trace.objects.edits.iter().any(is_gone)
+        || trace.objects.life(&project).is_some_and(|life| !life.gone.is_empty())
 }

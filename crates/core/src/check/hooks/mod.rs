@@ -64,7 +64,7 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
 
 /// How a sync ended. One that is backing off counts as failed, since a run may not wait for its retries.
 fn ending(app: &ApplicationHistory, operation: &Operation) -> Option<End> {
-    operation.end.or(app.view.state.as_ref().is_some_and(|state| state.retry_due).then_some(End::Failed))
+    operation.end.or(app.view.is_retry_due().then_some(End::Failed))
 }
 
 /// Whether the settings replace Argo CD's idea of when such an object is ready.
