@@ -1,0 +1,15 @@
+format: 1
+title: An application whose source cannot be rendered shows as Healthy
+severity: stuck
+about: >
+  An application's health starts as Healthy and is lowered by each of its resources. If the manifests have never been rendered,
+  there are no resources to lower it. The application is Healthy with nothing deployed, and only its sync status Unknown and a
+  ComparisonError say otherwise. Upstream calls this deliberate, as health describes live resources alone.
+exposure:
+  text: A new application has a wrong path or a chart that does not render, and a person or a parent goes by its health.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/4558
+  - https://github.com/argoproj/argo-cd/issues/10682
+  - https://github.com/argoproj/argo-cd/issues/9745
+  - https://github.com/argoproj/argo-cd/issues/22124
+  - https://github.com/argoproj/argo-cd/issues/10088

@@ -1,0 +1,20 @@
+format: 1
+title: The CLI reports a failed sync when a surplus resource has Prune=false
+severity: stuck
+about: >
+  If a sync succeeds but leaves the application OutOfSync, `argocd app sync` counts the results with the status PruneSkipped and
+  fails with "resources require pruning". A resource that `Prune=false` protects has that status too. The command thus exits with an
+  error even with `--prune`, though the sync did all that it should.
+exposure:
+  text: A pipeline runs `argocd app sync` on an application that has a resource with `Prune=false` which Git no longer declares.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/8134
+  - https://github.com/argoproj/argo-cd/issues/21890
+workaround:
+  text: >
+    Also give the resource the annotation `argocd.argoproj.io/compare-options: IgnoreExtraneous`.
+  fixture: prune/ignore-extraneous
+read:
+  fixed: [3.0.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/21941

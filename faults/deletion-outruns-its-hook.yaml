@@ -1,0 +1,17 @@
+format: 1
+title: A deletion goes on without waiting for the hook that it has just created
+severity: unsafe
+about: >
+  The controller learns from its cluster cache which deletion hooks exist. A pass that comes before the cache has seen a new hook
+  tries to create it again, gets AlreadyExists and skips it. With no hook created and none known to be running, the pass calls the
+  phase complete and removes the finalizer. The deletion then goes on while the hook has yet to finish.
+exposure:
+  text: >
+    An application has a PreDelete or PostDelete hook, and the controller's cache is a moment behind the cluster when it is deleted.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/29100
+  - https://github.com/argoproj/argo-cd/pull/29687
+read:
+  introduced: 3.4.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/26724

@@ -1,0 +1,17 @@
+format: 1
+title: An edit of the source joins a running sync, after the sync's PreSync hook has run
+severity: unsafe
+about: >
+  A sync keeps its revision from one pass to the next, but takes the source from the application's current spec each time. A Helm
+  parameter that is changed while the PreSync hook runs is therefore rendered into the waves that follow. The new value goes live
+  though the hook ran with the old one, and the application is then Synced, so no further sync runs the hook.
+exposure:
+  text: The source's parameters are edited, for example by an image updater, while a sync with hooks or waves is running.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/13187
+  - https://github.com/argoproj/argo-cd/issues/16419
+read:
+  # The change was made for another fault. It renders every pass from the source that the sync recorded at its start.
+  fixed: [3.2.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/23356

@@ -1,0 +1,11 @@
+format: 1
+title: Two hooks with the same generateName get the same name
+severity: stuck
+about: >
+  Argo CD does not leave `generateName` to the API server. It builds the name from that prefix, the revision, the phase and the
+  second at which the sync started. All of these are equal for two hooks of one phase that share a prefix, so both are applied to
+  one object. For Jobs that differ, the second apply is refused and the sync fails.
+exposure:
+  text: Two hooks of the same kind, namespace and phase have the same `generateName`.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/9184

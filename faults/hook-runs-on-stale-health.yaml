@@ -1,0 +1,12 @@
+format: 1
+title: A PostSync hook starts on the health that a workload had before the sync
+severity: unsafe
+about: >
+  After it applies a wave, the sync reads each resource's health from the cluster cache, and does not check that the cached object
+  is the one that it wrote. If the watch is behind, it finds the old generation, which is Healthy. The next wave or the PostSync
+  hook then starts while the new pods are not ready. Upstream's only guard is a pause between waves, of two seconds by default.
+exposure:
+  text: >
+    A later wave or a PostSync hook follows an update of a workload, and the cluster's watch events lag by more than a few seconds.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/4669

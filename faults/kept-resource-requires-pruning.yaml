@@ -1,0 +1,11 @@
+format: 1
+title: A resource with Prune=false is listed as requiring pruning
+severity: stuck
+about: >
+  The comparison sets `requiresPruning` on every tracked resource that is live and no longer declared, without reading its sync
+  options. Only the sync honours `Prune=false`. The status, and with it the UI and any script that reads it, announces a deletion
+  that no sync will carry out.
+exposure:
+  text: A person or a script reads `requiresPruning` for an application that keeps a surplus resource with `Prune=false`.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/17188

@@ -1,0 +1,18 @@
+format: 1
+title: An application with a long name and a deletion hook cannot be deleted
+severity: stuck
+about: >
+  The controller puts the application's whole name into the instance label of each deletion hook, whatever the tracking method. The
+  value of a label has at most 63 characters, so Kubernetes refuses to create the hook. Every attempt fails in the same way, and the
+  hook's finalizer keeps the Application.
+exposure:
+  text: An application has a PreDelete or PostDelete hook and a name of more than 63 characters.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/27527
+  - https://github.com/argoproj/argo-cd/pull/27542
+read:
+  introduced: 3.3.0
+  fixed: [3.3.11, 3.4.3, 3.5.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/22288
+    - https://github.com/argoproj/argo-cd/pull/27542

@@ -1,0 +1,17 @@
+format: 1
+title: A sync that a window has parked cannot be terminated
+severity: stuck
+about: >
+  While a window forbids a sync, each pass over the operation returns before it reaches the sync engine. Termination is carried out
+  by that engine too, so a request for it only sets the phase to Terminating. The operation stays until the window opens, and until
+  then no other sync of the application can start.
+exposure:
+  text: A window shuts on a running sync, or a rollout starts one under a shut window, and someone tries to terminate it.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/25361
+  - https://github.com/argoproj/argo-cd/issues/20799
+  - https://github.com/argoproj/argo-cd/issues/26215
+read:
+  introduced: 2.11.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/16492

@@ -1,0 +1,17 @@
+format: 1
+title: Auto-sync repeats without end a sync that FailOnSharedResource refuses
+severity: stuck
+about: >
+  The check for shared resources fails the operation before a `syncResult` has been recorded. Auto-sync reads the revision in that
+  result to tell whether it has already tried a commit. It finds none, and starts the same sync again as soon as the last has
+  failed.
+exposure:
+  text: An automated application has `FailOnSharedResource=true` and declares a resource that another application owns.
+reports:
+  - https://github.com/argoproj/argo-cd/pull/23357
+read:
+  fixed: [2.14.15, 3.0.10, 3.1.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/23357
+    - https://github.com/argoproj/argo-cd/pull/23639
+    - https://github.com/argoproj/argo-cd/pull/23640

@@ -1,0 +1,19 @@
+format: 1
+title: An application cannot be deleted once its project has gone
+severity: stuck
+about: >
+  The controller needs an application's project to decide which resources it may delete. An AppProject has no finalizer by default,
+  so when both are pruned together the project goes at once. Each further attempt to finalize the application fails with "not
+  found", and it stays, with any resources that it had yet to delete. Upstream's answer is a finalizer that users add to the
+  project.
+exposure:
+  text: >
+    One commit removes both an AppProject that has no finalizer and an application of that project that has the resources finalizer.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/3175
+  - https://github.com/argoproj/argo-cd/issues/4369
+  - https://github.com/argoproj/argo-cd/issues/1329
+workaround:
+  text: Give the AppProject the finalizer `resources-finalizer.argocd.argoproj.io`. It then stays until its applications have gone.
+  fixture: deletion/project-with-its-application
+  variant: finalizer

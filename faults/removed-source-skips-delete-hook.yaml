@@ -1,0 +1,20 @@
+format: 1
+title: Removing an application's directory skips its PostDelete hook
+severity: unsafe
+about: >
+  Deletion hooks are not stored, but rendered from the source's current revision. When a commit removes the directory, the
+  comparison fails and finds no hooks, so the controller takes the hook's finalizers off the Application. The set then deletes the
+  application and its resources, and the hook never runs. If the deletion comes first, it stalls on the same failure to render.
+exposure:
+  text: A git generator makes an application with a PostDelete hook from a directory, and a commit removes that directory.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/18070
+workaround:
+  text: >
+    Drop the application from the generator first, with `{path: DIRECTORY, exclude: true}`. Remove the directory only when the
+    application has gone.
+  fixture: workarounds/removed-source-skips-delete-hook
+read:
+  introduced: 2.10.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/16595

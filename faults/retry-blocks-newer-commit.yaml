@@ -1,0 +1,16 @@
+format: 1
+title: The retries of a failed sync keep out the commit that repairs it
+severity: stuck
+about: >
+  An automated sync is pinned to the commit that started it, and its retries are part of the same operation. Auto-sync starts
+  nothing while an operation is running, so a commit that repairs the failure waits until the retries are used up. With `limit: -1`
+  they never are. Upstream keeps this as the default on purpose, and offers a setting to change it.
+exposure:
+  text: An automated application has unlimited retries or a long backoff, and a commit cannot be applied.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/11494
+workaround:
+  text: >
+    Set `spec.syncPolicy.retry.refresh: true`, if your release has that field. Each retry then takes the newest commit.
+  fixture: retries/blocks-the-fix
+  variant: refresh

@@ -1,0 +1,17 @@
+format: 1
+title: A retry deletes the failed hook and does not run it again
+severity: stuck
+about: >
+  A retry starts by clearing the sync's result, but the merge patch that saves the state cannot remove it. The first pass deletes
+  the old hook, as `BeforeHookCreation` asks, and records nothing. The next pass reads the saved result, in which the hook has
+  already failed, and fails the attempt. The retry is spent without a run, and if it was the last, the Job and its logs are gone.
+exposure:
+  text: A hook with a fixed name and the delete policy `BeforeHookCreation`, which is the default, fails in a sync that has retries.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/14046
+  - https://github.com/argoproj/argo-cd/issues/11872
+read:
+  # The fix is on master, and in no tag up to 3.5.1. Cherry-picks for 3.3, 3.4 and 3.5 were merged after that tag.
+  fixed: [3.6.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/28778

@@ -1,0 +1,16 @@
+format: 1
+title: An application cannot be deleted while its sync waits
+severity: stuck
+about: >
+  The controller finalizes a deleted Application only when it has no `operation`, and a deletion does not terminate the one that is
+  running. By default a sync has no time limit. If it waits for a resource that never becomes healthy, the application and all its
+  resources stay, and so does any parent or set that waits for it to go.
+exposure:
+  text: An application with the resources finalizer is deleted while its sync waits for a wave or a hook that does not finish.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/25062
+  - https://github.com/argoproj/argo-cd/issues/17894
+  - https://github.com/argoproj/argo-cd/issues/1644
+workaround:
+  text: Run `argocd app terminate-op APP` on the application that is being deleted. The deletion then goes on.
+  fixture: workarounds/running-sync-blocks-deletion

@@ -1,0 +1,27 @@
+format: 1
+title: A commit that lands during a sync is applied by self-heal, without its hooks
+severity: unsafe
+about: >
+  With `manifest-generate-paths`, a commit counts as a change only in the first refresh that sees it. If a sync is running then,
+  auto-sync cannot act, and later refreshes find no changes and treat the commit as already attempted. Self-heal takes what is
+  OutOfSync for drift, and syncs just those resources at the new commit. Such a selective sync runs no hooks, so a migration in
+  PreSync is skipped.
+exposure:
+  text: An application has `selfHeal`, hooks and `manifest-generate-paths`, and a commit changes it while a sync is running.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/22795
+  - https://github.com/argoproj/argo-cd/pull/28308
+  - https://github.com/argoproj/argo-cd/issues/27875
+workaround:
+  text: Remove the annotation `argocd.argoproj.io/manifest-generate-paths` from self-healing applications that have hooks.
+  fixture: workarounds/self-heal-takes-commit-without-hooks
+read:
+  # The fixture's source is a plain directory, for which 3.3.0 to 3.3.12, 3.4.0 and 3.4.1 ignore the annotation, so it passes on
+  # those. The fix has been reverted on master.
+  introduced: 2.13.0
+  fixed: [3.4.5, 3.5.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/19799
+    - https://github.com/argoproj/argo-cd/pull/28227
+    - https://github.com/argoproj/argo-cd/pull/25151
+    - https://github.com/argoproj/argo-cd/pull/28692

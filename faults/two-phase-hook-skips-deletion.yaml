@@ -1,0 +1,17 @@
+format: 1
+title: A hook that lists a deletion phase among others does not run on deletion
+severity: unsafe
+about: >
+  The controller recognises a deletion hook by comparing the whole value of the hook annotation with the phase's name. A list such
+  as `pre-install,post-delete` does not match, though the sync engine splits it and runs the hook in its other phases. The
+  application gets no finalizer for the hook, and is deleted without it.
+exposure:
+  text: A `helm.sh/hook` or `argocd.argoproj.io/hook` annotation names a deletion phase in a list with commas.
+reports:
+  - https://github.com/argoproj/argo-cd/pull/26420
+read:
+  introduced: 2.10.0
+  fixed: [3.3.3, 3.4.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/16595
+    - https://github.com/argoproj/argo-cd/pull/26420

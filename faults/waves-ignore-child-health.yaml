@@ -1,0 +1,20 @@
+format: 1
+title: The waves of an app-of-apps do not wait for the children to be healthy
+severity: unsafe
+about: >
+  Argo CD has no built-in health check for the kind Application, and a resource without one counts as done once it is applied. The
+  parent therefore creates each wave of children a few seconds after the last, whatever state those are in. Upstream removed the
+  check on purpose, and documents how to put it back.
+exposure:
+  text: An app-of-apps orders its children with `sync-wave`, and argocd-cm has no health check for Applications.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/5126
+workaround:
+  text: >
+    Set `resource.customizations.health.argoproj.io_Application` in argocd-cm to a script that returns the child's `status.health`,
+    and Progressing while it has none.
+  fixture: app-of-apps/waves-with-health-check
+read:
+  introduced: 1.8.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/4489

@@ -1,0 +1,17 @@
+format: 1
+title: A sync window misses an application that names the same cluster in the other way
+severity: unsafe
+about: >
+  A window's `clusters` are matched against the `name` and `server` in the application's destination, and an application gives only
+  one of the two. The cluster is not looked up to find the other. A deny window that has the cluster's name thus does not cover an
+  application that has its URL, nor the other way round, and auto-sync deploys during the window.
+exposure:
+  text: A sync window selects a cluster by name and an application gives its URL, or the other way round.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/9866
+  - https://github.com/argoproj/argo-cd/issues/7813
+  - https://github.com/argoproj/argo-cd/pull/21063
+workaround:
+  text: List both the cluster's name and its URL under `clusters` in the window.
+  fixture: windows/cluster-by-name
+  variant: window-has-both
