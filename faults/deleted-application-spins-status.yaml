@@ -1,0 +1,17 @@
+format: 1
+title: An application that is being deleted keeps entering and leaving the set's status
+severity: stuck
+about: >
+  After a successful delete request, the set's client drops the application from its own cache, even if a finalizer keeps the object
+  alive. The set then removes the application's entry from `status.applicationStatus`. The next update of the application puts it
+  back in the cache, so the set adds the entry and asks for the deletion again. This repeats until the application has gone.
+exposure:
+  text: The generator of a RollingSync set drops an application whose resources take some time to delete.
+read:
+  introduced: 3.4.0
+  fixed: [3.4.6, 3.5.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/26578
+    - https://github.com/argoproj/argo-cd/pull/28999
+    - https://github.com/argoproj/argo-cd/pull/29000
+    - https://github.com/argoproj/argo-cd/pull/29006

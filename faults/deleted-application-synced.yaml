@@ -1,0 +1,15 @@
+format: 1
+title: A rollout syncs an application that is being deleted
+severity: unsafe
+about: >
+  The set does not look at an application's `deletionTimestamp`. If its generator still yields the application, a rollout moves it
+  to Pending and writes an `operation` into it like any other. That sync creates resources that the deletion has already removed,
+  and the two can go on undoing each other.
+exposure:
+  text: Someone deletes an application of a RollingSync set directly, and a finalizer or a slow resource makes the deletion last.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/28511
+  - https://github.com/argoproj/argo-cd/pull/28515
+workaround:
+  text: Take the application out of the set's generator instead of deleting it directly, so that the set deletes it.
+  fixture: workarounds/deleted-application-synced

@@ -1,0 +1,20 @@
+format: 1
+title: A rollout never repairs a live resource that has drifted
+severity: stuck
+about: >
+  An application that the set calls Healthy goes back to Waiting only for a new revision or spec, and not for being OutOfSync. After
+  drift the set therefore goes on calling it Healthy and asks for no sync, although the docs say that RollingSync picks up outside
+  changes. Self-heal cannot step in, because RollingSync switches automated sync off. The drift lasts until the next commit.
+exposure:
+  text: Someone edits or deletes a live resource of an application in a RollingSync set, and counts on Argo CD to put it back.
+  needs: [rolling, self-heal]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/29240
+  - https://github.com/argoproj/argo-cd/pull/29439
+workaround:
+  text: Sync the drifted application by hand, with `argocd app sync NAME`.
+  fixture: workarounds/drift-not-repaired
+read:
+  introduced: 3.3.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/24507

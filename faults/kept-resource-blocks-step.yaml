@@ -1,0 +1,20 @@
+format: 1
+title: A surplus resource with Prune=false blocks the next step
+severity: stuck
+about: >
+  A resource that has left git but has `Prune=false` stays in the cluster, and keeps its application OutOfSync after every sync. The
+  application is Healthy, and the docs name health as the gate between steps, but the set also waits for it to be Synced. No later
+  step starts.
+exposure:
+  text: An application before the last step has a resource with `Prune=false` that is then removed from git.
+  needs: [two-steps, keeps-resources]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/19771
+workaround:
+  text: >
+    Give the resource the annotation `argocd.argoproj.io/compare-options: IgnoreExtraneous` as well.
+  fixture: prune/rollout-ignore-extraneous
+read:
+  introduced: 2.6.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048

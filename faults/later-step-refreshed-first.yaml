@@ -1,0 +1,22 @@
+format: 1
+title: A later step that notices a commit first also syncs first
+severity: unsafe
+about: >
+  Argo CD refreshes each application on its own schedule, and the set does not check that earlier steps have been compared with the
+  same commit as a later one. An earlier application that has not noticed the commit is still Synced and Healthy at the old one, so
+  its step counts as done. A later application that has noticed it is synced at once.
+exposure:
+  text: The set has two or more steps, and one commit changes applications in more than one of them.
+  needs: [two-steps]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/12325
+  - https://github.com/argoproj/argo-cd/issues/29347
+  - https://github.com/argoproj/argo-cd/issues/29410
+workaround:
+  text: >
+    Give the later step `maxUpdate: 0`, and sync its applications by hand once the earlier steps are healthy with the commit.
+  fixture: workarounds/later-step-refreshed-first
+read:
+  introduced: 2.6.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048

@@ -1,0 +1,18 @@
+format: 1
+title: A resource whose CRD is missing blocks the next step
+severity: stuck
+about: >
+  A resource with `SkipDryRunOnMissingResource=true` stays OutOfSync while the cluster does not serve its kind. Its application is
+  Healthy, and the docs name health as the gate between steps, but the set also waits for it to be Synced. No later step starts.
+exposure:
+  text: An application before the last step has a resource with `SkipDryRunOnMissingResource=true` whose CRD is not installed.
+  needs: [two-steps, skips-missing-kinds]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/19771
+workaround:
+  text: Install the CRD before the rollout reaches that application.
+  fixture: health/missing-crd-installed
+read:
+  introduced: 2.6.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048

@@ -1,0 +1,13 @@
+format: 1
+title: A newer commit lets more applications update at once than maxUpdate allows
+severity: unsafe
+about: >
+  Only Pending and Progressing applications count towards `maxUpdate`. A newer commit sends an application back to Waiting even
+  though its pods are still coming up with the commit before. Its place is free from then on, and the set can give it to another
+  application of the step, so both are unavailable at once.
+exposure:
+  text: A step's `maxUpdate` is below its number of applications, and a commit lands while one of them is still Progressing.
+read:
+  introduced: 2.6.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048

@@ -1,0 +1,18 @@
+format: 1
+title: An application that is still OutOfSync mid-sync loses its place under maxUpdate
+severity: unsafe
+about: >
+  The set moves an application from Pending to Progressing when its operation is Running, and from Progressing back to Waiting
+  whenever it is OutOfSync. Both are true at the start of any sync, and for as long as a PreSync hook or an early wave lasts. A
+  Waiting application does not count towards `maxUpdate`, so the set starts another while the first is still syncing.
+exposure:
+  text: A step's `maxUpdate` is below its number of applications; PreSync hooks and sync waves make the fault more likely.
+  needs: [limit]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/16881
+read:
+  introduced: 2.6.0
+  fixed: [3.3.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048
+    - https://github.com/argoproj/argo-cd/pull/24507

@@ -1,0 +1,21 @@
+format: 1
+title: A rollout syncs an application without end while it stays OutOfSync
+severity: stuck
+about: >
+  The set writes an `operation` into any Pending application that is OutOfSync, and sends an OutOfSync application back to Pending
+  by way of Waiting. It keeps no record that it has already synced this revision. So a new sync follows each one that ends, whether
+  that failed or succeeded. `retry.limit` has no effect on this, and the hooks run again and again.
+exposure:
+  text: >
+    An application stays OutOfSync after its sync, because the sync fails, a resource is not pruned or the cluster alters a field.
+  needs: [rolling, no-retries]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/22639
+  - https://github.com/argoproj/argo-cd/pull/23186
+  - https://github.com/argoproj/argo-cd/issues/25444
+read:
+  introduced: 2.6.0
+  fixed: [3.3.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048
+    - https://github.com/argoproj/argo-cd/pull/24507

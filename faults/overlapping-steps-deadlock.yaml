@@ -1,0 +1,21 @@
+format: 1
+title: An application that two steps select waits for itself
+severity: stuck
+about: >
+  The set lists such an application under both steps, but keeps one flag for each application to say whether it may sync. The later
+  step overwrites what the earlier step allowed. That later step is closed until the earlier one is Healthy, which needs this same
+  application to sync, so the rollout never moves.
+exposure:
+  text: Two steps select the same application, as when a last step with no expressions is meant to take the rest.
+  needs: [overlapping-steps]
+workaround:
+  text: >
+    Make the steps select different applications. For a step that takes the rest, use `operator: NotIn` with the values that the
+    other steps select.
+  fixture: selectors/not-in
+read:
+  introduced: 2.6.0
+  fixed: [3.3.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048
+    - https://github.com/argoproj/argo-cd/pull/24507

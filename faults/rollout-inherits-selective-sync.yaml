@@ -1,0 +1,12 @@
+format: 1
+title: A rollout's sync takes over the resource list of a person's selective sync
+severity: unsafe
+about: >
+  The set writes its `operation` as a merge patch against its cached copy of the application. If a person has just asked for a
+  selective sync and the cache does not show it yet, the patch leaves `operation.sync.resources` in place. The rollout's sync then
+  applies only those resources and still succeeds. As a selective sync, it also skips the hooks.
+exposure:
+  text: Someone syncs chosen resources of an application at about the time that a rollout reaches it.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/29280
+  - https://github.com/argoproj/argo-cd/pull/29281

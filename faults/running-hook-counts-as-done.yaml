@@ -1,0 +1,20 @@
+format: 1
+title: The next step starts while a Sync or PostSync hook is still running
+severity: unsafe
+about: >
+  The set calls an application Healthy as soon as it is Synced and Healthy, even if its operation is still Running. Hooks count
+  towards neither status, so the next step starts while the sync waits for a Sync or PostSync hook. A PreSync hook does hold the
+  step, because the application is OutOfSync until that hook has ended.
+exposure:
+  text: >
+    An application before the last step has a Sync or PostSync hook that is still running when its resources have become healthy.
+workaround:
+  text: >
+    Make the hook a Sync hook, and put a ConfigMap that every release changes in a later `argocd.argoproj.io/sync-wave`. The
+    application then stays OutOfSync until the hook has succeeded.
+  fixture: workarounds/failed-hook-counts-as-done
+  variant: succeeds
+read:
+  introduced: 3.3.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/24507

@@ -1,0 +1,15 @@
+format: 1
+title: An application whose manifests cannot be rendered lets the next step start
+severity: unsafe
+about: >
+  When Argo CD cannot render an application, its sync status is Unknown and its health can still be Healthy. The set's test for a
+  finished application rules out only OutOfSync, so it calls this one Healthy. The next step then gets a change that the earlier
+  step never applied.
+exposure:
+  text: A commit can break the rendering of an application before the last step, while a later step's application still renders.
+read:
+  introduced: 2.6.0
+  fixed: [3.3.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048
+    - https://github.com/argoproj/argo-cd/pull/24507

@@ -1,0 +1,26 @@
+format: 1
+title: A rollout's sync starts with the last sync's results and skips what they list
+severity: unsafe
+about: >
+  The API server of Argo CD clears `status.operationState` when it starts a sync, but a rollout writes `operation` straight into the
+  Application. The application controller saves the new state as a merge patch, so the old `syncResult` survives until the sync has
+  results of its own. If the sync has to wait before then, it resumes from the old results and takes every resource and hook in them
+  as done. It can succeed without running a hook, applying the commit or pruning.
+exposure:
+  text: >
+    A rollout's sync has to wait at its start: for a sync window, for the deletion of a named hook, or for `Prune=confirm`.
+  needs: [rolling, windows]
+reports:
+  - https://github.com/argoproj/argo-cd/issues/20119
+  - https://github.com/argoproj/argo-cd/issues/25193
+workaround:
+  text: >
+    Before each commit, clear the application's last result with
+    `kubectl patch application NAME --type merge -p '{"status":{"operationState":null}}'`.
+  fixture: prune/confirm
+  variant: state-cleared
+read:
+  # The fix, which replaces the whole operation state, is on master only, so this is the next minor release.
+  fixed: [3.6.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/28778

@@ -1,0 +1,15 @@
+format: 1
+title: A rollout syncs one change several times, and runs its hooks each time
+severity: stuck
+about: >
+  The set writes an `operation` on every pass in which an application is Pending. It leaves Pending only when a sync has started,
+  and the application has been reconciled, later than it became Pending. Those times are stored in whole seconds, so a sync that
+  starts within the same second does not count. When it ends the set asks for another, and the hooks run again.
+exposure:
+  text: An application of a RollingSync set has hooks that should run only once for each change.
+reports:
+  - https://github.com/argoproj/argo-cd/issues/21502
+read:
+  introduced: 3.3.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/24507

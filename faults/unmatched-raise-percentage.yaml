@@ -1,0 +1,18 @@
+format: 1
+title: Applications in no step raise the first step's percentage limit
+severity: unsafe
+about: >
+  The set totals each step's applications by looking their names up in a map of step indexes. An application that no step selects is
+  not in the map, so the lookup gives zero and it is counted in the first step. A `maxUpdate` percentage is then taken of too large
+  a total, and more of that step's applications sync at once than it allows.
+exposure:
+  text: The first step's `maxUpdate` is a percentage, and the set has applications that no step selects.
+  needs: [percentage-with-unmatched]
+workaround:
+  text: >
+    Write the first step's `maxUpdate` as a count, such as `maxUpdate: 1`.
+  fixture: workarounds/unmatched-raise-percentage
+read:
+  introduced: 2.6.0
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/10048
