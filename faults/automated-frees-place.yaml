@@ -7,6 +7,7 @@ about: >
   longer counts towards `maxUpdate`. The free place goes to the first Waiting application in the list, which may be another one.
 exposure:
   text: The template has `syncPolicy.automated`, and a step's `maxUpdate` is below its number of applications.
+  rehearsed: true
 workaround:
   text: >
     Leave `syncPolicy.automated` out of the template. The rollout still syncs, but it no longer prunes, since it takes `prune` from

@@ -9,6 +9,7 @@ about: >
 exposure:
   text: The template of a RollingSync set has `syncPolicy.automated`.
   needs: [rolling, automated]
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/27577
   - https://github.com/argoproj/argo-cd/pull/29044

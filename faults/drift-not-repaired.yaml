@@ -8,6 +8,7 @@ about: >
 exposure:
   text: Someone edits or deletes a live resource of an application in a RollingSync set, and counts on Argo CD to put it back.
   needs: [rolling, self-heal]
+  variant: automated
 reports:
   - https://github.com/argoproj/argo-cd/issues/29240
   - https://github.com/argoproj/argo-cd/pull/29439

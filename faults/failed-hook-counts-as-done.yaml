@@ -9,6 +9,7 @@ exposure:
   text: >
     An application before the last step has a hook, such as a smoke test, that runs after its manifests are applied and can fail.
   needs: [two-steps]
+  rehearsed: true
 workaround:
   text: >
     Make the hook a Sync hook, and put a ConfigMap that every release changes in a later `argocd.argoproj.io/sync-wave`. The

@@ -8,5 +8,6 @@ about: >
 exposure:
   text: >
     A later wave or a PostSync hook follows an update of a workload, and the cluster's watch events lag by more than a few seconds.
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/4669

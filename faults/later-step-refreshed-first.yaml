@@ -8,6 +8,7 @@ about: >
 exposure:
   text: The set has two or more steps, and one commit changes applications in more than one of them.
   needs: [two-steps]
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/12325
   - https://github.com/argoproj/argo-cd/issues/29347

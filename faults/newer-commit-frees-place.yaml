@@ -7,6 +7,7 @@ about: >
   application of the step, so both are unavailable at once.
 exposure:
   text: A step's `maxUpdate` is below its number of applications, and a commit lands while one of them is still Progressing.
+  rehearsed: true
 read:
   introduced: 2.6.0
   sources:

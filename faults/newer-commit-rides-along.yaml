@@ -8,6 +8,7 @@ about: >
 exposure:
   text: The set has two or more steps, and its applications follow a branch or tag that can move before a rollout has ended.
   needs: [two-steps]
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/pull/20230
 workaround:

@@ -8,6 +8,7 @@ about: >
 exposure:
   text: A step's `maxUpdate` is below its number of applications; PreSync hooks and sync waves make the fault more likely.
   needs: [limit]
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/16881
 read:

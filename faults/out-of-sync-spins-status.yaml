@@ -7,6 +7,7 @@ about: >
   a wave or a sync window, although nothing about the application changes.
 exposure:
   text: A rollout's sync waits for a hook, a wave or a sync window while its application is still OutOfSync.
+  rehearsed: true
 read:
   introduced: 2.6.0
   fixed: [3.3.0]

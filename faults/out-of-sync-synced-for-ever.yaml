@@ -9,6 +9,7 @@ exposure:
   text: >
     An application stays OutOfSync after its sync, because the sync fails, a resource is not pruned or the cluster alters a field.
   needs: [rolling, no-retries]
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/22639
   - https://github.com/argoproj/argo-cd/pull/23186

@@ -7,6 +7,7 @@ about: >
   already failed, and fails the attempt. The retry is spent without a run, and if it was the last, the Job and its logs are gone.
 exposure:
   text: A hook with a fixed name and the delete policy `BeforeHookCreation`, which is the default, fails in a sync that has retries.
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/14046
   - https://github.com/argoproj/argo-cd/issues/11872

@@ -8,6 +8,7 @@ about: >
 exposure:
   text: >
     An application before the last step has a Sync or PostSync hook that is still running when its resources have become healthy.
+  rehearsed: true
 workaround:
   text: >
     Make the hook a Sync hook, and put a ConfigMap that every release changes in a later `argocd.argoproj.io/sync-wave`. The

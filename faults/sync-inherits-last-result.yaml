@@ -10,6 +10,7 @@ exposure:
   text: >
     A rollout's sync has to wait at its start: for a sync window, for the deletion of a named hook, or for `Prune=confirm`.
   needs: [rolling, windows]
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/20119
   - https://github.com/argoproj/argo-cd/issues/25193
@@ -17,7 +18,7 @@ workaround:
   text: >
     Before each commit, clear the application's last result with
     `kubectl patch application NAME --type merge -p '{"status":{"operationState":null}}'`.
-  fixture: prune/confirm
+  fixture: hooks/direct-operation
   variant: state-cleared
 read:
   # The fix, which replaces the whole operation state, is on master only, so this is the next minor release.

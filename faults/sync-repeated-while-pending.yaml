@@ -7,6 +7,7 @@ about: >
   starts within the same second does not count. When it ends the set asks for another, and the hooks run again.
 exposure:
   text: An application of a RollingSync set has hooks that should run only once for each change.
+  rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/21502
 read:

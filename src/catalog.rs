@@ -1,19 +1,23 @@
-//! Finds fixtures, suites and expectations: those in the binary, and the user's files.
+//! Finds fixtures, suites, faults and expectations: those in the binary, and the user's files.
 
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use globset::GlobBuilder;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::register::{Fault, Register};
 use rollcheck_scenario::suite::{Expectations, Suite};
 use rollcheck_scenario::yaml::{self, Document, MAX_FILE_BYTES, did_you_mean};
 
 static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
 static SUITES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/suites");
-const EXPECTATIONS: &str = include_str!("../suites/expectations.yaml");
+static FAULTS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/faults");
+static REGISTER: LazyLock<Result<Register, yaml::Error>> =
+    LazyLock::new(|| Register::parse(embedded(&FAULTS).iter().map(|(id, text)| (id.as_str(), *text))));
 const DEFAULT_SUITE: &str = "core";
 
 /// Why fixtures, suites or expectations could not be had. Each is a fault of the input.
@@ -71,8 +75,7 @@ pub fn fixtures() -> Result<Vec<Fixture>, Error> {
 
 /// Every bundled suite, by name.
 pub fn suites() -> Result<Vec<Suite>, Error> {
-    let files = embedded(&SUITES).into_iter().filter(|(name, _)| name != "expectations");
-    let suites = files.map(|(name, text)| {
+    let suites = embedded(&SUITES).into_iter().map(|(name, text)| {
         Suite::read(&name, &Document::parse(&format!("suites/{name}.yaml"), text)?, |entry| {
             match bundled_names(&entry.word) {
                 names if names.is_empty() => Err(entry.error(unknown(&entry.word, &[]).to_string())),
@@ -83,11 +86,20 @@ pub fn suites() -> Result<Vec<Suite>, Error> {
     Ok(suites.collect::<Result<_, _>>()?)
 }
 
-/// The user's `own` expectations, or else the bundled ones.
+pub fn register() -> Result<&'static Register, Error> {
+    Ok(REGISTER.as_ref().map_err(Clone::clone)?)
+}
+
+/// `None` for an id from a report that a newer rollcheck wrote.
+pub fn fault(id: &str) -> Option<&'static Fault> {
+    register().ok()?.get(id)
+}
+
+/// The user's `own` expectations, or else those that follow from the register.
 pub fn expectations(own: Option<&Path>) -> Result<Expectations, Error> {
     Ok(match own {
         Some(path) => Expectations::parse(&path.display().to_string(), &read(path)?)?,
-        None => Expectations::parse("suites/expectations.yaml", EXPECTATIONS)?,
+        None => register()?.expectations(),
     })
 }
 
@@ -218,7 +230,7 @@ fn fixture_name(path: &Path) -> String {
     area.iter().chain([stem]).map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-fn read(path: &Path) -> Result<String, Error> {
+pub fn read(path: &Path) -> Result<String, Error> {
     read_text(fs::File::open(path), path, MAX_FILE_BYTES)
 }
 

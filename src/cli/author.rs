@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use rollcheck_scenario::{fixture, suite};
+use rollcheck_scenario::{fixture, register, suite};
 
 use super::print;
 use crate::error::Error;
@@ -17,6 +17,7 @@ enum Schema {
     Fixture,
     Suite,
     Expectations,
+    Fault,
 }
 
 impl Schema {
@@ -25,6 +26,7 @@ impl Schema {
             Self::Fixture => fixture::schema(),
             Self::Suite => suite::suite_schema(),
             Self::Expectations => suite::expectations_schema(),
+            Self::Fault => register::schema(),
         }
     }
 }

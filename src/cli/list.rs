@@ -1,15 +1,10 @@
-//! `rollcheck list` and `rollcheck known`: what is bundled.
+//! `rollcheck list`.
 
 use console::style;
 
 use super::print;
 use crate::catalog;
 use crate::error::Error;
-
-pub fn known() -> Result<(), Error> {
-    print(crate::report::known::page(&catalog::catalogue()?, &catalog::expectations(None)?));
-    Ok(())
-}
 
 pub fn list() -> Result<(), Error> {
     let (suites, fixtures) = (catalog::suites()?, catalog::fixtures()?);

@@ -8,6 +8,7 @@ mod doctor;
 mod down;
 mod explore;
 mod keeper;
+mod known;
 mod learn;
 mod list;
 mod options;
@@ -35,7 +36,7 @@ Exit codes:
   1  A verdict differs from the expected one; with --strict, any violation; for plan, an error finding;
      for explore, a new cause
   2  Bad input or usage, or nothing selected
-  3  A result is inconclusive or an error, and none differs";
+  3  None differs, but a result is inconclusive or an error, or the run is unfinished; or an output cannot be written";
 
 /// Plays rollout scenarios on real Argo CD, and judges them against a reference implementation.
 #[derive(Debug, Parser)]
@@ -77,8 +78,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Rewrite expectations from what runs have shown, and print the diff
     Learn(learn::Args),
-    /// Print what each Argo CD version is known to get wrong, as Markdown
-    Known,
+    /// Show Argo CD's known faults: all as Markdown, those of one version, or one in full
+    Known(known::Args),
     /// Start a cluster, and keep it for later runs and tests
     Up(Box<target::Target>),
     /// Remove kept clusters, and what killed runs have left
@@ -112,13 +113,13 @@ pub fn main() -> ExitCode {
             Ok(Status::AsExpected)
         }
         Command::Learn(args) => learn::learn(&args).map(|()| Status::AsExpected),
-        Command::Known => list::known().map(|()| Status::AsExpected),
+        Command::Known(args) => known::known(&args).map(|()| Status::AsExpected),
         Command::Up(target) => up::up(&target).map(|()| Status::AsExpected),
         Command::Down(args) => down::down(&args).map(|()| Status::AsExpected),
         Command::Doctor(target) => doctor::doctor(&target),
         Command::Keep { request } => keeper::keep(&request).map(|()| Status::AsExpected),
     };
-    match status {
+    match status.and_then(|status| output::finish().map(|()| status)) {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
             output::print_error(&error);

@@ -1,6 +1,7 @@
 //! What the command writes: results, errors and logs.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
+use std::sync::OnceLock;
 
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use rollcheck_scenario::yaml;
@@ -10,9 +11,22 @@ use tracing_subscriber::prelude::*;
 
 use crate::error::Error;
 
-/// Unlike `println!`, this does not panic when the reader closes the pipe, as `head` does.
+static FAILURE: OnceLock<ErrorKind> = OnceLock::new();
+
+/// Unlike `println!`, this does not panic, so a run still cleans up. A reader may close the pipe, as `head` does.
 pub fn print(text: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{text}");
+    if let Err(cause) = writeln!(std::io::stdout(), "{text}")
+        && cause.kind() != ErrorKind::BrokenPipe
+    {
+        FAILURE.get_or_init(|| cause.kind());
+    }
+}
+
+/// Fails if anything that was printed has been lost.
+pub fn finish() -> Result<(), Error> {
+    FAILURE.get().map_or(Ok(()), |kind| {
+        Err(crate::report::Error::Replace("standard output".into(), (*kind).into()).into())
+    })
 }
 
 pub fn print_error(error: &Error) {

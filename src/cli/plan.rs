@@ -146,6 +146,7 @@ impl Sources {
         let versions: Vec<Version> = requests.iter().map(|request| request.argocd.clone()).collect();
         plan.examine(&Standards {
             versions: &versions,
+            register: catalog::register()?,
             expectations,
             intent: &intent,
             has_clusters: !input.clusters.is_empty(),

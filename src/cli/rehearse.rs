@@ -64,7 +64,7 @@ pub fn rehearse(args: &Args) -> Result<Status, Error> {
         let lines: Vec<_> = rehearsal.replaced.iter().map(|line| wrapped(line, "  - ", 4)).collect();
         say(format!("Replaced in the rehearsal of {name}:\n{}\n", lines.join("\n")));
         replaced.insert(name, serde_json::json!(rehearsal.replaced));
-        rehearsal.extend(&mut expectations);
+        rehearsal.extend(&mut expectations, catalog::register()?);
         let is_wanted =
             |name: &str| args.scenario.is_empty() || args.scenario.iter().any(|part| name.contains(part));
         for (name, text) in rehearsal.fixtures.iter().filter(|(name, _)| is_wanted(name)) {

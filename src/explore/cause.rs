@@ -1,16 +1,18 @@
-//! Says why a rule broke, from the history alone, so that occurrences of one fault are grouped.
+//! Groups violations by their cause: a registered fault, or else what the applications at fault were doing.
 
 use rollcheck_core::check::Violation;
-use rollcheck_core::diagnose;
-use rollcheck_core::diagnose::faults::Fault;
-use rollcheck_core::history::{History, Rule};
+use rollcheck_core::diagnose::Suspect;
+use rollcheck_core::history::Rule;
 use rollcheck_scenario::suite::Expectations;
 use semver::Version;
+
+use crate::catalog;
 
 #[derive(Debug, Clone)]
 pub struct Cause {
     pub rule: Rule,
     pub summary: String,
+    pub fault: Option<String>,
     /// The bundled fixture in which this version is known to show it.
     pub known_as: Option<&'static str>,
     pub reports: Vec<String>,
@@ -25,28 +27,29 @@ impl PartialEq for Cause {
 }
 
 /// `known` is `None` under any controller but Argo CD's, since known faults excuse only Argo CD.
-pub fn of(violation: &Violation, history: &History, known: Option<(&Expectations, &Version)>) -> Cause {
-    let cause = |summary: &str| Cause {
+pub fn of(violation: &Violation, suspects: &[Suspect], known: Option<(&Expectations, &Version)>) -> Cause {
+    let fault = violation.fault.as_deref().and_then(catalog::fault);
+    let unexplained = || {
+        let state = suspects
+            .iter()
+            .find(|own| !own.is_explained)
+            .map(|own| format!(", while an application {}", own.state));
+        format!("this fails: {}{}", violation.should.trim_end_matches('.'), state.unwrap_or_default())
+    };
+    let shown = fault
+        .zip(known)
+        .and_then(|(fault, (expectations, version))| fault.expected_in(expectations, version, None));
+    Cause {
         rule: violation.rule,
-        summary: summary.to_owned(),
-        known_as: None,
-        reports: Vec::new(),
-        applications: Vec::from_iter(violation.application.clone()),
-    };
-    let as_known = |Fault(summary, fixture, variant): &Fault| {
-        let (expectations, version) = known?;
-        let entries: Vec<_> = expectations.known(fixture, *variant, version).collect();
-        let reports = entries.iter().filter_map(|entry| entry.report.clone()).take(1).collect();
-        (!entries.is_empty()).then(|| Cause { known_as: Some(fixture), reports, ..cause(summary) })
-    };
-    let causes = diagnose::of(violation, history).unwrap_or_default().into_iter().map(|diagnosis| {
-        let unknown = || cause(diagnosis.faults.first().map_or(&diagnosis.description, |fault| fault.0));
-        let mut cause = diagnosis.faults.iter().find_map(as_known).unwrap_or_else(unknown);
-        cause.applications.push(diagnosis.application);
-        cause
-    });
-    // Prefer an unknown cause: one application that no known fault explains makes the violation new.
-    causes
-        .min_by_key(|cause| cause.known_as.is_some())
-        .unwrap_or_else(|| cause(&format!("this fails: {}", violation.should.trim_end_matches('.'))))
+        summary: fault.map_or_else(unexplained, |fault| fault.title.clone()),
+        fault: violation.fault.clone(),
+        known_as: shown.map(|played| played.fixture.as_str()),
+        reports: fault.and_then(|fault| fault.reports.first()).into_iter().cloned().collect(),
+        applications: violation
+            .application
+            .iter()
+            .chain(suspects.iter().map(|own| &own.application))
+            .cloned()
+            .collect(),
+    }
 }

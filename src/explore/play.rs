@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rollcheck_core::diagnose;
 use rollcheck_core::history::Verdict;
 use rollcheck_scenario::fixture::Fixture;
 use rollcheck_scenario::generate::state::{self, State};
@@ -31,15 +32,15 @@ impl Search<'_> {
         let history = report::open_history(&self.options.out.join(path))?;
         let known = self.behaviour.is_none().then_some((&*self.options.expectations, &history.header.argocd));
         let mut causes = Vec::new();
-        for violation in outcome.violations.iter().filter(|_| outcome.verdict == Verdict::Violation) {
+        let each = outcome.violations.iter().zip(diagnose::suspects(&outcome.violations, &history));
+        for (violation, suspects) in each.filter(|_| outcome.verdict == Verdict::Violation) {
             causes
-                .extend(Some(cause::of(violation, &history, known)).filter(|cause| !causes.contains(cause)));
+                .extend(Some(cause::of(violation, &suspects, known)).filter(|cause| !causes.contains(cause)));
         }
         // Expectations are looked up by fixture name, and a generated fixture has no entry, so go by its causes.
         if causes.iter().all(|cause| cause.known_as.is_some()) {
             outcome.expected = true;
             outcome.differences.clear();
-            outcome.reports = causes.iter().flat_map(|cause| cause.reports.clone()).collect();
         }
         Ok(Played { outcome, causes, states: state::reached(&history) })
     }

@@ -37,7 +37,11 @@ impl Search<'_> {
         loop {
             while self.has_time_for(Work::Shrinking) {
                 let Some((index, seen)) = tally.next_to_shrink() else { break };
-                let name = format!("{} {}", seen.cause.rule, seen.cause.summary);
+                let name = format!(
+                    "{} {}",
+                    seen.cause.rule,
+                    seen.cause.fault.as_ref().unwrap_or(&seen.cause.summary)
+                );
                 let work = self.reduce(seen, rehearsal::unique(&name, 100, &mut names));
                 tasks.push(
                     work.map_ok(move |(example, side_findings)| Done::Reduced(index, example, side_findings))

@@ -38,6 +38,7 @@ pub struct Tally {
 pub struct Finding {
     pub rule: Rule,
     pub cause: String,
+    pub fault: Option<String>,
     pub known_as: Option<&'static str>,
     pub reports: Vec<String>,
     /// The scenarios that showed it, by number.
@@ -121,10 +122,10 @@ impl Tally {
         let is_same = |own: &Finding| (own.rule, &own.cause) == (seen.cause.rule, &seen.cause.summary);
         let count = self.findings.len();
         let index = self.findings.iter().position(is_same).unwrap_or_else(|| {
-            let Cause { rule, summary: cause, known_as, reports, .. } = seen.cause.clone();
+            let Cause { rule, summary: cause, fault, known_as, reports, .. } = seen.cause.clone();
             let (scenarios, work) = Default::default();
             let example = seen.example.clone();
-            self.findings.push(Finding { rule, cause, known_as, reports, scenarios, example, work });
+            self.findings.push(Finding { rule, cause, fault, known_as, reports, scenarios, example, work });
             count
         });
         let finding = &mut self.findings[index];
@@ -182,6 +183,9 @@ impl fmt::Display for Finding {
         let Example { fixture, applications, steps, minimal, confirmed, attempts, .. } = &self.example;
         let label = if self.known_as.is_some() { "known  " } else { "NEW    " };
         writeln!(f, "{}", wrapped(&format!("{}: {}", self.rule, self.cause), label, 7))?;
+        if let Some(fault) = &self.fault {
+            writeln!(f, "       the fault {fault}")?;
+        }
         if let Some(known) = self.known_as {
             writeln!(
                 f,

@@ -6,6 +6,17 @@ use std::path::{Path, PathBuf};
 use super::{Error, Outcome, Report, copy_logs, open_history};
 
 impl Report {
+    /// The results of several runs. One that is given twice counts once.
+    pub(crate) fn results_of(runs: Vec<Self>) -> Vec<Outcome> {
+        let mut results: Vec<Outcome> = Vec::new();
+        for outcome in runs.into_iter().flat_map(|run| run.results) {
+            if !results.iter().any(|other| other.is_same_attempt_as(&outcome)) {
+                results.push(outcome);
+            }
+        }
+        results
+    }
+
     /// A result that is given twice counts once. Another result for the same thing becomes a further attempt.
     pub(crate) fn merge(mut runs: Vec<Self>, out: &Path) -> Result<Self, Error> {
         let mut merged = Self::new(out);

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rollcheck_core::check::{self, Judged, Violation};
 use rollcheck_core::history::{Header, History, Rule, Verdict};
-use rollcheck_scenario::suite::{Expectations, Observation};
+use rollcheck_scenario::register::Fault;
+use rollcheck_scenario::suite::{Broken, Expectations, KnownViolation, Observation};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::Sketch;
+use crate::catalog;
 use crate::controller::ARGOCD;
 
 /// What was tried, and on what.
@@ -89,7 +91,7 @@ pub struct Outcome {
     pub(crate) judged: Judged,
     /// How it differs from the expectations.
     pub(crate) differences: Vec<String>,
-    /// The public reports of its known violations.
+    /// The public reports of its known violations, and of the faults that caused any.
     pub(crate) reports: Vec<String>,
     /// What users can do about its violations.
     pub(crate) workaround: Option<String>,
@@ -98,6 +100,12 @@ pub struct Outcome {
     /// The rules that this version is known to break in some runs only.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) races: BTreeSet<Rule>,
+    /// The faults that it has in some runs only.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) racing_faults: BTreeSet<String>,
+    /// Whether a violation without a `fault` has an unknown cause. Older reports name no causes at all.
+    #[serde(default)]
+    pub(crate) diagnosed: bool,
     #[serde(default)]
     pub(crate) kubernetes: Option<String>,
     #[serde(default)]
@@ -166,9 +174,28 @@ impl Outcome {
             outcome.differences = comparison.differences;
             outcome.reports = comparison.reports;
             outcome.held_to = comparison.held_to;
-            outcome.races = comparison.races;
+            outcome.races = comparison.races.iter().flat_map(rules_of).collect();
+            outcome.racing_faults = comparison.races.into_iter().filter_map(|known| known.fault).collect();
         }
+        let faults = outcome.faults();
+        let links = faults.iter().flat_map(|fault| fault.reports.first()).chain(&outcome.reports);
+        outcome.reports = indexmap::IndexSet::<_>::from_iter(links.cloned()).into_iter().collect();
+        let advice =
+            Vec::from_iter(faults.iter().flat_map(|fault| &fault.workaround).map(|own| own.text.as_str()));
+        // A fixture's own advice was written for the fault that its author had in mind, which may be another.
+        outcome.workaround = (!advice.is_empty()).then(|| advice.join(" ")).or(outcome.workaround);
         outcome
+    }
+
+    /// The registered faults that caused its violations, each once.
+    pub(crate) fn faults(&self) -> Vec<&'static Fault> {
+        let ids =
+            indexmap::IndexSet::<_>::from_iter(self.violations.iter().filter_map(|own| own.fault.as_deref()));
+        ids.into_iter().filter_map(catalog::fault).collect()
+    }
+
+    pub(crate) fn is_decided(&self) -> bool {
+        matches!(self.verdict, Verdict::Pass | Verdict::Violation)
     }
 
     /// What the rules judged, in a sentence.
@@ -187,9 +214,18 @@ impl Outcome {
     /// What this attempt shows about Argo CD. `None` if it was undecided, or played under another controller.
     pub(crate) fn observation(&self) -> Option<Observation> {
         let Subject { fixture, variant, argocd, controller, .. } = self.subject.clone();
-        let broken = self.violations.iter().map(|own| (own.rule, own.application.clone())).collect();
-        let is_decided = matches!(self.verdict, Verdict::Pass | Verdict::Violation);
-        (is_decided && controller == ARGOCD).then_some(Observation { fixture, variant, argocd, broken })
+        let broken = |own: &Violation| Broken {
+            fault: own.fault.clone(),
+            rule: own.rule,
+            application: own.application.clone(),
+        };
+        let broken = self.violations.iter().map(broken).collect();
+        (self.is_decided() && controller == ARGOCD).then_some(Observation {
+            fixture,
+            variant,
+            argocd,
+            broken,
+        })
     }
 
     fn bare(subject: Subject, verdict: Verdict) -> Self {
@@ -205,6 +241,8 @@ impl Outcome {
             workaround: None,
             held_to: None,
             races: BTreeSet::new(),
+            racing_faults: BTreeSet::new(),
+            diagnosed: true,
             kubernetes: None,
             crds: None,
             sketch: None,
@@ -216,4 +254,9 @@ impl Outcome {
             history: None,
         }
     }
+}
+
+fn rules_of(known: &KnownViolation) -> BTreeSet<Rule> {
+    let registered = || Some(catalog::fault(known.fault.as_ref()?)?.rules.clone());
+    known.rule.map(|rule| BTreeSet::from([rule])).or_else(registered).unwrap_or_default()
 }

@@ -6,6 +6,7 @@
 pub mod fixture;
 pub mod generate;
 pub mod plan;
+pub mod register;
 pub mod rehearsal;
 pub mod suite;
 pub mod yaml;

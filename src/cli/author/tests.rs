@@ -25,7 +25,8 @@ fn every_bundled_file_fits_its_schema() {
         assert_eq!(fits(&fixture.source), Ok(()), "{}", fixture.name);
     }
     validator(Schema::Suite)(include_str!("../../../suites/core.yaml")).unwrap();
-    validator(Schema::Expectations)(include_str!("../../../suites/expectations.yaml")).unwrap();
+    validator(Schema::Expectations)(&catalog::expectations(None).unwrap().to_yaml()).unwrap();
+    validator(Schema::Fault)(include_str!("../../../tests/samples/format-1/faults/sample.yaml")).unwrap();
 }
 
 /// The reader lists what it takes in place of a word that resembles nothing.

@@ -1,5 +1,3 @@
-mod causes;
-
 use std::collections::BTreeSet;
 
 use rollcheck_core::check::scene::Scene;
@@ -24,8 +22,14 @@ fn coverage_is_read_from_the_history() {
 }
 
 fn occurrence(scenario: usize, summary: &str, known_as: Option<&'static str>) -> Occurrence {
-    let cause =
-        Cause { rule: Rule::Order, summary: summary.into(), known_as, reports: vec![], applications: vec![] };
+    let cause = Cause {
+        rule: Rule::Order,
+        summary: summary.into(),
+        fault: None,
+        known_as,
+        reports: vec![],
+        applications: vec![],
+    };
     let generated = Generator::new(1).nth(scenario).unwrap();
     Occurrence {
         scenario,

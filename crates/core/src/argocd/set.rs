@@ -12,8 +12,15 @@ pub fn set(raw: &Value) -> Set {
     Set {
         name: string(&raw["metadata"]["name"]),
         strategy: strategy(note.get("strategy").unwrap_or(&raw["spec"]["strategy"])),
+        selector_keys: list(&raw["spec"]["generators"]).iter().flat_map(selector_keys).collect(),
         error: error(raw).map(|condition| string(&condition["message"])),
     }
+}
+
+fn selector_keys(generator: &Value) -> impl Iterator<Item = String> {
+    let selector = &generator["selector"];
+    let labels = selector["matchLabels"].as_object().into_iter().flat_map(|labels| labels.keys().cloned());
+    labels.chain(list(&selector["matchExpressions"]).iter().map(|expression| string(&expression["key"])))
 }
 
 /// Null unless the reference controller drives the set.

@@ -23,6 +23,7 @@ pub fn check(
         should: format!("The fixture expects {about} to {want}."),
         source: trace.header.links.first().cloned(),
         lines: vec![trace.now.line],
+        fault: None,
     });
     findings.judge(Rule::Expect, violation);
 }

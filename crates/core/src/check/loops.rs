@@ -5,14 +5,14 @@ use super::violation::{AUTO_SYNC, Promise, seconds};
 use crate::history::{Basis, Rule};
 use crate::trace::{ApplicationHistory, Repeated, Repetition, Trace};
 
-const SYNCS_END: Promise = Promise {
+pub const SYNCS_END: Promise = Promise {
     rule: Rule::Loop,
     basis: Basis::Intent,
     source: AUTO_SYNC,
     should: "One change is not synced again and again. Only its retry policy repeats a sync that has failed.",
 };
 
-const RESTS: Promise = Promise {
+pub const RESTS: Promise = Promise {
     rule: Rule::Loop,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/27577",

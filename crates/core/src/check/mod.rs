@@ -4,35 +4,37 @@ mod accounting;
 mod backwards;
 mod expect;
 mod findings;
-mod hooks;
-mod loops;
+pub(crate) mod hooks;
+pub(crate) mod loops;
 mod max_update;
 mod order;
 mod outage;
-mod progress;
-mod prune;
+pub(crate) mod progress;
+pub(crate) mod prune;
 mod rollout_syncs;
-mod termination;
-mod unasked;
+pub(crate) mod termination;
+pub(crate) mod unasked;
 mod unmatched;
 mod violation;
-mod waves;
+pub(crate) mod waves;
 mod window;
 
 #[cfg(any(test, feature = "scene"))]
 #[path = "tests/scene.rs"]
 pub mod scene;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::collections::HashSet;
 
 pub use findings::Judged;
+pub(crate) use violation::Promise;
 pub use violation::{Violation, moment_of, seconds};
 
 use self::accounting::{Ledger, integrity};
 use self::findings::Findings;
 use self::rollout_syncs::RolloutSyncs;
+use crate::diagnose;
 use crate::history::{Ending, Event, History, Verdict};
 use crate::trace::{ClusterState, Trace};
 
@@ -88,6 +90,7 @@ pub fn judge(history: &History) -> Judgement {
     violations.sort_by_key(|violation| violation.lines.iter().max().copied());
     let mut seen = HashSet::new();
     violations.retain(|violation| seen.insert(violation.identity()));
+    diagnose::attribute(&mut violations, history, &trace);
     Judgement { verdict, violations, reason, judged, nudged: rollout_syncs.nudged() }
 }
 

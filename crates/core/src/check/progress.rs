@@ -10,13 +10,13 @@ use crate::history::{Basis, Claim, Controller, Health, Resource, Rule};
 use crate::reference::{self, Access, Initiator, Plan, RolloutState};
 use crate::trace::{ApplicationHistory, ClusterState, End, Excuse, Moment, Threshold, Trace};
 
-const STARTS: Promise = Promise {
+pub const STARTS: Promise = Promise {
     rule: Rule::Progress,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,
     should: "Once every earlier step is healthy, the rollout syncs the OutOfSync applications of the next.",
 };
-const AUTO_SYNCS: Promise = Promise {
+pub const AUTO_SYNCS: Promise = Promise {
     rule: Rule::Progress,
     basis: Basis::Documented,
     source: AUTO_SYNC,
@@ -25,7 +25,7 @@ const AUTO_SYNCS: Promise = Promise {
 const HEALS: Promise =
     Promise { should: "With self-heal, an application that has drifted is synced again.", ..AUTO_SYNCS };
 
-const RETRY_YIELDS: Promise = Promise {
+pub const RETRY_YIELDS: Promise = Promise {
     rule: Rule::Progress,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/11494",

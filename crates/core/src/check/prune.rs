@@ -6,13 +6,13 @@ use super::violation::{Promise, SYNC_OPTIONS, seconds};
 use crate::history::{Basis, Key, Resource, ResultCode, Rule};
 use crate::trace::{ApplicationHistory, AppliedWrite, End, Operation, Origin, SyncResult, Trace, Write};
 
-const SURVIVES: Promise = Promise {
+pub const SURVIVES: Promise = Promise {
     rule: Rule::Prune,
     basis: Basis::Documented,
     source: SYNC_OPTIONS,
     should: "Argo CD deletes a resource only where the sync and the resource's options allow it.",
 };
-const GOES: Promise = Promise {
+pub const GOES: Promise = Promise {
     rule: Rule::Prune,
     basis: Basis::Documented,
     source: "https://argo-cd.readthedocs.io/en/stable/user-guide/auto_sync/#automatic-pruning",

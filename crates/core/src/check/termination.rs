@@ -9,26 +9,26 @@ use crate::history::{Basis, Key, Object, Phase, Rule, Work};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Author, ClusterState, End, Trace, Write};
 
-const SYNC_ENDS: Promise = Promise {
+pub const SYNC_ENDS: Promise = Promise {
     rule: Rule::Termination,
     basis: Basis::Intent,
     source: SYNC_WAVES,
     should: "A sync ends, well or badly, once no hook, resource, window or approval is left to wait for.",
 };
-const IGNORES_HEALTH: Promise = Promise {
+pub const IGNORES_HEALTH: Promise = Promise {
     source: "https://github.com/argoproj/argo-cd/issues/22940",
     should: "A wave does not wait for a resource whose health is ignored. Upstream documents the annotation only for \
              the application's own health.",
     ..SYNC_ENDS
 };
 
-const DELETION_ENDS: Promise = Promise {
+pub const DELETION_ENDS: Promise = Promise {
     rule: Rule::Termination,
     basis: Basis::Documented,
     source: "https://argo-cd.readthedocs.io/en/stable/user-guide/app_deletion/",
     should: "A deleted application goes, with its resources, and nobody has to remove a finalizer.",
 };
-const IN_REVERSE: Promise = Promise {
+pub const IN_REVERSE: Promise = Promise {
     rule: Rule::Termination,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,

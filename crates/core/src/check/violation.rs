@@ -21,6 +21,9 @@ pub struct Violation {
     pub source: Option<String>,
     /// The lines of the history that show it.
     pub lines: Vec<usize>,
+    /// The id of the registered fault that the history shows to be the cause, or `None` for a cause that is not known.
+    #[serde(default)]
+    pub fault: Option<String>,
 }
 
 /// When a violation's evidence was complete.
@@ -63,6 +66,7 @@ impl Promise {
             should: self.should.to_owned(),
             source: Some(self.source.to_owned()),
             lines,
+            fault: None,
         }
     }
 }

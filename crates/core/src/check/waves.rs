@@ -7,13 +7,13 @@ use crate::trace::{ApplicationHistory, AppliedWrite, Operation, Trace};
 
 const HEALTH_CHECK: &str = "resource.customizations.health.argoproj.io_Application";
 
-const WITH_HEALTH_CHECK: Promise = Promise {
+pub const WITH_HEALTH_CHECK: Promise = Promise {
     rule: Rule::Waves,
     basis: Basis::Documented,
     source: SYNC_WAVES,
     should: "A wave starts only when the resources of the earlier waves are in sync and healthy.",
 };
-const BY_DEFAULT: Promise = Promise {
+pub const BY_DEFAULT: Promise = Promise {
     rule: Rule::Waves,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/5126",

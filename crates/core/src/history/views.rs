@@ -288,6 +288,9 @@ impl SyncResultEntry {
 pub struct Set {
     pub name: String,
     pub strategy: Strategy,
+    /// The parameters by which its generators' post selectors select.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub selector_keys: Vec<String>,
     /// What its `ErrorOccurred` condition says.
     pub error: Option<String>,
 }

@@ -10,5 +10,5 @@ mod tests;
 
 pub use gate::next;
 pub use state::{Differences, EndedSync, RolloutState, Snapshot};
-pub use steps::{Plan, Step, step_selects};
+pub use steps::{Plan, Step, limit, step_selects};
 pub use window::{Access, Initiator, Outlook, access, is_readable, outlook, selects as window_selects};

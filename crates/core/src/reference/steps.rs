@@ -48,7 +48,7 @@ fn holds(expression: &Expression, labels: &BTreeMap<String, String>) -> bool {
 }
 
 /// Argo CD's docs give an unreadable `maxUpdate` no meaning, so it sets no limit.
-fn limit(max_update: Option<&str>, size: usize) -> usize {
+pub fn limit(max_update: Option<&str>, size: usize) -> usize {
     let Some(text) = max_update else { return size };
     match text.strip_suffix('%').map(str::parse::<usize>) {
         Some(Ok(0)) => 0,

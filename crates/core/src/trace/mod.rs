@@ -35,7 +35,7 @@ pub use stall::Threshold;
 pub use standstill::ClusterState;
 
 use crate::history::{
-    Application, Claim, Controller, Event, Header, Key, Manifest, Record, Set, SyncStatus, Verb,
+    Application, Claim, Controller, Event, Header, History, Key, Manifest, Record, Set, SyncStatus, Verb,
 };
 use crate::reference::{Access, Initiator};
 
@@ -113,6 +113,12 @@ impl Trace {
             stall_detector: stall::StallDetector::default(),
             header,
         }
+    }
+
+    pub fn of(history: &History) -> Self {
+        let mut trace = Self::new(history.header.clone());
+        history.records.iter().for_each(|(line, record)| trace.push(*line, record));
+        trace
     }
 
     pub fn push(&mut self, line: usize, record: &Record) {

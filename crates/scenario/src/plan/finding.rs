@@ -57,13 +57,16 @@ pub struct Finding {
     pub place: Place,
     /// The bundled fixture that shows a known fault.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fixture: Option<&'static str>,
+    pub fixture: Option<String>,
+    /// That fault's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
 }
 
 impl Place {
     pub fn error(self, code: Code, message: impl Into<String>, fix: impl Into<String>) -> Finding {
         let (message, fix) = (message.into(), fix.into());
-        Finding { code, severity: Severity::Error, message, fix, place: self, fixture: None }
+        Finding { code, severity: Severity::Error, message, fix, place: self, fixture: None, fault: None }
     }
 
     pub fn warning(self, code: Code, message: impl Into<String>, fix: impl Into<String>) -> Finding {

@@ -28,6 +28,7 @@ pub use rewrite::{Rewriter, reads_addresses};
 use semver::Version;
 pub use set::{Member, SetPlan};
 
+use crate::register::Register;
 use crate::suite::Expectations;
 
 #[derive(Debug)]
@@ -43,6 +44,7 @@ pub struct Plan {
 /// What the sets are checked against.
 pub struct Standards<'a> {
     pub versions: &'a [Version],
+    pub register: &'a Register,
     pub expectations: &'a Expectations,
     pub intent: &'a Intent,
     pub has_clusters: bool,

@@ -44,9 +44,11 @@ fn plan(text: &str, applications: &str, wishes: &[&str], version: &str) -> Plan 
     let sets = vec![SetPlan::new(set.clone(), Some(rendered.collect()), &input.projects, &[])];
     let at = "2026-01-05T23:00:00Z".parse().unwrap();
     let mut plan = Plan { sets, projects: input.projects, findings, renderer: None, at };
-    let expectations = crate::suite::bundled_for_tests();
+    let register = crate::register::bundled_for_tests();
+    let expectations = register.expectations();
     plan.examine(&Standards {
         versions: &versions,
+        register: &register,
         expectations: &expectations,
         intent: &intent,
         has_clusters: false,

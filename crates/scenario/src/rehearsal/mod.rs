@@ -7,19 +7,15 @@ mod script;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rollcheck_core::history::Rule;
 use serde_json::{Value, json};
 
 use self::applications::RehearsedSet;
 use crate::plan::{Intent, SetPlan};
+use crate::register::Register;
 use crate::suite::{Expectations, KnownViolation, When};
 
-/// Faults that need only a slow sync, a failed one or a hook, each with the bundled fixture that shows it.
-const IN_ANY_SCENARIO: [(&str, Rule); 3] = [
-    ("rollout/idle-while-waiting", Rule::Loop),
-    ("retries/failed-hook-deleted", Rule::Hooks),
-    ("hooks/named-pre-sync", Rule::Hooks),
-];
+/// How each fixture of a rehearsal begins.
+pub const PREAMBLE: &str = "# Written by `rollcheck rehearse`, which replaced:";
 
 /// An application's own manifests, or the reason why it gets only a stand-in Deployment.
 pub type Rendered = Result<Vec<Value>, String>;
@@ -30,16 +26,13 @@ pub struct Rehearsal {
     pub fixtures: BTreeMap<String, String>,
     /// A line for each way in which the fixtures differ from the user's files.
     pub replaced: Vec<String>,
-    /// For each fixture, the bundled fixtures that can trigger the same faults.
-    likenesses: Vec<(String, &'static [&'static str])>,
 }
 
 impl Rehearsal {
     /// `rendered` is in the order of the set's members. `crds` are the texts of the CRDs on the user's clusters.
     pub fn of(name: &str, set: &SetPlan, rendered: Vec<Rendered>, crds: &[String], intent: &Intent) -> Self {
         let rehearsed = RehearsedSet::new(set, rendered, crds);
-        let mut rehearsal =
-            Self { fixtures: BTreeMap::new(), replaced: rehearsed.replaced.clone(), likenesses: Vec::new() };
+        let mut rehearsal = Self { fixtures: BTreeMap::new(), replaced: rehearsed.replaced.clone() };
         let notes: String = rehearsed
             .replaced
             .iter()
@@ -55,37 +48,26 @@ impl Rehearsal {
             fixture["steps"] = json!(scenario.steps);
             let text = serde_yaml::to_string(&fixture).unwrap_or_else(|_| fixture.to_string());
             let name = format!("{name}/{}", scenario.name);
-            rehearsal.fixtures.insert(
-                name.clone(),
-                format!("# Written by `rollcheck rehearse`, which replaced:\n{notes}{text}"),
-            );
-            rehearsal.likenesses.push((name, scenario.like));
+            rehearsal.fixtures.insert(name, format!("{PREAMBLE}\n{notes}{text}"));
         }
         rehearsal
     }
 
-    /// Expects the known faults of the similar bundled fixtures, since those are Argo CD's and say nothing of this set.
-    pub fn extend(&self, expectations: &mut Expectations) {
-        for (name, like) in &self.likenesses {
-            let known = like.iter().filter_map(|like| expectations.fixtures.get(*like)).flatten();
-            let anywhere = IN_ANY_SCENARIO.iter().flat_map(|(fixture, rule)| {
-                expectations.fixtures.get(*fixture).into_iter().flatten().filter(|known| known.rule == *rule)
-            });
-            let of_any_set = known.filter(|known| known.rule != Rule::Expect).chain(anywhere);
-            let loosened = of_any_set.map(|known| KnownViolation {
-                variant: None,
-                application: None,
-                when: When::Sometimes,
-                ..known.clone()
-            });
-            // An application that counts as done too early also frees a `maxUpdate` slot, so both rules can break.
-            let with_its_twin = |known: KnownViolation| {
-                let twin = (known.rule == Rule::Order)
-                    .then(|| KnownViolation { rule: Rule::MaxUpdate, ..known.clone() });
-                std::iter::once(known).chain(twin)
-            };
-            let loosened: Vec<_> = loosened.flat_map(with_its_twin).collect();
-            expectations.fixtures.entry(name.clone()).or_insert(loosened);
+    /// Expects the faults that its scenarios provoke on each version, since those say nothing of this set.
+    pub fn extend(&self, expectations: &mut Expectations, register: &Register) {
+        let provoked = register.faults.iter().filter(|fault| fault.exposure.is_rehearsed).map(|fault| {
+            let versions = expectations
+                .versions
+                .iter()
+                .filter(|own| fault.expected_in(expectations, own, None).is_some());
+            KnownViolation {
+                versions: versions.cloned().collect(),
+                ..KnownViolation::of_fault(&fault.id, When::Sometimes)
+            }
+        });
+        let provoked = Vec::from_iter(provoked);
+        for name in self.fixtures.keys() {
+            expectations.fixtures.entry(name.clone()).or_insert_with(|| provoked.clone());
         }
     }
 }

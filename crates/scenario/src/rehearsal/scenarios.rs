@@ -15,8 +15,6 @@ pub struct StandardScenario {
     pub files: Vec<(String, Value)>,
     pub manifests: Vec<Value>,
     pub steps: Vec<Value>,
-    /// Bundled fixtures whose known faults this scenario can trigger, whatever the set.
-    pub like: &'static [&'static str],
 }
 
 fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -> StandardScenario {
@@ -95,9 +93,7 @@ fn mid_rollout(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
         "A commit lands while step {} is coming up with the one before. The rollout starts over with it.",
         step + 1
     );
-    let scenario =
-        scenario("commit-mid-rollout", about, script.commit("C", &[]).decide("release", &held).roll(..));
-    Some(StandardScenario { like: &["revision/changed-while-pending", "revision/overtakes"], ..scenario })
+    Some(scenario("commit-mid-rollout", about, script.commit("C", &[]).decide("release", &held).roll(..)))
 }
 
 fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<StandardScenario> {
@@ -109,18 +105,18 @@ fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<StandardScenario> {
     let degraded = up_to_it(app.stand_in()).wait(&[app], json!({"health": "Degraded"}));
     let recovered = degraded.settle().decide("release", &[app]).finish(step).roll(number..);
     let about = format!("{who} is Degraded, and holds the rollout at step {number} until it recovers.");
-    let hook = |phase: &str, name: &str, like| {
+    let hook = |phase: &str, name: &str| {
         let script =
             up_to_it(format!("{}-rehearsed-hook", app.name)).wait(&[app], json!({"lastSync": "Failed"}));
         let about = format!("A {phase} hook of {who} fails, and holds the rollout at step {number}.");
         let files =
             vec![(format!("{}/rehearsed-hook.yaml", app.name), json!({"stock": "Job", "hook": phase}))];
-        StandardScenario { files, like, ..scenario(format!("step-{number}-{name}-fails"), about, script) }
+        StandardScenario { files, ..scenario(format!("step-{number}-{name}-fails"), about, script) }
     };
     vec![
         scenario(format!("step-{number}-degraded"), about, recovered),
-        hook("PreSync", "pre-sync", &["limits/held-hook"]),
-        hook("PostSync", "post-sync", &["hooks/post-sync-fails", "hooks/running"]),
+        hook("PreSync", "pre-sync"),
+        hook("PostSync", "post-sync"),
     ]
 }
 
@@ -154,7 +150,7 @@ fn deletion(rehearsed: &RehearsedSet) -> StandardScenario {
         "Deleting the set removes its applications, in the order that it asks for.",
         script,
     );
-    scenario.like = &["deletion/reverse"];
+
     scenario.header.push(("subject", json!("deletion")));
     if rehearsed.set.strategy()["deletionOrder"] == "Reverse" {
         scenario.header.push(("needs", json!({"argocd": "3.2"})));
@@ -184,7 +180,7 @@ fn windows(rehearsed: &RehearsedSet) -> Vec<StandardScenario> {
         let opening = json!({"object": "AppProject/${id}", "merge": {"spec": {"syncWindows": moved(window.kind != "deny")}}});
         let script = Script::new(rehearsed).start().roll(..step).expect_untouched(&covered).then(json!({"patch": opening})).roll(step..);
         let about = format!("The {} window `{}` of {project}, moved to now, holds the rollout, which goes on once it opens.", window.kind, window.schedule);
-        Some(StandardScenario { manifests: vec![manifest], like: &["windows/lifted-after-a-commit"], ..scenario(format!("window-{number}"), about, script) })
+        Some(StandardScenario { manifests: vec![manifest],  ..scenario(format!("window-{number}"), about, script) })
     });
     each.collect()
 }

@@ -4,11 +4,13 @@ mod expectations;
 mod rewrite;
 mod selection;
 mod shape;
+mod text;
 
-pub use expectations::{Expectations, KnownViolation};
+pub use expectations::{Broken, Expectations, KnownViolation, release_of};
 pub use rewrite::Observation;
 pub use selection::{Entry, Suite};
 pub use shape::When;
+pub(crate) use text::{flow_list, flow_rates, scalar};
 
 pub fn suite_schema() -> serde_json::Value {
     crate::yaml::shape::schema::<shape::Suite>("rollcheck suite")
@@ -20,8 +22,3 @@ pub fn expectations_schema() -> serde_json::Value {
 
 #[cfg(test)]
 mod tests;
-
-#[cfg(test)]
-pub fn bundled_for_tests() -> Expectations {
-    Expectations::parse("", include_str!("../../../../suites/expectations.yaml")).unwrap()
-}

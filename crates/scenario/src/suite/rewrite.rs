@@ -5,7 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rollcheck_core::history::Rule;
 use semver::Version;
 
-use super::{Expectations, KnownViolation, When};
+use super::{Broken, Expectations, KnownViolation, When, release_of};
+use crate::register::{Fault, Rate, Register};
+
+/// Fewer attempts say too little even of a violation that is not known to be a race.
+const FEWEST: usize = 5;
 
 /// One attempt that ended as `pass` or `violation`.
 #[derive(Debug, Clone)]
@@ -13,31 +17,38 @@ pub struct Observation {
     pub fixture: String,
     pub variant: Option<String>,
     pub argocd: Version,
-    /// Each violation's rule and application.
-    pub broken: Vec<(Rule, Option<String>)>,
+    pub broken: Vec<Broken>,
+}
+
+/// The attempts at one variant on one version.
+struct Attempts<'a> {
+    version: &'a Version,
+    variant: Option<&'a str>,
+    all: Vec<&'a Observation>,
+    register: &'a Register,
 }
 
 impl Expectations {
     /// `variants` gives all the variants of a fixture, as far as they are known.
-    pub fn learn(&mut self, observations: &[Observation], variants: impl Fn(&str) -> Vec<String>) {
+    pub fn learn(
+        &mut self,
+        observations: &[Observation],
+        register: &Register,
+        variants: impl Fn(&str) -> Vec<String>,
+    ) {
         let mut groups: BTreeMap<_, Vec<&Observation>> = BTreeMap::new();
         for seen in observations {
-            let release = Version::new(seen.argocd.major, seen.argocd.minor, seen.argocd.patch);
-            groups.entry((release, &seen.fixture)).or_default().push(seen);
+            groups
+                .entry((release_of(&seen.argocd), &seen.fixture, seen.variant.as_deref()))
+                .or_default()
+                .push(seen);
         }
-        for ((version, fixture), attempts) in groups {
+        for ((version, fixture, variant), all) in groups {
             self.adopt(&version);
-            let agrees = |seen: &&Observation| {
-                self.compare(fixture, seen.variant.as_deref(), &version, &seen.broken).expected
-            };
-            if !attempts.iter().all(agrees) {
-                let entries = self.fixtures.entry(fixture.clone()).or_default();
-                let mut unplayed = variants(fixture);
-                unplayed.retain(|name| attempts.iter().all(|seen| seen.variant.as_ref() != Some(name)));
-                spell_out(entries, &version, &unplayed);
-                relearn(entries, &version, &attempts);
-            }
+            let entries = self.fixtures.entry(fixture.clone()).or_default();
+            Attempts { version: &version, variant, all, register }.teach(entries, &variants(fixture));
         }
+        self.fixtures.retain(|_, entries| !entries.is_empty());
     }
 
     /// A new version inherits the entries of its [`Self::held_to`] version, for the fixtures that were not run on it.
@@ -50,141 +61,121 @@ impl Expectations {
     }
 }
 
-/// Copies each entry that covers all variants to the unplayed ones, since `relearn` is about to drop it.
-fn spell_out(entries: &mut Vec<KnownViolation>, version: &Version, unplayed: &[String]) {
-    let general = entries.iter().filter(|known| known.when == When::Always && known.covers(None, version));
-    let spelt = general.flat_map(|known| {
-        unplayed.iter().map(|name| KnownViolation {
-            versions: BTreeSet::from([version.clone()]),
-            variant: Some(name.clone()),
-            ..known.clone()
-        })
-    });
-    entries.extend(spelt.collect::<Vec<_>>());
-}
-
-fn relearn(entries: &mut Vec<KnownViolation>, version: &Version, attempts: &[&Observation]) {
-    let variants: BTreeSet<_> = attempts.iter().map(|seen| &seen.variant).collect();
-    let before = entries.clone();
-    // A race that did not show this time has not been shown to be gone.
-    for known in entries.iter_mut().filter(|known| known.when == When::Always) {
-        if known.variant.is_none() || variants.contains(&known.variant) {
-            known.versions.remove(version);
-        }
-    }
-    for variant in variants {
-        let attempts: Vec<_> = attempts.iter().copied().filter(|seen| seen.variant == *variant).collect();
-        for (rule, application, when) in summarise(&attempts) {
-            let violation = (rule, application.clone());
-            if entries
-                .iter()
-                .any(|known| known.covers(variant.as_deref(), version) && known.matches(&violation))
-            {
-                continue;
-            }
-            let report =
-                before.iter().filter(|known| known.rule == rule).find_map(|known| known.report.clone());
-            let new = KnownViolation {
-                versions: BTreeSet::new(),
-                variant: variant.clone(),
-                rule,
-                application,
-                report,
-                when,
+impl Attempts<'_> {
+    fn teach(&self, entries: &mut Vec<KnownViolation>, variants: &[String]) {
+        let covering =
+            Vec::from_iter(entries.iter().filter(|known| known.covers(self.variant, self.version)).cloned());
+        for old in &covering {
+            let rate = self.rate(old);
+            // A race that did not show this time has not been shown to be gone.
+            let when = match old.when {
+                When::Always if rate.shown == rate.of => continue,
+                When::Always if rate.shown == 0 && self.is_telling(old) => None,
+                When::Always => Some(When::Sometimes),
+                When::Sometimes
+                    if rate.shown == rate.of && self.is_telling(old) && self.has_never_missed(old) =>
+                {
+                    Some(When::Always)
+                }
+                When::Sometimes => continue,
             };
-            let is_alike =
-                |known: &KnownViolation| KnownViolation { versions: BTreeSet::new(), ..known.clone() } == new;
-            let index = entries.iter().position(is_alike).unwrap_or_else(|| {
-                entries.push(new.clone());
-                entries.len() - 1
-            });
-            entries[index].versions.insert(version.clone());
+            self.withdraw(entries, old, variants);
+            when.into_iter().for_each(|when| self.enter(entries, KnownViolation { when, ..old.clone() }));
         }
+        let is_new = |broken: &&Broken| !covering.iter().any(|known| known.matches(broken));
+        let new = BTreeSet::from_iter(self.all.iter().flat_map(|seen| &seen.broken).filter(is_new));
+        for (fault, rule) in BTreeSet::from_iter(new.iter().map(|broken| (&broken.fault, broken.rule))) {
+            let registered = fault.as_ref().and_then(|id| self.register.get(id));
+            let is_alike = |known: &&KnownViolation| known.rule == Some(rule) && known.fault == *fault;
+            let inherited = entries.iter().filter(is_alike).find_map(|known| known.report.clone());
+            let report = registered.and_then(|fault| fault.reports.first().cloned()).or(inherited);
+            for application in self.applications(&new, fault.as_deref(), rule) {
+                let any = KnownViolation::of_fault("", When::Sometimes);
+                let known = KnownViolation {
+                    fault: fault.clone(),
+                    rule: Some(rule),
+                    application,
+                    report: report.clone(),
+                    ..any
+                };
+                let is_certain = !self.rate(&known).is_mixed() && self.is_telling(&known);
+                self.enter(
+                    entries,
+                    KnownViolation { when: if is_certain { When::Always } else { When::Sometimes }, ..known },
+                );
+            }
+        }
+        entries.retain(|known| !known.versions.is_empty());
     }
-    entries.retain(|known| !known.versions.is_empty());
-}
 
-/// An application is named only where the same ones are at fault each time.
-fn summarise(attempts: &[&Observation]) -> Vec<(Rule, Option<String>, When)> {
-    let rules: BTreeSet<Rule> =
-        attempts.iter().flat_map(|seen| &seen.broken).map(|(rule, _)| *rule).collect();
-    let mut summary = Vec::new();
-    for rule in rules {
+    fn rate(&self, known: &KnownViolation) -> Rate {
+        Rate::count(self.all.iter().map(|seen| seen.broken.iter().any(|broken| known.matches(broken))))
+    }
+
+    /// Whether there are so many attempts that a race would not explain their all being alike.
+    fn is_telling(&self, known: &KnownViolation) -> bool {
+        let is_race = known.fault.as_ref().and_then(|id| self.register.get(id)).is_some_and(Fault::is_race);
+        self.all.len() >= if is_race { Rate::ENOUGH } else { FEWEST }
+    }
+
+    /// Whether an entry says `sometimes` only because it rested on too few attempts.
+    fn has_never_missed(&self, known: &KnownViolation) -> bool {
+        known.seen.get(self.version).is_some_and(|rate| rate.shown == rate.of)
+    }
+
+    /// Applications are named only where the same ones are at fault each time.
+    fn applications(
+        &self,
+        new: &BTreeSet<&Broken>,
+        fault: Option<&str>,
+        rule: Rule,
+    ) -> BTreeSet<Option<String>> {
         let at_fault = |seen: &&Observation| -> BTreeSet<Option<String>> {
-            seen.broken.iter().filter(|(own, _)| *own == rule).map(|(_, name)| name.clone()).collect()
+            let own = seen
+                .broken
+                .iter()
+                .filter(|own| new.contains(own) && (own.fault.as_deref(), own.rule) == (fault, rule));
+            own.map(|own| own.application.clone()).collect()
         };
-        let mut sets: BTreeSet<_> = attempts.iter().map(at_fault).collect();
-        let when = if sets.remove(&BTreeSet::new()) { When::Sometimes } else { When::Always };
+        let mut sets = BTreeSet::from_iter(self.all.iter().map(at_fault).filter(|set| !set.is_empty()));
         // It is chance which application of a step exceeds `maxUpdate`, so none is named.
         let is_steady = sets.len() == 1 && rule != Rule::MaxUpdate;
-        let names = sets.pop_first().filter(|_| is_steady).unwrap_or_else(|| BTreeSet::from([None]));
-        summary.extend(names.into_iter().map(|name| (rule, name, when)));
+        sets.pop_first().filter(|_| is_steady).unwrap_or_else(|| BTreeSet::from([None]))
     }
-    summary
+
+    /// Takes this version and variant out of an entry. One that covered all variants goes on to cover the others.
+    fn withdraw(&self, entries: &mut Vec<KnownViolation>, old: &KnownViolation, variants: &[String]) {
+        for known in entries.iter_mut().filter(|known| is_alike(known, old)) {
+            known.versions.remove(self.version);
+            known.seen.remove(self.version);
+        }
+        let others =
+            variants.iter().filter(|name| old.variant.is_none() && Some(name.as_str()) != self.variant);
+        for name in others.filter(|_| self.variant.is_some()) {
+            self.merge(entries, KnownViolation { variant: Some(name.clone()), ..old.clone() }, None);
+        }
+    }
+
+    fn enter(&self, entries: &mut Vec<KnownViolation>, known: KnownViolation) {
+        let rate = self.rate(&known);
+        self.merge(entries, KnownViolation { variant: self.variant.map(str::to_owned), ..known }, Some(rate));
+    }
+
+    /// Adds this version to the entry that is like `new`, or to a new one.
+    fn merge(&self, entries: &mut Vec<KnownViolation>, new: KnownViolation, rate: Option<Rate>) {
+        let index = entries.iter().position(|known| is_alike(known, &new)).unwrap_or_else(|| {
+            entries.push(KnownViolation { versions: BTreeSet::new(), seen: BTreeMap::new(), ..new });
+            entries.len() - 1
+        });
+        entries[index].versions.insert(self.version.clone());
+        entries[index].seen.extend(rate.map(|rate| (self.version.clone(), rate)));
+    }
+}
+
+/// Whether two entries differ only in their versions.
+fn is_alike(one: &KnownViolation, other: &KnownViolation) -> bool {
+    KnownViolation { versions: other.versions.clone(), seen: other.seen.clone(), ..one.clone() } == *other
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const BEFORE: &str = "format: 1\nversions: [1.0.0]\nfixtures:\n  f:\n    - versions: [1.0.0]\n      rule: order\n      \
-                          application: prod\n      report: https://example.com/1\n      when: always\n";
-
-    fn after(before: &str, fixture: &str, version: &str, attempts: &[&[&str]]) -> String {
-        let seen = |names: &&[&str]| Observation {
-            fixture: fixture.into(),
-            variant: None,
-            argocd: version.parse().unwrap(),
-            broken: names.iter().map(|name| (Rule::Order, Some((*name).to_owned()))).collect(),
-        };
-        let observations: Vec<_> = attempts.iter().map(seen).collect();
-        let mut expectations = Expectations::parse("e.yaml", before).unwrap();
-        expectations.learn(&observations, |_| Vec::new());
-        let reread = Expectations::parse("e.yaml", &expectations.to_yaml()).unwrap();
-        assert!(
-            observations
-                .iter()
-                .all(|seen| reread.compare(fixture, None, &seen.argocd, &seen.broken).expected)
-        );
-        expectations.to_yaml()
-    }
-
-    #[test]
-    fn what_was_expected_changes_nothing() {
-        assert_eq!(after(BEFORE, "f", "1.0.0", &[&["prod"]]), BEFORE);
-    }
-
-    #[test]
-    fn a_violation_that_is_gone_is_dropped() {
-        assert_eq!(after(BEFORE, "f", "1.0.0", &[&[]]), "format: 1\nversions: [1.0.0]\nfixtures:\n");
-    }
-
-    #[test]
-    fn a_race_is_marked_keeps_its_report_and_outlives_a_pass() {
-        let racy = after(BEFORE, "f", "1.0.0", &[&["prod"], &[]]);
-        assert_eq!(racy, BEFORE.replace("always", "sometimes"));
-        assert_eq!(after(&racy, "f", "1.0.0", &[&[]]), racy);
-    }
-
-    #[test]
-    fn an_application_that_varies_is_not_named() {
-        assert_eq!(
-            after(BEFORE, "f", "1.0.0", &[&["a"], &["b"]]),
-            BEFORE.replace("      application: prod\n", "")
-        );
-    }
-
-    #[test]
-    fn a_variant_that_was_not_played_keeps_what_held_for_all() {
-        let mut expectations = Expectations::parse("e.yaml", BEFORE).unwrap();
-        let argocd = Version::new(1, 0, 0);
-        let seen = Observation { fixture: "f".into(), variant: Some("a".into()), argocd, broken: Vec::new() };
-        expectations.learn(&[seen], |_| vec!["a".into(), "b".into()]);
-        assert_eq!(expectations.to_yaml(), BEFORE.replace("      rule", "      variant: b\n      rule"));
-    }
-
-    #[test]
-    fn a_new_version_inherits_what_was_not_run_on_it() {
-        assert_eq!(after(BEFORE, "other", "2.0.0-rc1", &[&[]]), BEFORE.replace("[1.0.0]", "[1.0.0, 2.0.0]"));
-    }
-}
+mod tests;

@@ -27,12 +27,17 @@ shapes! {
         versions: OneOrMany<Text>,
         /// Without it, every variant.
         variant: Option<Text>,
-        rule: Rule,
+        /// Required unless `fault` is given.
+        rule: Option<Rule>,
         /// A short name. Without it, any application.
         application: Option<Text>,
+        /// The id of a fault that `rollcheck known` lists. Without it, any cause.
+        fault: Option<String>,
         /// A link to the public report.
         report: Option<String>,
         when: Option<When>,
+        /// For each version, in how many attempts it showed, such as `7 of 10`.
+        seen: Option<BTreeMap<String, String>>,
     }
 }
 

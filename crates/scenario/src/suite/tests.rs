@@ -10,7 +10,14 @@ use super::*;
 const SAMPLE: &str = include_str!("../../../../tests/samples/format-1/expectations.yaml");
 
 fn compare(fixture: &str, variant: Option<&str>, argocd: &str, broken: &[(Rule, &str)]) -> Comparison {
-    let broken: Vec<_> = broken.iter().map(|(rule, name)| (*rule, Some((*name).to_owned()))).collect();
+    let broken: Vec<_> = broken
+        .iter()
+        .map(|(rule, name)| Broken {
+            fault: Some("drift-not-repaired".into()),
+            rule: *rule,
+            application: Some((*name).to_owned()),
+        })
+        .collect();
     Expectations::parse("e.yaml", SAMPLE).unwrap().compare(
         fixture,
         variant,
@@ -34,7 +41,7 @@ fn new_and_vanished_violations_differ() {
     assert_eq!(
         comparison.differences,
         [
-            "The violation of `progress` at dev is new: 2.12.3 is not known to have it.",
+            "The violation of `progress` at dev is new: 2.12.3 is not known to have `drift-not-repaired` in this fixture.",
             "The violation of `progress` at prod that 2.12.3 is known to have is gone.",
         ]
     );
@@ -65,6 +72,18 @@ fn a_version_never_run_is_held_to_another(
 }
 
 #[test]
+fn an_entry_that_names_a_fault_takes_no_other_cause_for_it() {
+    let text = SAMPLE.replace("rule: progress", "fault: missing-crd-blocks-step");
+    let expectations = Expectations::parse("e.yaml", &text).unwrap();
+    for fault in [Some("missing-crd-blocks-step"), Some("kept-resource-blocks-step"), None] {
+        let broken =
+            Broken { fault: fault.map(Into::into), rule: Rule::Progress, application: Some("prod".into()) };
+        let comparison = expectations.compare("area/stall", None, &Version::new(2, 12, 3), &[broken]);
+        assert_eq!(comparison.expected, fault == Some("missing-crd-blocks-step"));
+    }
+}
+
+#[test]
 fn writes_what_it_read() {
     assert_eq!(Expectations::parse("e.yaml", SAMPLE).unwrap().to_yaml(), SAMPLE);
 }
@@ -72,6 +91,12 @@ fn writes_what_it_read() {
 #[rstest]
 #[case("versions: [2.12.3]", "versions: [2.12.4]", "e.yaml:10: 2.12.4 was not run")]
 #[case("rule: progress", "rule: progres", "e.yaml:11: unknown value `progres`; did you mean `progress`?")]
+#[case(
+    "rule: progress",
+    "fault: drift-not-repared",
+    "e.yaml:11: unknown fault `drift-not-repared`; did you mean"
+)]
+#[case("rule: progress", "variant: slow", "e.yaml:10: `rule` is missing")]
 fn a_mistake_gets_its_line(#[case] right: &str, #[case] wrong: &str, #[case] start: &str) {
     let error = Expectations::parse("e.yaml", &SAMPLE.replace(right, wrong)).unwrap_err();
     assert!(error.to_string().starts_with(start), "{error}");

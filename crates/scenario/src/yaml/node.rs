@@ -125,6 +125,11 @@ impl Node {
         }
     }
 
+    /// Text on one line, however it was wrapped.
+    pub fn prose(&self) -> Result<String, Problem> {
+        Ok(self.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
     pub fn flag(&self) -> Result<bool, Problem> {
         let flag = self.text().ok().and_then(|text| text.to_lowercase().parse().ok());
         flag.ok_or_else(|| self.expected("true or false"))

@@ -7,31 +7,32 @@ use crate::check::violation::{Promise, SYNC_WAVES, seconds};
 use crate::history::{Basis, Key, Manifest, Rule, SyncPhase};
 use crate::trace::{End, SyncResult};
 
-const RUNS_HOOKS: Promise = Promise {
+pub const RUNS_HOOKS: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
     should: "A sync that brings a new change runs its PreSync, Sync and PostSync hooks, unless a person chose its resources.",
 };
 
-const AWAITS_HOOKS: Promise = Promise { should: "A sync succeeds only when its hooks have.", ..RUNS_HOOKS };
+pub const AWAITS_HOOKS: Promise =
+    Promise { should: "A sync succeeds only when its hooks have.", ..RUNS_HOOKS };
 
-const ONE_CHANGE: Promise = Promise {
+pub const ONE_CHANGE: Promise = Promise {
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/13187",
     should: "A sync runs the hooks of the same change whose resources it applies.",
     ..RUNS_HOOKS
 };
 
-const APPLIES_ALL: Promise = Promise {
+pub const APPLIES_ALL: Promise = Promise {
     should: "A sync that succeeds has applied every resource that its change altered, unless a person chose its resources.",
     ..RUNS_HOOKS
 };
 
-const ON_FAILURE: Promise =
+pub const ON_FAILURE: Promise =
     Promise { should: "SyncFail hooks run when a sync fails, and only then.", ..RUNS_HOOKS };
 
-const RETRIES: Promise = Promise {
+pub const RETRIES: Promise = Promise {
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/14046",
     should: "A retry runs the hook that failed again.",

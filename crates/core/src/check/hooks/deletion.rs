@@ -5,7 +5,7 @@ use crate::check::violation::{Promise, SYNC_WAVES, seconds};
 use crate::history::{Basis, Key, Manifest, Rule, Verb};
 use crate::trace::{ApplicationHistory, Author, End, Life, Moment, Trace, Write};
 
-const RUNS_LAST: Promise = Promise {
+pub const RUNS_LAST: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,

@@ -1,9 +1,9 @@
 //! `hooks`: a sync runs its hooks, in their phases and waves, and applies all that its change altered.
 
 mod cleanup;
-mod completeness;
-mod deletion;
-mod sequence;
+pub(crate) mod completeness;
+pub(crate) mod deletion;
+pub(crate) mod sequence;
 
 pub use cleanup::check_leftovers;
 

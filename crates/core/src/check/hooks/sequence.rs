@@ -8,14 +8,14 @@ use crate::check::violation::{Promise, SYNC_WAVES, seconds};
 use crate::history::{Basis, Rule, SyncPhase};
 use crate::trace::{ApplicationHistory, AppliedWrite, Operation, Trace};
 
-const IN_PHASES: Promise = Promise {
+pub const IN_PHASES: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
     should: "A phase or a wave begins only when the hooks before it have succeeded, and the resources before it are healthy.",
 };
 
-const IN_WAVES: Promise = Promise {
+pub const IN_WAVES: Promise = Promise {
     rule: Rule::Waves,
     should: "A wave begins only when the resources of the earlier waves are applied and healthy.",
     ..IN_PHASES
@@ -24,7 +24,7 @@ const IN_WAVES: Promise = Promise {
 const SKIPS: Promise =
     Promise { should: "A sync does not apply a manifest whose hook is Skip.", ..IN_PHASES };
 
-const ONCE: Promise = Promise {
+pub const ONCE: Promise = Promise {
     basis: Basis::Intent,
     should: "One attempt at a sync runs a hook, or replaces a resource, once.",
     ..IN_PHASES

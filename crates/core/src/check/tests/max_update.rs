@@ -105,7 +105,7 @@ fn the_limit_is_the_one_that_stood_when_the_sync_began() {
             .deliver("c")
             .write(&argocd("ApplicationSet", SET));
         let strategy = Strategy { steps: vec![limited(&["a", "b", "c"], later)], reverse_deletion: false };
-        scene.push(Event::Set(Set { name: SET.into(), strategy, error: None })).finish()
+        scene.push(Event::Set(Set { name: SET.into(), strategy, ..Set::default() })).finish()
     };
     judged("2", "1").assert_passes();
     judged("1", "2").assert_breaks(Rule::MaxUpdate, "b");

@@ -12,7 +12,7 @@ mod order;
 mod planted;
 mod progress;
 mod prune;
-mod real;
+pub mod real;
 mod retries;
 mod termination;
 mod unasked;

@@ -97,7 +97,7 @@ fn a_strategy_that_changes_later_with_no_edit_does_not_hide_an_overtaking() {
     let mut scene = Scene::second_commit();
     let strategy = Strategy { steps: vec![step(&["dev", "prod"])], reverse_deletion: false };
     scene.deliver("prod").deliver("dev").write(&argocd("ApplicationSet", "web"));
-    scene.push(Event::Set(Set { name: "web".into(), strategy, error: None }));
+    scene.push(Event::Set(Set { name: "web".into(), strategy, ..Set::default() }));
     scene.finish().assert_breaks(Rule::Order, "prod");
 }
 

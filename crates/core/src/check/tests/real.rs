@@ -40,6 +40,7 @@ fn each_has_the_verdict_and_the_messages_of_its_snapshot() {
         judgement.reason.iter().for_each(|reason| writeln!(text, "reason: {reason}").unwrap());
         for violation in &judgement.violations {
             writeln!(text, "{}: {} {:?}", violation.rule, violation.message, violation.lines).unwrap();
+            writeln!(text, "  fault: {}", violation.fault.as_deref().unwrap_or("not known")).unwrap();
         }
         let judged = judgement.judged.iter().filter(|(_, cases)| **cases > 0);
         write!(

@@ -227,7 +227,7 @@ impl Scene {
     pub fn set(&mut self, name: &str, strategy: Strategy) -> &mut Self {
         let key = argocd("ApplicationSet", name);
         self.edit(&key, Verb::Apply).write(&key);
-        self.push(Event::Set(Set { name: name.into(), strategy, error: None }))
+        self.push(Event::Set(Set { name: name.into(), strategy, ..Set::default() }))
     }
 
     pub fn windows(&mut self, windows: &[Window]) -> &mut Self {

@@ -1,6 +1,6 @@
 //! `unasked`: every sync that Argo CD starts by itself has a reason that the docs allow.
 
-mod writes;
+pub(crate) mod writes;
 
 pub use writes::check_writes;
 
@@ -12,7 +12,7 @@ use crate::trace::{
     ApplicationHistory, CommitNumber, End, Moment, Operation, Origin, Seen, SyncResult, Trace,
 };
 
-const NOT_WHILE_DELETED: Promise = Promise {
+pub const NOT_WHILE_DELETED: Promise = Promise {
     rule: Rule::Unasked,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/28511",
@@ -26,7 +26,7 @@ const ONLY_IF_AUTOMATED: Promise = Promise {
     should: "Auto-sync leaves an application alone unless its sync policy is automated.",
 };
 
-const ONCE_FOR_A_CHANGE: Promise = Promise {
+pub const ONCE_FOR_A_CHANGE: Promise = Promise {
     rule: Rule::Unasked,
     basis: Basis::Documented,
     source: AUTO_SYNC,

@@ -5,14 +5,14 @@ use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_OPTIONS, seconds};
 use crate::history::{Basis, Rule};
 
-const ONLY_OUT_OF_SYNC: Promise = Promise {
+pub const ONLY_OUT_OF_SYNC: Promise = Promise {
     rule: Rule::Unasked,
     basis: Basis::Documented,
     source: SYNC_OPTIONS,
     should: "With ApplyOutOfSyncOnly, a sync leaves alone the resources that are in sync.",
 };
 
-const NOT_SHARED: Promise = Promise {
+pub const NOT_SHARED: Promise = Promise {
     should: "With FailOnSharedResource, a sync does not apply another application's resource.",
     ..ONLY_OUT_OF_SYNC
 };

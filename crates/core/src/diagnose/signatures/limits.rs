@@ -1,0 +1,66 @@
+//! A step has more applications in flight than its `maxUpdate`.
+
+use super::{Case, Signature, signature};
+use crate::history::{Claim, Rule, SyncStatus};
+use crate::reference;
+
+pub const ALL: &[Signature] = &[
+    signature("unmatched-raise-percentage", is_inflated),
+    signature("newer-commit-frees-place", |case| reset(case).is_some_and(|reset| reset.is_for_a_change)),
+    signature("out-of-sync-frees-place", |case| {
+        reset(case).is_some_and(|reset| {
+            !reset.is_for_a_change && reset.from == &Claim::Progressing && reset.was_out_of_sync
+        })
+    }),
+    signature("automated-frees-place", |case| {
+        reset(case)
+            .is_some_and(|reset| !reset.is_for_a_change && reset.from == &Claim::Pending && reset.count > 1)
+    }),
+];
+
+/// The number in flight is what the percentage gives if the applications in no step count as the first step's.
+fn is_inflated(case: &Case) -> bool {
+    let Some((plan, 0)) = case.place().filter(|_| case.is(Rule::MaxUpdate) && case.is_named()) else {
+        return false;
+    };
+    let max_update = case.step_specs().first().and_then(|spec| spec.max_update.as_deref());
+    let listed = plan.unmatched.iter().filter(|name| case.then.claims.contains_key(*name)).count();
+    let inflated = reference::limit(max_update, plan.steps[0].applications.len() + listed);
+    // The violation cites the start of each application that is in flight.
+    case.violation.lines.len() <= inflated && inflated > plan.steps[0].limit
+}
+
+/// How the set last sent the suspect back to Waiting while it was in flight.
+struct Reset<'a> {
+    from: &'a Claim,
+    /// How often it has done so since the suspect's flight began.
+    count: usize,
+    was_out_of_sync: bool,
+    /// Argo CD had compared the suspect with a commit or a spec that came after its sync.
+    is_for_a_change: bool,
+}
+
+fn reset<'a>(case: &Case<'a>) -> Option<Reset<'a>> {
+    let (app, name) = (case.app, case.name());
+    let flight =
+        app.operations.iter().find(|own| own.end.is_none() || app.finished_with(own.aimed_at).is_none());
+    let began = flight.filter(|_| case.is(Rule::MaxUpdate) && !case.is_named())?.at.line;
+    let mut resets = case.past.transitions(name, began..case.decision().end);
+    resets.retain(|own| {
+        own.to == Some(&Claim::Waiting) && matches!(own.from, Some(Claim::Pending | Claim::Progressing))
+    });
+    let last = resets.last().filter(|_| case.claims_at_decision().contains(&&Claim::Waiting))?;
+    let views = case.past.views(name, began..case.decision().end);
+    let mut compared = views.iter().filter(|view| view.is_compared());
+    let first = compared.next()?;
+    Some(Reset {
+        from: last.from?,
+        count: resets.len(),
+        was_out_of_sync: case
+            .past
+            .views(name, began..last.line)
+            .iter()
+            .any(|view| view.sync == SyncStatus::OutOfSync),
+        is_for_a_change: compared.any(|view| view.compared != first.compared),
+    })
+}

@@ -1,0 +1,131 @@
+//! One of Argo CD's faults, and which versions have it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rollcheck_core::history::Rule;
+use semver::Version;
+use serde::Serialize;
+
+use super::{Need, Rate, Severity};
+use crate::suite::{Expectations, KnownViolation, release_of};
+
+#[derive(Debug, Clone)]
+pub struct Fault {
+    /// Its file's stem, which never changes.
+    pub id: String,
+    pub title: String,
+    pub severity: Severity,
+    pub about: String,
+    pub exposure: Exposure,
+    pub reports: Vec<String>,
+    pub workaround: Option<Workaround>,
+    pub read: Releases,
+    pub rules: BTreeSet<Rule>,
+    /// The fixtures that show it, the plainest first.
+    pub measured: indexmap::IndexMap<Played, BTreeMap<Version, Rate>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Exposure {
+    pub text: String,
+    pub needs: Vec<Need>,
+    pub variant: Option<String>,
+    pub is_rehearsed: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Workaround {
+    pub text: String,
+    pub shown_by: Played,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Releases {
+    pub introduced: Option<Version>,
+    pub fixed: BTreeSet<Version>,
+    pub sources: Vec<String>,
+}
+
+/// A fixture, or one of its variants.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Played {
+    pub fixture: String,
+    pub variant: Option<String>,
+}
+
+impl Fault {
+    /// The rate over all of its fixtures, on each version on which it was measured.
+    pub fn rates(&self) -> BTreeMap<&Version, Rate> {
+        let mut rates = BTreeMap::<_, Rate>::new();
+        for (version, rate) in self.measured.values().flatten() {
+            rates.entry(version).and_modify(|sum| *sum = [*sum, *rate].into_iter().sum()).or_insert(*rate);
+        }
+        rates
+    }
+
+    /// Whether some fixture shows it in only some attempts.
+    pub fn is_race(&self) -> bool {
+        self.measured.values().flatten().any(|(_, rate)| rate.is_mixed())
+    }
+
+    /// A measurement decides. Without one, upstream's history does, and then the nearest version that was measured.
+    pub fn is_in(&self, version: &Version) -> bool {
+        let (release, rates) = (release_of(version), self.rates());
+        if let Some(rate) = rates.get(&release) {
+            return rate.shown > 0;
+        }
+        let Releases { introduced, .. } = &self.read;
+        if self.read.is_fixed_in(&release) || introduced.as_ref().is_some_and(|first| release < *first) {
+            return false;
+        }
+        let nearest = rates.range::<&Version, _>(..&release).next_back().or(rates.first_key_value());
+        nearest.is_some_and(|(measured, rate)| {
+            rate.shown > 0 || introduced.as_ref().is_some_and(|first| *measured < first)
+        })
+    }
+
+    /// The fixture in which `expectations` expect it on this version. An entry that names no fault counts for each
+    /// fault that its fixture shows by that rule.
+    pub fn expected_in(
+        &self,
+        expectations: &Expectations,
+        version: &Version,
+        variant: Option<&str>,
+    ) -> Option<&Played> {
+        let is_it = |known: &KnownViolation| match &known.fault {
+            Some(fault) => *fault == self.id,
+            None => known.rule.is_some_and(|rule| self.rules.contains(&rule)),
+        };
+        let mut candidates =
+            self.measured.keys().filter(|own| variant.is_none() || own.variant.as_deref() == variant);
+        candidates.find(|own| expectations.known(&own.fixture, own.variant.as_deref(), version).any(is_it))
+    }
+
+    /// What a user can do about it, in a sentence or two.
+    pub fn advice(&self) -> String {
+        let fixed = Vec::from_iter(self.read.fixed.iter().map(Version::to_string)).join(" and ");
+        let upgrade = (!fixed.is_empty()).then(|| format!("By upstream's history, it is fixed in {fixed}."));
+        let sentences = Vec::from_iter(self.workaround.iter().map(|own| own.text.clone()).chain(upgrade));
+        if sentences.is_empty() { "No workaround or fix is known.".to_owned() } else { sentences.join(" ") }
+    }
+
+    pub fn fixtures(&self) -> indexmap::IndexSet<&str> {
+        self.measured.keys().map(|played| played.fixture.as_str()).collect()
+    }
+}
+
+impl Releases {
+    /// A fix counts for the rest of its branch, and the newest one for every later branch too.
+    pub fn is_fixed_in(&self, release: &Version) -> bool {
+        let is_on_branch =
+            |fix: &Version| (fix.major, fix.minor) == (release.major, release.minor) || fix.patch == 0;
+        self.fixed.range(..=release).any(|fix| is_on_branch(fix) || self.fixed.last() == Some(fix))
+    }
+}
+
+impl std::fmt::Display for Played {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.fixture)?;
+        self.variant.iter().try_for_each(|variant| write!(f, " ({variant})"))
+    }
+}

@@ -1,0 +1,82 @@
+//! The sample of a fault, and what follows from it.
+
+use rollcheck_core::history::Rule;
+use rstest::rstest;
+use semver::Version;
+
+use super::*;
+use crate::suite::{Broken, Observation};
+
+const SAMPLE: &str = include_str!("../../../../tests/samples/format-1/faults/sample.yaml");
+
+fn version(text: &str) -> Version {
+    text.parse().unwrap()
+}
+
+#[rstest]
+#[case::measured("3.3.6", true)]
+#[case::measured_absent("3.1.9", false)]
+#[case::before_it_came("3.1.12", false)]
+#[case::since_it_came("3.2.1", true)]
+#[case::fixed_on_its_branch("3.3.9", false)]
+#[case::a_branch_that_lacks_the_fix("3.4.4", true)]
+#[case::a_candidate_counts_as_its_release("3.5.0-rc1", false)]
+#[case::a_later_branch("4.0.0", false)]
+fn a_version_that_was_not_measured_goes_by_upstream_s_history(#[case] asked: &str, #[case] has_it: bool) {
+    assert_eq!(Fault::parse("sample", SAMPLE).unwrap().is_in(&version(asked)), has_it);
+}
+
+#[test]
+fn a_few_attempts_in_a_row_do_not_make_a_race_certain() {
+    let expectations = Register::parse([("sample", SAMPLE)]).unwrap().expectations();
+    let when = |fixture, variant, asked| {
+        expectations.known(fixture, variant, &version(asked)).next().map(|own| own.when)
+    };
+
+    assert_eq!(when("area/stall", None, "3.4.3"), Some(When::Always));
+    assert_eq!(when("area/stall", None, "3.1.9"), None);
+    assert_eq!(when("area/race", Some("slow"), "3.3.6"), Some(When::Sometimes));
+    assert_eq!(when("area/race", Some("slow"), "3.4.3"), Some(When::Sometimes));
+    assert_eq!(when("area/race", Some("fast"), "3.4.3"), None);
+}
+
+#[test]
+fn measuring_rewrites_only_the_counts_of_what_was_played() {
+    let mut fault = Fault::parse("sample", SAMPLE).unwrap();
+    assert_eq!(fault.rewrite(SAMPLE), SAMPLE);
+
+    let seen = |id: &str| Observation {
+        fixture: "area/stall".into(),
+        variant: None,
+        argocd: version("3.3.6+own"),
+        broken: vec![Broken { rule: Rule::Progress, application: None, fault: Some(id.into()) }],
+    };
+    fault.measure(&[seen("sample"), seen("another")]);
+    assert_eq!(fault.rewrite(SAMPLE), SAMPLE.replace("3.3.6: 3 of 3", "3.3.6: 1 of 2"));
+}
+
+#[rstest]
+#[case((1, 1), (0, 1), false)]
+#[case((3, 3), (0, 3), true)]
+#[case((3, 10), (0, 10), false)]
+#[case((4, 10), (0, 10), true)]
+#[case((9, 10), (3, 10), true)]
+#[case((7, 10), (6, 10), false)]
+#[case((0, 10), (10, 10), false)]
+#[case((5_200, 10_000), (5_000, 10_000), true)]
+fn a_rate_exceeds_another_only_beyond_chance(
+    #[case] one: (usize, usize),
+    #[case] other: (usize, usize),
+    #[case] exceeds: bool,
+) {
+    let [one, other] = [one, other].map(|(shown, of)| Rate { shown, of });
+    assert_eq!(one.exceeds(other), exceeds);
+}
+
+#[rstest]
+#[case("7 of 10", "11 of 10", "expected a count such as")]
+#[case("severity: stuck", "severity: stuk", "did you mean `stuck`?")]
+fn a_mistake_gets_its_line(#[case] right: &str, #[case] wrong: &str, #[case] cause: &str) {
+    let error = Fault::parse("sample", &SAMPLE.replace(right, wrong)).unwrap_err();
+    assert!(error.cause.contains(cause) && error.text.unwrap().contains(wrong), "{}", error.cause);
+}

@@ -1,0 +1,13 @@
+format: 1
+title: A failed sync blocks the next step although a commit has mended the application
+severity: stuck
+about: >
+  The set moves an application on from Pending only after a sync that succeeded or is running, and asks for no further sync once the
+  application is Synced. If a commit brings it into sync after a failed sync, as by removing the resource that failed, the last sync
+  stays Failed. The application is Synced and Healthy, and no later step starts.
+exposure:
+  text: A commit makes an application Synced after its sync has failed, with nothing left to apply.
+read:
+  fixed: [3.3.0]
+  sources:
+    - https://github.com/argoproj/argo-cd/pull/24507
