@@ -24,6 +24,8 @@ enum Cause {
     Run(run::Error),
     #[error("{0}")]
     Keeper(String),
+    #[error("the run is unfinished; run it again. {0}")]
+    Unfinished(String),
     #[error("the system refused a thread, a process or a signal handler: {0}")]
     System(std::io::Error),
 }
@@ -35,6 +37,10 @@ impl Error {
 
     pub(crate) fn keeper(message: impl Into<String>) -> Self {
         Self(Box::new(Cause::Keeper(message.into())))
+    }
+
+    pub(crate) fn unfinished(gap: String) -> Self {
+        Self(Box::new(Cause::Unfinished(crate::report::wrapped(&gap, "", 0))))
     }
 
     pub(crate) fn system(cause: std::io::Error) -> Self {
@@ -51,6 +57,7 @@ impl Error {
             Cause::Report(report::Error::Write(..) | report::Error::Replace(..))
             | Cause::Run(_)
             | Cause::Keeper(_)
+            | Cause::Unfinished(_)
             | Cause::System(_) => false,
             Cause::Usage(_) | Cause::Catalog(_) | Cause::Report(_) => true,
         }

@@ -50,15 +50,18 @@ pub fn run(selection: impl AsRef<str>) -> Result<Report, Error> {
     let fixtures = catalog::select(&[selection.as_ref().to_owned()])?;
     let harness = Harness::shared()?;
     let jobs = Job::all(fixtures, 1, harness.behaviour);
+    let planned = Vec::from_iter(
+        harness.sessions.iter().flat_map(|session| jobs.iter().map(|job| session.subject(job))),
+    );
+    let mut report = Report::new(&harness.out);
+    report.save_among_others(&planned)?;
     // A thread of its own, since the caller's may belong to another runtime.
     let outcomes = std::thread::scope(|scope| {
         let playing = scope.spawn(|| harness.runtime.block_on(harness.play(&jobs)));
         playing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
-
-    let mut report = Report::new(&harness.out);
     outcomes.into_iter().for_each(|outcome| report.add(outcome));
-    report.save_among_others()?;
+    report.save_among_others(&planned)?;
     Ok(report)
 }
 

@@ -79,12 +79,22 @@ impl Bundle {
             }
             fs::set_permissions(out.join(REPLAY), fs::Permissions::from_mode(0o755))?;
             fs::copy(&self.source, out.join(HISTORY_FILE))?;
-            report::copy_logs(&self.source, out)
+            report::logs_beside(&self.source)
+                .try_for_each(|(name, log)| self.copy_own_lines(&log, &out.join(name)))
         };
         write().map_err(|cause| report::Error::Write(out.to_owned(), cause))?;
         let mut report = Report::new(out);
         report.add(self.outcome.clone());
         Ok(report.publish()?)
+    }
+
+    /// A cluster is shared, so its logs also tell of other people's fixtures.
+    fn copy_own_lines(&self, log: &Path, to: &Path) -> std::io::Result<()> {
+        let (bytes, id) = (fs::read(log)?, memchr::memmem::Finder::new(&self.history.header.id));
+        let own = Vec::from_iter(
+            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| id.find(line).is_some()),
+        );
+        if own.is_empty() { Ok(()) } else { fs::write(to, own.concat()) }
     }
 
     fn files(&self) -> BTreeMap<PathBuf, String> {

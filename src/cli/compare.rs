@@ -12,10 +12,10 @@ use crate::report::{Report, Shift, Status, Upgrade};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Exit codes:
-  0  Nothing is newly broken
-  1  Something is newly broken
+  0  Nothing is newly broken or more frequent
+  1  Something is
   2  Bad input, or nothing to compare
-  3  Nothing is seen to be newly broken, but a result is inconclusive or an error")]
+  3  Nothing is seen to be, but a run is unfinished, a result is undecided, or a new violation may be chance")]
 pub struct Args {
     /// The output directory of a run on two versions, or of the run before
     #[arg(value_name = "DIR")]
@@ -41,6 +41,15 @@ pub struct Args {
 pub fn compare(args: &Args) -> Result<Status, Error> {
     let old = open(&args.before)?;
     let new = args.after.as_deref().map(open).transpose()?;
+    let gaps = Vec::from_iter([&old].into_iter().chain(&new).filter_map(|own| own.completion.gap()));
+    match compare_open(args, &old, new.as_ref()) {
+        // A run that was killed early has too little to compare, which is not the user's mistake.
+        Err(_) if !gaps.is_empty() => Err(Error::unfinished(gaps.join(" "))),
+        other => other,
+    }
+}
+
+fn compare_open(args: &Args, old: &Report, new: Option<&Report>) -> Result<Status, Error> {
     let (mut from, mut to) = (args.from.as_ref(), args.to.as_ref());
     if let (None, [older, newer]) = (&new, &Vec::from_iter(old.versions())[..]) {
         let other =
@@ -48,14 +57,14 @@ pub fn compare(args: &Args) -> Result<Status, Error> {
         from = from.or(Some(other(to, *older, *newer)));
         to = to.or(Some(other(from, *newer, *older)));
     }
-    let from = choose(&old, from, "--from")?;
-    let to = choose(new.as_ref().unwrap_or(&old), to, "--to")?;
+    let from = choose(old, from, "--from")?;
+    let to = choose(new.unwrap_or(old), to, "--to")?;
     if new.is_none() && from == to {
         return Err(Error::usage(format!(
             "both sides are {from} of one report; give two reports, or a run on two versions"
         )));
     }
-    let upgrade = Upgrade::new((&old, from), (new.as_ref().unwrap_or(&old), to));
+    let upgrade = Upgrade::new((old, from), (new.unwrap_or(old), to));
     if upgrade.changes.iter().all(|own| own.change == Shift::NotCompared) {
         return Err(Error::usage("no fixture was played on both sides; run the same selection on each"));
     }

@@ -38,8 +38,7 @@ pub fn explore(args: &Args) -> Result<Status, Error> {
             "a search is of one version; give one --argocd, and run again for the next",
         ));
     };
-    let report = Report::new(out);
-    report.check_writable()?;
+
     let unsaid = if args.minutes.is_some() { usize::MAX } else { DEFAULT_RUNS };
     let budget = Budget {
         runs: args.runs.map_or(unsaid, |runs| runs as usize),
@@ -47,7 +46,7 @@ pub fn explore(args: &Args) -> Result<Status, Error> {
         time: args.minutes.map(|minutes| Duration::from_mins(minutes.into())),
     };
     let progress = &Progress::to_stderr();
-    let tally = crate::runtime()?.block_on(async {
+    let search = async {
         let interrupt = &signals::interrupt(progress)?;
         let session = &Session::new(options.clone(), true, progress.clone(), interrupt.clone());
         session.start().await?;
@@ -55,8 +54,9 @@ pub fn explore(args: &Args) -> Result<Status, Error> {
         let tally = Search { seed, budget, behaviour, options, session, progress, interrupt }.run().await;
         session.stop().await;
         tally
-    })?;
-    progress.say(&format!("Wrote {}", report.page().display()));
+    };
+    let tally = Report::begin(out, |_| crate::runtime()?.block_on(search))?;
+    progress.say(&format!("Wrote {}", Report::new(out).page().display()));
     print(&tally);
     Ok(tally.status())
 }

@@ -23,7 +23,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "DIR", env = "ROLLCHECK_OUT")]
     pub out: Option<PathBuf>,
 
-    /// How many fixtures play at once [default: three a core, at most 12]
+    /// How many fixtures play at once [default: four a core, at most 12]
     #[arg(long, value_name = "N", env = "ROLLCHECK_JOBS")]
     jobs: Option<NonZeroUsize>,
 
@@ -39,6 +39,9 @@ pub struct RunOptions {
     /// On an existing cluster, also play fixtures that pause or restart Argo CD, or change its settings
     #[arg(long, env = "ROLLCHECK_ALLOW_DISRUPTION", value_parser = clap::builder::BoolishValueParser::new())]
     allow_disruption: bool,
+    /// Also save each version of the sets, applications and projects, as snapshots.jsonl beside the history
+    #[arg(long, env = "ROLLCHECK_SNAPSHOTS", value_parser = clap::builder::BoolishValueParser::new())]
+    snapshots: bool,
 
     #[command(flatten)]
     target: Target,
@@ -74,6 +77,7 @@ impl RunOptions {
             expectations: expectations.clone(),
             allow_disruption: self.allow_disruption,
             keep: false,
+            snapshots: self.snapshots,
         };
         Ok(self.target.requests()?.into_iter().map(options).collect())
     }

@@ -36,6 +36,10 @@ pub struct Args {
 }
 
 pub fn rehearse(args: &Args) -> Result<Status, Error> {
+    Report::begin(args.playing.out(), |report| rehearse_into(report, args))
+}
+
+fn rehearse_into(report: &mut Report, args: &Args) -> Result<Status, Error> {
     let out = args.playing.out();
     let mut versions = args.playing.options.resolve(out)?;
     let requests: Vec<_> = versions.iter().map(|options| options.request.clone()).collect();
@@ -72,8 +76,8 @@ pub fn rehearse(args: &Args) -> Result<Status, Error> {
         }
     }
 
-    let (status, report) = match (fixtures.is_empty(), plan.has_errors()) {
-        (true, true) => (Status::Differs, Report::new(out)),
+    let status = match (fixtures.is_empty(), plan.has_errors()) {
+        (true, true) => Status::Differs,
         (true, false) => {
             return Err(Error::usage(
                 "there is no scenario to play; give a set with a RollingSync, or another --scenario",
@@ -83,12 +87,12 @@ pub fn rehearse(args: &Args) -> Result<Status, Error> {
             say(format!("The scenarios are saved as fixtures in {}.\n", home.display()));
             let expectations = Arc::new(expectations);
             versions.iter_mut().for_each(|options| options.expectations = Arc::clone(&expectations));
-            let (status, report) = args.playing.play(args.playing.jobs(fixtures), versions, speak)?;
+            let status = args.playing.play(args.playing.jobs(fixtures), versions, report, speak)?;
             report.upgrades().iter().for_each(|upgrade| say(format!("\n{upgrade}")));
             if has_errors {
                 say("The plan has errors: see above.".to_owned());
             }
-            (if has_errors { Status::Differs } else { status }, report)
+            if has_errors { Status::Differs } else { status }
         }
     };
     if args.json {
@@ -108,6 +112,7 @@ fn save(name: &str, text: &str, home: &Path, is_the_user_s: bool) -> Result<Fixt
             path.display()
         )));
     }
+    report::check_own(&path, &[rollcheck_scenario::rehearsal::PREAMBLE])?;
     let written =
         std::fs::create_dir_all(path.parent().unwrap_or(home)).and_then(|()| report::replace(&path, text));
     written.map_err(|cause| report::Error::Replace(path.clone(), cause))?;

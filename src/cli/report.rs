@@ -24,11 +24,12 @@ pub struct Args {
 pub fn report(args: &Args) -> Result<Status, Error> {
     let runs = args.runs.iter().map(|path| Report::open(path)).collect::<Result<Vec<_>, _>>()?;
     let mut merged = Report::merge(runs, &args.out)?;
-    if merged.results.is_empty() {
+    if merged.results.is_empty() && merged.completion.gap().is_none() {
         return Err(Error::usage("these reports hold no results"));
     }
     merged.publish()?;
     print(merged.table());
+    merged.completion.gap().iter().for_each(|gap| print(crate::report::wrapped(gap, "", 0)));
     print(merged.totals());
     Ok(merged.status(args.strict))
 }

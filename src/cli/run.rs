@@ -1,5 +1,6 @@
 //! `rollcheck run`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use futures::StreamExt;
@@ -7,6 +8,7 @@ use futures::stream::FuturesUnordered;
 use rollcheck_cluster::backend::kept;
 use rollcheck_cluster::progress::Progress;
 use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::register::Rate;
 use tokio_util::sync::CancellationToken;
 
 use super::{RunOptions, print, signals, up};
@@ -36,6 +38,10 @@ pub struct Playing {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     repeat: u32,
 
+    /// Play whatever is not as expected, or differs between versions, until it has N attempts
+    /// [default: 10, and only for a difference between versions that may be chance]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    confirm: Option<u32>,
     /// Play only the Kth of N even parts of the work
     #[arg(long, value_name = "K/N", default_value = "1/1")]
     shard: Shard,
@@ -63,7 +69,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         }
     }
     let versions = args.playing.options.resolve(args.playing.out())?;
-    args.playing.play(jobs, versions, |text| print(text)).map(|(status, _)| status)
+    Report::begin(args.playing.out(), |report| args.playing.play(jobs, versions, report, |text| print(text)))
 }
 
 impl Playing {
@@ -79,11 +85,12 @@ impl Playing {
         &self,
         mut jobs: Vec<Job>,
         versions: Vec<Options>,
+        report: &mut Report,
         say: fn(&str),
-    ) -> Result<(Status, Report), Error> {
+    ) -> Result<Status, Error> {
         // Jobs that need a cluster to themselves go last: on a single cluster they would hold up every job behind them.
         jobs.sort_by_key(|job| job.needs().own_cluster);
-        let mut report = Report::new(self.out());
+
         let shares = self.shard.share(&jobs, versions.len());
         if shares.iter().all(Vec::is_empty) {
             let size = jobs.len() * versions.len();
@@ -91,23 +98,20 @@ impl Playing {
                 "this shard is empty; split these {size} attempts into at most {size} shards"
             )));
         }
-        report.check_writable()?;
-
+        let all = versions.iter().flat_map(|options| jobs.iter().map(|job| job.subject(&options.request)));
+        report.completion.shards.insert(self.shard.of(&Vec::from_iter(all)));
         let advice = crate::runtime()?.block_on(async {
-            let progress = Progress::to_stderr();
-            let interrupt = signals::interrupt(&progress)?;
-            let mut advice = Vec::new();
-            for (options, jobs) in versions.into_iter().zip(shares).filter(|(_, jobs)| !jobs.is_empty()) {
-                let mut run =
-                    Run { jobs: &jobs, report: &mut report, progress: &progress, interrupt: &interrupt, say };
-                if self.keep {
-                    advice.extend(run.play_and_keep(Options { keep: true, ..options }).await?);
-                } else {
-                    run.play(options).await?;
-                }
+            let progress = &Progress::to_stderr();
+            let interrupt = &signals::interrupt(progress)?;
+            let mut run = Run { report, progress, interrupt, say };
+            let advice = run.play_each(&versions, &shares, self.keep).await?;
+            if !interrupt.is_cancelled() {
+                let repeats = Vec::from_iter(shares.iter().map(|jobs| self.repeats(jobs, run.report)));
+                run.play_each(&versions, &repeats, false).await?;
             }
             Ok::<_, Error>(advice)
         })?;
+        report.completion.complete = report.completion.missing.is_empty();
         let published = report.publish();
         if published.is_ok() {
             Progress::to_stderr().say(&format!("Wrote {}", report.page().display()));
@@ -115,13 +119,34 @@ impl Playing {
         say(&report.to_string());
         published?;
         advice.iter().for_each(|advice| say(&format!("\n{advice}")));
-        Ok((report.status(self.strict), report))
+        Ok(report.status(self.strict))
+    }
+
+    /// Further attempts at those of `jobs` whose results a race might explain.
+    fn repeats(&self, jobs: &[Job], report: &Report) -> Vec<Job> {
+        // Another shard has the other side of a comparison, and may have any attempt.
+        let upgrades = if self.shard.is_whole() { report.upgrades() } else { Vec::new() };
+        let unproven = upgrades
+            .iter()
+            .flat_map(|upgrade| upgrade.unproven())
+            .map(|own| (own.fixture.as_str(), own.variant.as_deref()));
+        let unexpected = report.results.iter().filter(|own| !own.expected && self.confirm.is_some());
+        let doubted =
+            BTreeSet::from_iter(unproven.chain(unexpected.map(|own| (own.fixture(), own.variant()))));
+        let firsts = jobs
+            .iter()
+            .filter(|job| job.attempt == 1 && doubted.contains(&(&job.fixture.name, job.variant.as_deref())));
+        let attempts = self.repeat + 1..=self.confirm.unwrap_or(Rate::ENOUGH as u32);
+        let mut repeats = Vec::from_iter(
+            attempts.flat_map(|attempt| firsts.clone().map(move |job| Job { attempt, ..job.clone() })),
+        );
+        repeats.sort_by_key(|job| job.needs().own_cluster);
+        repeats
     }
 }
 
-/// The work on one Argo CD version.
+/// Plays jobs into a report, one Argo CD version after another.
 struct Run<'a> {
-    jobs: &'a [Job],
     report: &'a mut Report,
     progress: &'a Progress,
     interrupt: &'a CancellationToken,
@@ -129,15 +154,43 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// `shares` has the jobs of each version. Returns how to reach each cluster that was kept.
+    async fn play_each(
+        &mut self,
+        versions: &[Options],
+        shares: &[Vec<Job>],
+        keep: bool,
+    ) -> Result<Vec<String>, Error> {
+        let work = Vec::from_iter(versions.iter().zip(shares).filter(|(_, jobs)| !jobs.is_empty()));
+        self.report.completion.plan(
+            work.iter().flat_map(|(options, jobs)| jobs.iter().map(|job| job.subject(&options.request))),
+        );
+        self.report.save()?;
+        let mut advice = Vec::new();
+        for (options, jobs) in work {
+            let options = Options { keep, ..options.clone() };
+            if keep {
+                advice.extend(self.play_and_keep(options, jobs).await?);
+            } else {
+                self.play(options, jobs).await?;
+            }
+        }
+        Ok(advice)
+    }
+
     /// Returns whether a scenario was left in place.
-    async fn play(&mut self, options: Options) -> Result<bool, Error> {
-        let alone = self.jobs.iter().filter(|job| job.needs().own_cluster).count();
-        let is_mixed = alone > 0 && alone < self.jobs.len();
+    async fn play(&mut self, options: Options, jobs: &[Job]) -> Result<bool, Error> {
+        let alone = jobs.iter().filter(|job| job.needs().own_cluster).count();
+        let is_mixed = alone > 0 && alone < jobs.len();
         let session = Session::new(options, is_mixed, self.progress.clone(), self.interrupt.clone());
         session.start().await?;
-        let mut running: FuturesUnordered<_> = self.jobs.iter().map(|job| session.run(job)).collect();
+        let mut running: FuturesUnordered<_> =
+            jobs.iter().map(async |job| (job, session.run(job).await)).collect();
         let (mut saved, mut has_kept) = (Ok(()), false);
-        while let Some(outcome) = running.next().await {
+        while let Some((job, outcome)) = running.next().await {
+            if outcome.is_final() || !self.interrupt.is_cancelled() {
+                self.report.completion.tick_off(&session.subject(job));
+            }
             self.progress.suspend(|| (self.say)(&outcome.line()));
             has_kept |= outcome.kept.is_some();
             self.report.add(outcome);
@@ -148,10 +201,10 @@ impl Run<'_> {
     }
 
     /// Returns how to reach the cluster, if there is anything on it to look at.
-    async fn play_and_keep(&mut self, options: Options) -> Result<Option<String>, Error> {
+    async fn play_and_keep(&mut self, options: Options, jobs: &[Job]) -> Result<Option<String>, Error> {
         let was_up = kept::find(&options.request).is_some();
         let entry = up::ensure(&options.request, self.progress, self.interrupt).await?;
-        let has_kept = self.play(options).await;
+        let has_kept = self.play(options, jobs).await;
         if matches!(has_kept, Ok(true)) {
             return up::directions(&entry).await.map(Some);
         }

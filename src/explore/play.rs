@@ -51,6 +51,7 @@ impl Search<'_> {
 
     pub(super) fn write(&self, name: &str, text: &str) -> Result<(Arc<Fixture>, PathBuf), Error> {
         let path = self.options.out.join("fixtures").join(name).with_added_extension("yaml");
+        report::check_own(&path, &[&format!(" of seed {}.", self.seed), "about: \"Found by exploration"])?;
         let written =
             std::fs::create_dir_all(path.with_file_name("")).and_then(|()| report::replace(&path, text));
         written.map_err(|cause| report::Error::Replace(path.clone(), cause))?;

@@ -18,7 +18,6 @@ use crate::controller::ARGOCD;
 use crate::error::Error;
 use crate::report::{self, Outcome, Report};
 
-const FILE: &str = "exploration.json";
 /// After this many errors in a row, we assume that no cluster will start, and stop.
 const MOST_ERRORS: usize = 3;
 
@@ -127,8 +126,10 @@ impl Search<'_> {
                 report.add(outcome.clone());
             }
         }
+        report.completion.complete = !tally.interrupted;
         report.save()?;
-        let (path, text) = (self.options.out.join(FILE), format!("{:#}\n", serde_json::json!(tally)));
+        let (path, text) =
+            (self.options.out.join(report::EXPLORATION_FILE), format!("{:#}\n", serde_json::json!(tally)));
         report::replace(&path, &text).map_err(|cause| report::Error::Replace(path, cause))?;
         Ok(report)
     }

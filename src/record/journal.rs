@@ -10,9 +10,12 @@ use std::time::Instant;
 use rollcheck_core::history::{Event, Header, Key, Record};
 use rollcheck_core::trace::Trace;
 use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::{Error, Secrets};
+
+const SNAPSHOTS_FILE: &str = "snapshots.jsonl";
 
 /// What a watch last saw of an object, whether or not that was worth an event.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,6 +33,7 @@ pub struct State {
     pub trace: Trace,
     pub last_seen: HashMap<Key, LastSeen>,
     file: File,
+    snapshots: Option<File>,
     lines: usize,
     has_ended: bool,
     refusal: Option<std::io::ErrorKind>,
@@ -56,6 +60,7 @@ impl Journal {
             trace: Trace::new(header),
             last_seen: HashMap::new(),
             file,
+            snapshots: None,
             lines: 1,
             has_ended: false,
             refusal: None,
@@ -68,6 +73,25 @@ impl Journal {
             changes: watch::Sender::new(()),
             failure: watch::Sender::new(None),
         })
+    }
+
+    /// Also keeps each version of Argo CD's own objects, beside the history. A verdict never reads those.
+    pub fn with_snapshots(self) -> Result<Self, Error> {
+        let path = self.path.with_file_name(SNAPSHOTS_FILE);
+        self.state().snapshots = Some(File::create(&path).map_err(|cause| Error::Write { path, cause })?);
+        Ok(self)
+    }
+
+    pub fn snapshot(&self, mut object: Value, is_gone: bool) {
+        let state = &mut *self.state();
+        let Some(file) = state.snapshots.as_mut().filter(|_| !state.has_ended) else { return };
+        // kubectl leaves them out too.
+        object["metadata"].as_object_mut().map(|metadata| metadata.remove("managedFields"));
+        let mut line = json!({"line": state.lines, "type": if is_gone { "DELETED" } else { "MODIFIED" }, "object": object}).to_string();
+        self.secrets.conceal(&mut line);
+        if let Err(cause) = file.write_all((line + "\n").as_bytes()) {
+            self.fail(Error::Write { path: self.path.with_file_name(SNAPSHOTS_FILE), cause });
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -218,7 +218,11 @@ impl Stream {
         let awaits_refresh =
             [argocd::REFRESH, argocd::SET_REFRESH].iter().any(|name| annotations[name].is_string());
         let seen = LastSeen { rv, is_gone, awaits_refresh, has_error: argocd::has_error(&raw), versions: 0 };
+        let is_argocd = key.group() == argocd::GROUP;
         self.journal.observe(key, seen, events);
+        if is_argocd {
+            self.journal.snapshot(raw, is_gone);
+        }
         Ok(())
     }
 

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use rollcheck_core::history::{Rule, Verdict};
+use rollcheck_core::history::Verdict;
 use semver::Version;
 use serde::Serialize;
 
+use super::differences::{self, Difference};
 use super::matrix::shares;
 use super::{Outcome, Report, Status};
 use crate::controller::ARGOCD;
@@ -16,8 +17,9 @@ use crate::controller::ARGOCD;
 #[serde(rename_all = "kebab-case")]
 pub enum Shift {
     NewlyBroken,
+    MoreFrequent,
     Fixed,
-    /// One side has only `inconclusive` and `error`.
+    /// One side has only `inconclusive` and `error`, or there are too few attempts to rule out a race.
     Undecided,
     /// One side skipped it, or did not run it.
     NotCompared,
@@ -31,7 +33,8 @@ pub struct Change {
     pub change: Shift,
     pub before: String,
     pub after: String,
-    /// The sides differ only in rules that the other version is also known to break in some runs.
+    pub faults: Vec<Difference>,
+    /// The sides differ only by a race that both versions have.
     pub race: bool,
     #[serde(skip)]
     pub title: String,
@@ -47,10 +50,9 @@ pub struct Upgrade {
     /// What drove the rollouts on each side.
     controllers: [String; 2],
     pub changes: Vec<Change>,
+    /// What an unfinished side lacks.
+    pub missing: Vec<String>,
 }
-
-/// A rule, and for `expect`, which expectation.
-type Fault = (Rule, Option<String>);
 
 impl Report {
     pub(crate) fn versions(&self) -> BTreeSet<&Version> {
@@ -77,20 +79,23 @@ impl Report {
 
 impl Upgrade {
     pub fn new((old, from): (&Report, &Version), (new, to): (&Report, &Version)) -> Self {
+        let missing =
+            indexmap::IndexSet::<_>::from_iter([old, new].into_iter().filter_map(|own| own.completion.gap()));
         let (old, new) = (old.side(from), new.side(to));
         let subjects: BTreeSet<_> = old.keys().chain(new.keys()).collect();
         let change = |subject| {
             let [before, after] = [&old, &new].map(|side| side.get(subject).map_or(&[][..], Vec::as_slice));
-            let (any, (change, race)) = (before.iter().chain(after).next()?, shift(before, after));
+            let (any, (change, faults)) = (before.iter().chain(after).next()?, shift(before, after));
             Some(Change {
                 fixture: any.subject.fixture.clone(),
                 variant: any.subject.variant.clone(),
                 title: any.subject.heading(),
                 before: shares(before, Outcome::finding),
                 after: shares(after, Outcome::finding),
-                still_broken: !faults(after).is_empty(),
+                still_broken: after.iter().any(|own| own.verdict == Verdict::Violation),
+                race: change == Shift::Same && !faults.is_empty(),
                 change,
-                race,
+                faults,
             })
         };
         let mut changes: Vec<_> = subjects.into_iter().filter_map(change).collect();
@@ -104,6 +109,7 @@ impl Upgrade {
             to: to.clone(),
             controllers: [&old, &new].map(controller),
             changes,
+            missing: missing.into_iter().collect(),
         }
     }
 
@@ -111,22 +117,34 @@ impl Upgrade {
         self.changes.iter().filter(move |own| own.change == shift)
     }
 
-    /// What is newly broken or fixed.
+    /// What is newly broken, more frequent or fixed.
     pub fn news(&self) -> impl Iterator<Item = &Change> {
-        self.those(Shift::NewlyBroken).chain(self.those(Shift::Fixed))
+        self.changes.iter().filter(|own| own.change <= Shift::Fixed)
+    }
+
+    /// What differs in too few attempts to rule out a race.
+    pub fn unproven(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|own| own.faults.iter().any(|own| own.change == Shift::Undecided))
     }
 
     pub fn status(&self) -> Status {
-        match [Shift::NewlyBroken, Shift::Undecided].map(|shift| self.those(shift).count()) {
-            [0, 0] => Status::AsExpected,
-            [0, _] => Status::Undecided,
-            _ => Status::Differs,
+        // A fix that may be chance puts no upgrade in doubt.
+        let may_be_worse = |own: &Difference| own.change == Shift::Undecided && own.after.shown > 0;
+        let is_in_doubt = |own: &Change| {
+            own.change == Shift::Undecided && own.faults.is_empty() || own.faults.iter().any(may_be_worse)
+        };
+        if self.changes.iter().any(|own| own.change < Shift::Fixed) {
+            Status::Differs
+        } else if self.changes.iter().any(is_in_doubt) || !self.missing.is_empty() {
+            Status::Undecided
+        } else {
+            Status::AsExpected
         }
     }
 
     pub fn totals(&self) -> String {
         let always = [Shift::NewlyBroken, Shift::Fixed, Shift::Same];
-        let counts = always.into_iter().chain([Shift::Undecided, Shift::NotCompared]);
+        let counts = always.into_iter().chain([Shift::MoreFrequent, Shift::Undecided, Shift::NotCompared]);
         let counts = counts.map(|shift| (shift, self.those(shift).count()));
         let said = counts.filter(|(shift, count)| *count > 0 || always.contains(shift));
         let said: Vec<_> = said.map(|(shift, count)| format!("{count} {shift}")).collect();
@@ -134,11 +152,16 @@ impl Upgrade {
             .controllers
             .each_ref()
             .map(|own| if own == ARGOCD { String::new() } else { format!(" under the {own} controller") });
-        format!("From {}{from} to {}{to}: {}", self.from, self.to, said.join(", "))
+        let unfinished = if self.missing.is_empty() { "" } else { "; unfinished" };
+        format!("From {}{from} to {}{to}: {}{unfinished}", self.from, self.to, said.join(", "))
     }
 }
 
 impl Change {
+    pub fn in_full(&self) -> String {
+        self.faults.iter().fold(self.summary(), |text, own| format!("{text}; {own}"))
+    }
+
     pub fn summary(&self) -> String {
         match (self.before == self.after, self.race) {
             (true, _) => self.after.clone(),
@@ -152,6 +175,7 @@ impl fmt::Display for Shift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::NewlyBroken => "newly broken",
+            Self::MoreFrequent => "more frequent",
             Self::Fixed => "fixed",
             Self::Undecided => "undecided",
             Self::NotCompared => "not compared",
@@ -160,36 +184,16 @@ impl fmt::Display for Shift {
     }
 }
 
-/// Also returns whether a difference was put down to a race.
-fn shift(before: &[&Outcome], after: &[&Outcome]) -> (Shift, bool) {
-    let lacks = |verdicts: &[Verdict]| {
-        [before, after].iter().any(|side| !side.iter().any(|own| verdicts.contains(&own.verdict)))
-    };
-    if lacks(&[Verdict::Pass, Verdict::Violation, Verdict::Inconclusive, Verdict::Error]) {
-        return (Shift::NotCompared, false);
+fn shift(before: &[&Outcome], after: &[&Outcome]) -> (Shift, Vec<Difference>) {
+    let lacks =
+        |counts: fn(&Outcome) -> bool| [before, after].iter().any(|side| !side.iter().any(|own| counts(own)));
+    if lacks(|own| own.verdict != Verdict::Skipped) {
+        return (Shift::NotCompared, Vec::new());
     }
-    if lacks(&[Verdict::Pass, Verdict::Violation]) {
-        return (Shift::Undecided, false);
+    if lacks(Outcome::is_decided) {
+        return (Shift::Undecided, Vec::new());
     }
-    let (old, new) = (faults(before), faults(after));
-    let has_more = |these: &BTreeSet<Fault>, those, others: &[&Outcome]| {
-        these.difference(those).any(|(rule, _)| !others.iter().any(|other| other.races.contains(rule)))
-    };
-    if has_more(&new, &old, before) {
-        (Shift::NewlyBroken, false)
-    } else if has_more(&old, &new, after) {
-        (Shift::Fixed, false)
-    } else {
-        (Shift::Same, old != new)
-    }
-}
-
-fn faults(attempts: &[&Outcome]) -> BTreeSet<Fault> {
-    let broken = attempts.iter().filter(|attempt| attempt.verdict == Verdict::Violation);
-    let each = broken.flat_map(|attempt| {
-        let anonymous = |text: &str| attempt.id.iter().fold(text.to_owned(), |text, id| text.replace(id, ""));
-        let faults = attempt.violations.iter();
-        faults.map(move |own| (own.rule, (own.rule == Rule::Expect).then(|| anonymous(&own.should))))
-    });
-    each.collect()
+    let mut faults = differences::between(before, after);
+    faults.sort_by_key(|own| own.change);
+    (faults.first().map_or(Shift::Same, |own| own.change), faults)
 }

@@ -6,9 +6,22 @@ use std::path::{Component, Path, PathBuf};
 
 use rollcheck_core::history::{self, History};
 
-use super::{FORMAT, Outcome, Report};
+use super::{Completion, FORMAT, Outcome, Report, Subject};
 
 pub const HISTORY_FILE: &str = "history.jsonl";
+const COMPONENTS: [&str; 11] = [
+    "application-controller",
+    "applicationset-controller",
+    "repo-server",
+    "argocd-server",
+    "server",
+    "valkey",
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "remote-kube-apiserver",
+    "remote-kube-controller-manager",
+];
 const REPORT_FILE: &str = "report.json";
 /// Some 200,000 results.
 const MAX_REPORT_BYTES: u64 = 256 << 20;
@@ -29,6 +42,8 @@ pub enum Error {
     History(PathBuf, history::Error),
     #[error("cannot write to {path}: {1}; choose another directory with --out", path = .0.display())]
     Write(PathBuf, io::Error),
+    #[error("{} was not written by rollcheck, and would be overwritten; choose another directory with --out", .0.display())]
+    Foreign(PathBuf),
     #[error("cannot write {path}: {1}", path = .0.display())]
     Replace(PathBuf, io::Error),
 }
@@ -42,25 +57,28 @@ pub fn open_history(path: &Path) -> Result<History, Error> {
     History::parse(&read(path, history::MAX_BYTES)?).map_err(|cause| Error::History(path.to_owned(), cause))
 }
 
-/// Writes and then renames, so that the file is whole however this process ends.
+/// Writes and then renames, so that the file is whole however this process ends. The file keeps its mode.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let draft = path.with_added_extension(std::process::id().to_string());
     fs::write(&draft, text)
+        .and_then(|()| {
+            fs::metadata(path).map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions()))
+        })
         .and_then(|()| fs::rename(&draft, path))
         .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-/// Copies the logs that lie beside a history.
+/// The components' logs that lie beside a history. Any other log there is not rollcheck's to pass on.
+pub fn logs_beside(history: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+    let logs = COMPONENTS
+        .into_iter()
+        .map(|name| format!("{name}.log"))
+        .map(|name| (name.clone(), history.with_file_name(name)));
+    logs.filter(|(_, path)| path.symlink_metadata().is_ok_and(|own| own.is_file() && own.len() > 0))
+}
+
 pub fn copy_logs(history: &Path, to: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(history.with_file_name("."))? {
-        let entry = entry?;
-        if entry.path().extension().is_some_and(|own| own == "log")
-            && entry.metadata().is_ok_and(|own| own.is_file() && own.len() > 0)
-        {
-            fs::copy(entry.path(), to.join(entry.file_name()))?;
-        }
-    }
-    Ok(())
+    logs_beside(history).try_for_each(|(name, path)| fs::copy(path, to.join(name)).map(drop))
 }
 
 fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
@@ -101,18 +119,31 @@ impl Report {
         Ok(Self { dir: path.parent().unwrap_or(&path).to_owned(), ..report })
     }
 
-    /// Saves these results beside those that other processes have saved in the same directory.
-    pub(crate) fn save_among_others(&self) -> Result<(), Error> {
+    /// Saves these results beside those that other processes have saved in the same directory, in place of the `planned`
+    /// ones. With no results, it marks those as missing.
+    pub(crate) fn save_among_others(&self, planned: &[Subject]) -> Result<(), Error> {
         let lock = || {
             fs::create_dir_all(&self.dir)?;
             let file = File::create(self.dir.join(".lock"))?;
             file.lock().map(|()| file)
         };
+        self.check_writable()?;
         let _lock = lock().map_err(|cause| Error::Write(self.dir.clone(), cause))?;
         let mut all = Self::open(&self.dir).unwrap_or_else(|_| Self::new(&self.dir));
-        all.results.retain(|old| self.results.iter().all(|new| new.subject != old.subject));
+        all.results.retain(|old| {
+            !planned.contains(&old.subject) && self.results.iter().all(|new| new.subject != old.subject)
+        });
         self.results.iter().for_each(|outcome| all.add(outcome.clone()));
-        all.publish()
+        let mut missing = std::mem::take(&mut all.completion.missing);
+        missing.retain(|own| !planned.contains(own));
+        missing.extend(planned.iter().filter(|_| self.results.is_empty()).cloned());
+        all.completion = Completion {
+            planned: all.results.len() + missing.len(),
+            complete: missing.is_empty(),
+            missing,
+            ..Completion::default()
+        };
+        if self.results.is_empty() { all.save() } else { all.publish() }
     }
 
     pub(crate) fn add(&mut self, outcome: Outcome) {
@@ -120,14 +151,9 @@ impl Report {
         self.results.insert(place, outcome);
     }
 
-    /// Lets a run fail before it starts a cluster, without touching an earlier report.
-    pub(crate) fn check_writable(&self) -> Result<(), Error> {
-        let probe = fs::create_dir_all(&self.dir).and_then(|()| tempfile::tempfile_in(&self.dir));
-        probe.map(drop).map_err(|cause| Error::Write(self.dir.clone(), cause))
-    }
-
     /// Called after each result, so that a run that is killed leaves a whole report of what it finished.
-    pub(crate) fn save(&self) -> Result<(), Error> {
+    pub(crate) fn save(&mut self) -> Result<(), Error> {
+        self.completion.planned = self.completion.planned.max(self.results.len());
         let write = || {
             fs::create_dir_all(&self.dir)?;
             replace(&self.dir.join(REPORT_FILE), &(serde_json::to_string_pretty(self)? + "\n"))?;

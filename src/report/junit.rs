@@ -17,6 +17,14 @@ impl Report {
             suite.add_test_cases(attempts.iter().map(|attempt| case(attempt, column)));
             report.add_test_suite(suite);
         }
+        // Otherwise a killed run would read as a success with fewer tests.
+        if let Some(gap) = self.completion.gap() {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            status.set_type("unfinished").set_message(gap);
+            let mut suite = TestSuite::new("rollcheck");
+            suite.add_test_case(TestCase::new("the run is complete", status));
+            report.add_test_suite(suite);
+        }
         let xml = report.to_string().map_err(std::io::Error::other)?;
         // XML forbids these two characters, even when escaped.
         Ok(xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))

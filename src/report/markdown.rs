@@ -15,10 +15,11 @@ impl Report {
         let row = |cells: Vec<String>| row(&cells);
         let mut lines =
             vec!["# rollcheck".to_owned(), String::new(), format!("{}.", self.totals()), String::new()];
+        lines.extend(self.completion.gap().map(|gap| format!("**{}**\n", escape(&gap))));
         for upgrade in self.upgrades() {
             lines.push(format!("{}.\n", escape(&upgrade.totals())));
             let news = upgrade.news().map(|own| {
-                format!("- **{}**: {}, {}", own.change, escape(&own.title), escape(&own.summary()))
+                format!("- **{}**: {}, {}", own.change, escape(&own.title), escape(&own.in_full()))
             });
             lines.extend(news);
             lines.extend(upgrade.news().next().map(|_| String::new()));

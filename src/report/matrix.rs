@@ -43,6 +43,16 @@ impl Report {
         played.map(|(column, attempts)| (column, shares(&attempts, Outcome::finding))).collect()
     }
 
+    /// Every attempt at the same thing on the same version.
+    pub(super) fn attempts_like(&self, result: &Outcome) -> Vec<&Outcome> {
+        self.results
+            .iter()
+            .filter(|own| {
+                Subject { attempt: result.subject.attempt, ..own.subject.clone() } == result.subject
+            })
+            .collect()
+    }
+
     pub(super) fn matrix(&self) -> Matrix<'_> {
         let column = |own: &Subject| (own.controller.clone(), own.backend.clone(), own.argocd.clone());
         let columns: BTreeSet<_> = self.results.iter().map(|result| column(&result.subject)).collect();
@@ -102,7 +112,8 @@ impl Outcome {
         let first = self.violations.iter().take(1).map(|violation| &violation.message);
         let words: Vec<&str> =
             self.reason.iter().chain(&self.differences).chain(first).map(String::as_str).collect();
-        words.join(" ")
+        let faults = self.faults().into_iter().map(|fault| format!(" [{}]", fault.id));
+        words.join(" ") + &String::from_iter(faults)
     }
 
     fn brief(&self) -> String {

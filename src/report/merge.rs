@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Error, Outcome, Report, copy_logs, open_history};
+use super::files::copy_logs;
+use super::{Completion, Error, Outcome, Report, open_history};
 
 impl Report {
     /// The results of several runs. One that is given twice counts once.
@@ -24,6 +25,7 @@ impl Report {
         // A run that is already in the output directory goes first, so that no copy overwrites its files.
         let is_in_place = |run: &Self| run.dir.canonicalize().ok() == out.canonicalize().ok();
         runs.sort_by_key(|run| !is_in_place(run));
+        let completions = Vec::from_iter(runs.iter().map(|run| run.completion.clone()));
         for run in runs {
             let is_in_place = is_in_place(&run);
             for mut outcome in run.results {
@@ -45,6 +47,7 @@ impl Report {
                 merged.add(outcome);
             }
         }
+        merged.completion = Completion::merged(&completions, &merged.results);
         Ok(merged)
     }
 }

@@ -1,6 +1,9 @@
 //! Results, and the forms in which people and programs read them.
 
 mod compare;
+mod completion;
+mod differences;
+mod directory;
 mod files;
 mod html;
 mod junit;
@@ -15,7 +18,9 @@ mod sketch;
 mod terminal;
 
 pub use compare::{Shift, Upgrade};
-pub use files::{Error, HISTORY_FILE, copy_logs, history_at, open_history, replace};
+pub use completion::{Completion, Share};
+pub use directory::{EXPLORATION_FILE, check_own};
+pub use files::{Error, HISTORY_FILE, history_at, logs_beside, open_history, replace};
 pub use html::standalone as picture;
 pub use logs::Logs;
 pub use matrix::tested;
@@ -33,6 +38,8 @@ const FORMAT: u32 = 1;
 #[non_exhaustive]
 pub struct Report {
     format: u32,
+    #[serde(flatten)]
+    pub(crate) completion: Completion,
     /// One for each attempt at each variant.
     pub results: Vec<Outcome>,
     /// The directory that the results' paths start from.
@@ -53,10 +60,16 @@ pub(crate) enum Status {
 
 impl Report {
     pub(crate) fn new(dir: &std::path::Path) -> Self {
-        Self { format: FORMAT, results: Vec::new(), dir: dir.to_owned(), is_published: false }
+        Self {
+            format: FORMAT,
+            completion: Completion::default(),
+            results: Vec::new(),
+            dir: dir.to_owned(),
+            is_published: false,
+        }
     }
 
-    /// Whether every result is a skip, or the `pass` or `violation` that its Argo CD version is known to get.
+    /// Whether the run is complete, and every result is a skip, or the `pass` or `violation` that its Argo CD version is known to get.
     pub fn is_as_expected(&self) -> bool {
         self.status(false) == Status::AsExpected
     }
@@ -66,10 +79,20 @@ impl Report {
         let has_left_something = self.results.iter().any(|result| result.left_behind.is_some());
         if self.results.iter().any(|result| !result.expected) || strict && any(Verdict::Violation) {
             Status::Differs
-        } else if any(Verdict::Inconclusive) || any(Verdict::Error) || has_left_something {
+        } else if any(Verdict::Inconclusive)
+            || any(Verdict::Error)
+            || has_left_something
+            || self.completion.gap().is_some()
+        {
             Status::Undecided
         } else {
             Status::AsExpected
         }
     }
+}
+
+/// A violation's fault, as its id and its title.
+fn fault_of(violation: &crate::Violation) -> Option<String> {
+    let id = violation.fault.as_ref()?;
+    Some(crate::catalog::fault(id).map_or_else(|| id.clone(), |fault| format!("{id}: {}", fault.title)))
 }

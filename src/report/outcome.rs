@@ -194,6 +194,11 @@ impl Outcome {
         ids.into_iter().filter_map(catalog::fault).collect()
     }
 
+    /// Whether playing it again would add nothing that is missing.
+    pub(crate) fn is_final(&self) -> bool {
+        self.is_decided() || self.verdict == Verdict::Skipped
+    }
+
     pub(crate) fn is_decided(&self) -> bool {
         matches!(self.verdict, Verdict::Pass | Verdict::Violation)
     }

@@ -7,7 +7,7 @@ use console::{Alignment, Style, measure_text_width, pad_str, style};
 use rollcheck_core::check::Violation;
 use rollcheck_core::history::Verdict;
 
-use super::matrix::cell;
+use super::matrix::{cell, shares};
 use super::{Outcome, Report, Shift, Upgrade};
 
 /// A stalled step can give 500 violations that all say the same thing; `report.json` has them all.
@@ -49,9 +49,10 @@ impl Outcome {
             _ => Style::new().magenta().bold(),
         };
         let rules = self.rules();
+        let faults = String::from_iter(self.faults().iter().map(|fault| format!(" {}", fault.id)));
         let remark = match self.verdict {
-            Verdict::Violation if self.expected => format!("  {rules} (known)"),
-            Verdict::Violation => format!("  {rules} (UNEXPECTED)"),
+            Verdict::Violation if self.expected => format!("  {rules} (known){faults}"),
+            Verdict::Violation => format!("  {rules} (UNEXPECTED){faults}"),
             Verdict::Pass if !self.expected => "  (UNEXPECTED)".to_owned(),
             Verdict::Skipped => format!("  {}", self.reason.as_deref().unwrap_or_default()),
             _ => String::new(),
@@ -82,8 +83,14 @@ impl Outcome {
         }
         self.judged_in_words().iter().try_for_each(|cases| row(f, "judged", cases))?;
         self.differences.iter().try_for_each(|difference| row(f, "unexpected", difference))?;
-        self.reports.iter().try_for_each(|link| row(f, "known from", link))?;
+        self.reports
+            .iter()
+            .try_for_each(|link| row(f, if self.expected { "known from" } else { "reported in" }, link))?;
         self.workaround.iter().try_for_each(|advice| row(f, "workaround", advice))?;
+        let is_repeated = |own: &&Outcome| own.subject.attempt > 1 && !self.expected;
+        if report.attempts_like(self).iter().any(is_repeated) {
+            row(f, "attempts", &shares(&report.attempts_like(self), Outcome::finding))?;
+        }
         self.kept
             .iter()
             .try_for_each(|id| row(f, "kept", &format!("the namespace {id}, and the applications {id}-*")))?;
@@ -106,6 +113,7 @@ fn explain(violation: &Violation, f: &mut Formatter<'_>) -> fmt::Result {
         &violation.rule.to_string(),
         &format!("{} (history lines {})", violation.message, lines.join(", ")),
     )?;
+    row(f, "fault", &super::fault_of(violation).unwrap_or_else(|| "none that is registered".to_owned()))?;
     row(f, "should", &violation.should)?;
     row(f, &violation.basis.to_string(), violation.source.as_deref().unwrap_or("stated by the fixture"))
 }
@@ -146,6 +154,7 @@ impl Display for Report {
             writeln!(f, "{title} on {}: {names} started only on a refresh.", result.subject.argocd)?;
         }
         self.results.iter().filter_map(left_behind).try_for_each(|line| writeln!(f, "{line}"))?;
+        self.completion.gap().iter().try_for_each(|gap| writeln!(f, "{}", wrapped(gap, "", 0)))?;
 
         f.write_str(&self.totals())
     }
@@ -160,6 +169,10 @@ impl Display for Upgrade {
                 group.iter().partition(|own| shift == Shift::Same && !own.still_broken && !own.race);
             for change in others {
                 writeln!(f, "{}", wrapped(&format!("{}: {}", change.title, change.summary()), "  ", 4))?;
+                change
+                    .faults
+                    .iter()
+                    .try_for_each(|own| writeln!(f, "{}", wrapped(&own.to_string(), "    ", 6)))?;
             }
             if !passing.is_empty() {
                 let titles: Vec<&str> = passing.iter().map(|own| own.title.as_str()).collect();
@@ -167,6 +180,7 @@ impl Display for Upgrade {
             }
             writeln!(f)?;
         }
+        self.missing.iter().try_for_each(|gap| writeln!(f, "{}", wrapped(gap, "", 0)))?;
         f.write_str(&self.totals())
     }
 }
@@ -199,7 +213,13 @@ impl Report {
             .filter(|(count, _)| *count > 0)
             .map(|(count, verdict)| format!("{count} {verdict}"))
             .collect();
+        let totals = if totals.is_empty() { vec!["No results".to_owned()] } else { totals };
+        let is_unfinished = self.completion.gap().is_some();
         match self.results.iter().filter(|result| !result.expected).count() {
+            0 if is_unfinished => format!("{}: unfinished", totals.join(", ")),
+            unexpected if is_unfinished => {
+                format!("{}: unfinished, and {unexpected} not as expected", totals.join(", "))
+            }
             0 if self.is_as_expected() => format!("{}: all as expected", totals.join(", ")),
             0 => format!("{}: not all could be decided", totals.join(", ")),
             unexpected => format!("{}: {unexpected} not as expected", totals.join(", ")),

@@ -61,7 +61,8 @@ impl Attempt<'_> {
         let values = scenario.secrets();
         own_secrets.add(values.clone());
         self.secrets.add(values);
-        let journal = Arc::new(Journal::create(&dir.join(HISTORY_FILE), header.clone(), own_secrets)?);
+        let journal = Journal::create(&dir.join(HISTORY_FILE), header.clone(), own_secrets)?;
+        let journal = Arc::new(if self.options.snapshots { journal.with_snapshots()? } else { journal });
         let objects = Objects::new(clients, &header.id, &header.namespace);
         let marks = cluster.mark_logs().await;
 

@@ -9,6 +9,7 @@ use rollcheck_scenario::fixture::{Fixture, Needs};
 use rollcheck_scenario::suite::Expectations;
 
 use crate::controller::{ARGOCD, Behaviour};
+use crate::report::Subject;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -22,6 +23,7 @@ pub struct Options {
     pub allow_disruption: bool,
     /// A scenario that does not pass is left in place.
     pub keep: bool,
+    pub snapshots: bool,
 }
 
 /// One attempt at one variant of a fixture.
@@ -45,6 +47,18 @@ impl Job {
             }
         }
         jobs
+    }
+
+    /// Its version is the one that was asked for. A cluster may turn out to have another.
+    pub fn subject(&self, request: &Request) -> Subject {
+        Subject {
+            fixture: self.fixture.name.clone(),
+            variant: self.variant.clone(),
+            attempt: self.attempt,
+            argocd: request.argocd.clone(),
+            backend: request.backend.to_string(),
+            controller: self.controller(),
+        }
     }
 
     pub fn controller(&self) -> String {

@@ -45,16 +45,12 @@ impl Session {
         self.pool.stop().await;
     }
 
+    pub fn subject(&self, job: &Job) -> Subject {
+        job.subject(self.pool.request())
+    }
+
     pub async fn run(&self, job: &Job) -> Outcome {
-        let request = self.pool.request();
-        let mut subject = Subject {
-            fixture: job.fixture.name.clone(),
-            variant: job.variant.clone(),
-            attempt: job.attempt,
-            argocd: request.argocd.clone(),
-            backend: request.backend.to_string(),
-            controller: job.controller(),
-        };
+        let mut subject = self.subject(job);
         let needs = job.needs();
         let turn = self.interrupt.run_until_cancelled(async {
             // Decide on a skip first, so that a skipped job does not wait for a lease.

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::report::{Share, Subject};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shard {
     index: usize,
@@ -21,6 +23,19 @@ impl FromStr for Shard {
 }
 
 impl Shard {
+    pub fn is_whole(self) -> bool {
+        self.count == 1
+    }
+
+    /// Lets a merge tell which other shards of `all` it lacks.
+    pub fn of(self, all: &[Subject]) -> Share {
+        let targets = indexmap::IndexSet::<_>::from_iter(
+            all.iter().map(|own| format!("{} {}", own.argocd, own.backend)),
+        );
+        let work = rollcheck_core::argocd::digest_of_text(&serde_json::json!(all).to_string());
+        Share { on: Vec::from_iter(targets).join(" and "), work, count: self.count, index: self.index + 1 }
+    }
+
     /// This shard's jobs on each version. Jobs are dealt round-robin, since adjacent ones take about equally long.
     pub fn share<T: Clone>(self, jobs: &[T], versions: usize) -> Vec<Vec<T>> {
         let on = |version: usize| {

@@ -23,6 +23,7 @@ pub fn page(report: &Report) -> Markup {
         section #matrix {
             h1 { "rollcheck" }
             p .lead { (report.totals()) "." }
+            @if let Some(gap) = report.completion.gap() { p .notice { (gap) } }
             @if !upgrades.is_empty() { h2 { "What changed" } }
             @for upgrade in &upgrades {
                 h3 { (upgrade.totals()) }
@@ -31,7 +32,7 @@ pub fn page(report: &Report) -> Markup {
                         li {
                             strong { (change.change) ": " }
                             a href={ "#f" (row_of(&change.title)) } { (change.title) }
-                            " " span .faint { (change.summary().replace("->", "→")) }
+                            " " span .faint { (change.in_full().replace("->", "→")) }
                         }
                     }
                 }

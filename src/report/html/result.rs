@@ -38,7 +38,8 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
                     p { "report.json has " (result.violations.len() - evidence::SHOWN) " more." }
                 }
             }
-            @for link in &result.reports { p { "Known from " (web_link(link)) } }
+            @for fault in result.faults() { p { "The fault " strong { (fault.id) } ": " (fault.title) ". " (fault.about) } }
+            @for link in &result.reports { p { (if result.expected { "Known from " } else { "Reported in " }) (web_link(link)) } }
             @if let Some(advice) = &result.workaround { p { "Workaround: " (advice) } }
             @if !result.nudged.is_empty() { p { "Started only on a nudge: " (result.nudged.join(", ")) } }
             @match &history {

@@ -41,7 +41,12 @@ pub const RETRIES: Promise = Promise {
 
 /// For a sync that brought a new generation. `before` is the result that brought the one before, and `next_rv` is
 /// where the application's next sync begins.
-pub fn check_success(sync: &EndedSync, before: Option<&SyncResult>, next_rv: u64, findings: &mut Findings) {
+pub(super) fn check_success(
+    sync: &EndedSync,
+    before: Option<&SyncResult>,
+    next_rv: u64,
+    findings: &mut Findings,
+) {
     let EndedSync { operation, result, output, .. } = sync;
     let is_altered = |key: &Key| {
         let old = before.and_then(|before| before.output.as_ref()?.declares(key));
@@ -91,7 +96,7 @@ pub fn check_success(sync: &EndedSync, before: Option<&SyncResult>, next_rv: u64
 }
 
 /// Only a failed hook shows that the sync got as far as applying anything. One that fails its dry run runs no hooks.
-pub fn check_failure(sync: &EndedSync, findings: &mut Findings) {
+pub(super) fn check_failure(sync: &EndedSync, findings: &mut Findings) {
     let was_terminated = sync.operation.was_terminated();
     let (on_failure, others): (Vec<_>, Vec<_>) =
         hooks(sync).partition(|hook| hook.marks.phases().contains(&SyncPhase::SyncFail));
