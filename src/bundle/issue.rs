@@ -8,7 +8,7 @@ use crate::report::{Logs, Outcome, Sketch};
 const VIOLATIONS: usize = 5;
 const COLUMNS: usize = 100;
 /// GitHub takes 65,536 characters; what does not fit is in the bundle.
-const QUOTED_BYTES: usize = 12_000;
+const QUOTED_BYTES: usize = 24_000;
 
 const TERMS: &str = "The timeline shows what a correct rollout would make of each application. *Done* means healthy with the \
     newest change. What *the set calls* an application, its *claim*, is its entry in `status.applicationStatus`. In a \
@@ -35,6 +35,8 @@ pub fn text(bundle: &Bundle, steps: &[Step]) -> String {
         escape(&header.about),
     ];
     parts.extend(outcome.reason.iter().map(|reason| format!("This run did not decide: {}", escape(reason))));
+    parts.extend(outcome.faults().iter().map(|fault| fault.about.clone()));
+    parts.push("What was seen:".to_owned());
     parts.extend(violations.clone().map(|own| format!("- {}.", escape(&own.message))));
     parts.push(fenced("text", &Sketch::of(history, &outcome.violations).lines(COLUMNS).join("\n")));
     parts.push(TERMS.to_owned());
@@ -45,13 +47,10 @@ pub fn text(bundle: &Bundle, steps: &[Step]) -> String {
     parts.extend(links.into_iter().map(|address| format!("See {}", link(address))));
 
     parts.push("**To Reproduce**".to_owned());
-    parts.push(REPLAYING.to_owned());
-    parts.push(fenced("sh", &bundle.command()));
-    parts.push(format!(
-        "Or by hand, with progressive syncs enabled, and a repository of your own in place of `{REPOSITORY}`. To pause a \
-         controller, scale it to 0. Pods that name the scheduler \
-         `rollcheck` stay pending until their status is written, so give them the default scheduler and an image."
-    ));
+    parts.push(format!("This needs kubectl, git, a cluster whose Argo CD has progressive syncs enabled, and an empty repository, which stands \
+for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they stay pending until the script writes their status. In the attached bundle, run:"));
+    parts.push(fenced("sh", "CONTEXT=my-test-cluster REPO=https://example.com/empty.git ./reproduce"));
+    parts.push("It takes these steps:".to_owned());
     let numbered = (1..).zip(steps).map(|(number, step)| {
         format!(
             "{number}. {}{}",
@@ -60,13 +59,20 @@ pub fn text(bundle: &Bundle, steps: &[Step]) -> String {
         )
     });
     parts.push(numbered.collect::<Vec<_>>().join("\n"));
-    let start = steps
-        .iter()
-        .flat_map(|step| &step.files)
-        .find(|(path, _)| path.to_string_lossy().ends_with("-start.yaml"));
-    let start = start.filter(|(_, text)| text.len() <= QUOTED_BYTES && !bundle.holds_secrets());
-    parts.extend(start.map(|(_, text)| fenced("yaml", text)));
-
+    let mut room = if bundle.holds_secrets() { 0 } else { QUOTED_BYTES };
+    for (path, text) in steps.iter().flat_map(|step| &step.files) {
+        let Some(left) = room.checked_sub(text.len() + 200) else { continue };
+        room = left;
+        parts.push(format!(
+            "{}\n\n{}",
+            maud::html! { details { summary { (path.display()) } } }
+                .into_string()
+                .trim_end_matches("</details>"),
+            fenced("yaml", text) + "\n\n</details>"
+        ));
+    }
+    parts.push(REPLAYING.to_owned());
+    parts.push(fenced("sh", &bundle.command()));
     parts.push("**Expected behavior**".to_owned());
     let promises = violations.map(|own| {
         let source = own.source.as_deref().unwrap_or("stated by the fixture");

@@ -2,6 +2,7 @@
 
 mod issue;
 mod plain;
+mod script;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -23,6 +24,7 @@ use crate::report::{self, HISTORY_FILE, Outcome, Report, Subject};
 /// Stands in the plain manifests for a repository of the reader's own.
 const REPOSITORY: &str = "https://git.example.invalid/repro.git";
 const REPLAY: &str = "replay";
+const REPRODUCE: &str = "reproduce";
 
 pub struct Bundle {
     history: History,
@@ -58,6 +60,10 @@ impl Bundle {
         Ok(Self { source: source.to_owned(), attempts, history, fixture, scenario, outcome })
     }
 
+    pub fn has_newer_fixture(&self) -> bool {
+        has_changed(&self.history.header, &self.fixture)
+    }
+
     /// The fixture is packed unredacted, so the user must be warned if it has Secrets.
     pub fn holds_secrets(&self) -> bool {
         !self.scenario.secrets().is_empty()
@@ -77,7 +83,9 @@ impl Bundle {
                 fs::create_dir_all(path.parent().unwrap_or(out))?;
                 fs::write(path, text)?;
             }
-            fs::set_permissions(out.join(REPLAY), fs::Permissions::from_mode(0o755))?;
+            for script in [REPLAY, REPRODUCE] {
+                fs::set_permissions(out.join(script), fs::Permissions::from_mode(0o755))?;
+            }
             fs::copy(&self.source, out.join(HISTORY_FILE))?;
             report::logs_beside(&self.source)
                 .try_for_each(|(name, log)| self.copy_own_lines(&log, &out.join(name)))
@@ -117,6 +125,7 @@ impl Bundle {
             (self.fixture_path(), self.fixture.source.clone()),
             ("versions.json".into(), format!("{versions:#}\n")),
             (REPLAY.into(), replay),
+            (REPRODUCE.into(), script::text(&self.history, &steps)),
             ("timeline.svg".into(), report::picture(&self.history, &self.outcome.violations)),
             ("issue.md".into(), issue::text(self, &steps)),
         ];
@@ -147,7 +156,7 @@ impl Bundle {
         let given = options.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?]));
         let words = ["rollcheck".into(), "run".into(), self.fixture_path().display().to_string()];
         let words: Vec<String> = words.into_iter().chain(given.flatten()).collect();
-        shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
+        script::command(words.iter().map(String::as_str))
     }
 }
 
@@ -162,12 +171,16 @@ fn find_fixture(header: &Header, moved: Option<&Path>) -> Result<Fixture, Error>
     let name = &header.fixture;
     let fixture =
         found.ok_or_else(|| Error::usage(format!("`{name}` is not a bundled fixture; {advice}")))?;
-    if header
-        .digest
-        .as_ref()
-        .is_some_and(|digest| *digest != rollcheck_core::argocd::digest_of_text(&fixture.source))
-    {
+    // A bundled fixture changes with rollcheck's releases, and the user has no older copy to give.
+    if fixture.path.is_some() && has_changed(header, &fixture) {
         return Err(Error::usage(format!("`{name}` has changed since this run; run it again, or {advice}")));
     }
     Ok(fixture)
+}
+
+fn has_changed(header: &Header, fixture: &Fixture) -> bool {
+    header
+        .digest
+        .as_ref()
+        .is_some_and(|digest| *digest != rollcheck_core::argocd::digest_of_text(&fixture.source))
 }

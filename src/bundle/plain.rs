@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use rollcheck_core::argocd;
-use rollcheck_core::history::{Ending, Event, Fate, GitRefs, Header, History};
-use rollcheck_scenario::fixture::{Action, FIRST_COMMIT, Files, Scenario, setup};
+use rollcheck_core::history::{Controller, Ending, Event, Fate, Header, History};
+use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario, setup};
 use serde_json::{Value, json};
+
+use super::script::command;
 
 #[derive(Default)]
 pub struct Step {
     pub words: String,
+    /// Calls of the functions in `prelude.sh`.
+    pub commands: Vec<String>,
     pub files: Vec<(PathBuf, String)>,
     /// A `wait` at which the run came to a standstill.
     pub is_unreached: bool,
@@ -26,6 +30,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             "Merge into the ConfigMap argocd-cm:",
             "settings",
             yaml(&json!({"data": scenario.settings})),
+            &["merge", &header.namespace, "configmap/argocd-cm"],
         );
     }
     if history
@@ -40,19 +45,25 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
     ));
     }
     list.apply("groundwork", &setup(&scenario.manifests, &header.id, &header.namespace));
-    list.commit(FIRST_COMMIT, &GitRefs::default(), &scenario.files, "");
+    list.commit(
+        &Commit { name: FIRST_COMMIT.to_owned(), files: scenario.files.clone(), ..Commit::default() },
+        "",
+    );
     for (number, step) in (1..).zip(&scenario.steps) {
         match &step.action {
             Action::Start => list.apply("start", &scenario.manifests),
             Action::Apply(manifests) => list.apply("apply", manifests),
-            Action::Patch { object, merge } => {
-                list.file(&format!("Merge into {object}:"), "patch", yaml(merge))
-            }
+            Action::Patch { object, merge } => list.file(
+                &format!("Merge into {object}:"),
+                "patch",
+                yaml(merge),
+                &["merge", list.home_of(object), &object.to_string()],
+            ),
             Action::Commit(commit) => {
                 let removed = commit.remove.iter().map(|path| format!(", remove {path}"));
                 let told =
                     if commit.refresh { ", and refresh in step order" } else { ", and do not refresh" };
-                list.commit(&commit.name, &commit.refs, &commit.files, &(removed.collect::<String>() + told));
+                list.commit(commit, &(removed.collect::<String>() + told));
             }
             Action::Decide { workloads, fate } => list.say(match (fate, workloads.join(", ")) {
                 (Fate::Hold, names) => format!("Keep the new pods of {names} from becoming ready"),
@@ -67,7 +78,9 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             Action::Argocd { .. } => list.say(format!("Run {}", step.summary)),
             _ => list.say(step.summary[..1].to_uppercase() + &step.summary[1..]),
         }
+        let commands = list.commands(&step.action);
         if let Some(last) = list.steps.last_mut() {
+            last.commands.extend(commands);
             last.is_unreached = is_cut_short && number == begun;
         }
     }
@@ -82,7 +95,46 @@ struct List<'a> {
     steps: Vec<Step>,
 }
 
-impl List<'_> {
+impl<'a> List<'a> {
+    fn home_of(&self, object: &ObjectName) -> &'a str {
+        if object.kind.starts_with("App") { &self.header.namespace } else { &self.header.id }
+    }
+
+    /// What a step does besides applying its files.
+    fn commands(&self, action: &Action) -> Vec<String> {
+        let call = |first: &[&str], rest: &[String]| {
+            vec![command(first.iter().copied().chain(rest.iter().map(String::as_str)))]
+        };
+        let scale = |controller: &Controller, replicas| command(["scale", &controller.to_string(), replicas]);
+        match action {
+            Action::Commit(commit) if commit.refresh => vec!["refresh".to_owned()],
+            Action::Delete(object) => {
+                call(&["k", "-n", self.home_of(object), "delete", "--wait=false", &object.to_string()], &[])
+            }
+            Action::Refresh(names) => call(
+                &["refresh"],
+                &Vec::from_iter(names.iter().map(|name| format!("{}-{name}", self.header.id))),
+            ),
+            Action::Decide { workloads, fate } => {
+                call(&["decide", &format!("{fate:?}").to_lowercase()], workloads)
+            }
+            Action::Pause(controller) => vec![scale(controller, "0")],
+            Action::Resume(controller) => vec![scale(controller, "1")],
+            Action::Restart(controller) => vec![scale(controller, "0"), scale(controller, "1")],
+            Action::Lag { .. } => {
+                call(&["echo", "kubectl cannot do this, so the fault is a race here."], &[])
+            }
+            Action::Argocd { args, .. } => vec![call(&["argocd"], args).concat() + " || true"],
+            Action::Wait { nudge: false, .. } => vec!["rest; show".to_owned()],
+            Action::Wait { .. } | Action::Settle | Action::Expect(_) => {
+                vec!["rest; refresh; rest; show".to_owned()]
+            }
+            Action::Start | Action::Apply(_) | Action::Patch { .. } | Action::Commit(_) | Action::CatchUp => {
+                Vec::new()
+            }
+        }
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         Path::new("manifests").join(format!("{:02}-{name}", self.steps.len() + 1))
     }
@@ -91,9 +143,10 @@ impl List<'_> {
         self.steps.push(Step { words, ..Step::default() });
     }
 
-    fn file(&mut self, words: &str, name: &str, text: String) {
+    fn file(&mut self, words: &str, name: &str, text: String, call: &[&str]) {
         let path = self.path(name).with_added_extension("yaml");
         self.steps.push(Step {
+            commands: vec![command(call.iter().copied().chain([&*path.to_string_lossy()]))],
             words: format!("{words} {}", path.display()),
             files: vec![(path, text)],
             ..Step::default()
@@ -111,10 +164,10 @@ impl List<'_> {
             }
             yaml(&manifest)
         });
-        self.file("Apply", name, placed.collect::<Vec<_>>().join("---\n"));
+        self.file("Apply", name, placed.collect::<Vec<_>>().join("---\n"), &["apply"]);
     }
 
-    fn commit(&mut self, name: &str, refs: &GitRefs, files: &Files, then: &str) {
+    fn commit(&mut self, Commit { name, refs, files, remove, .. }: &Commit, then: &str) {
         let repo = refs.repo.iter().map(|repo| format!(" of the repository whose URL ends in -{repo}"));
         let tags = refs.tags.iter().map(|tag| format!(", tagged {tag}"));
         let place: String = [refs.branch().to_owned()].into_iter().chain(repo).chain(tags).collect();
@@ -125,7 +178,16 @@ impl List<'_> {
             format!("the files in {}", dir.display())
         };
         let files = files.iter().map(|(path, text)| (dir.join(path), text.clone())).collect();
+        let call = [
+            "commit".to_owned(),
+            name.clone(),
+            dir.display().to_string(),
+            refs.repository(""),
+            refs.branch().to_owned(),
+            refs.tags.join(" "),
+        ];
         self.steps.push(Step {
+            commands: vec![command(call.iter().chain(remove).map(String::as_str))],
             words: format!("Commit {name} to {place}, with {what}{then}"),
             files,
             ..Step::default()

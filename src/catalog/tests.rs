@@ -108,3 +108,33 @@ fn a_subject_is_stated_or_follows_from_the_manifests() {
     assert_eq!(subject("deletion/reverse").unwrap(), "deletion");
     assert_eq!(subject("app-of-apps/waves-default").unwrap(), "the application controller");
 }
+
+#[test]
+fn each_fault_has_a_signature_a_measurement_and_a_workaround_that_is_shown() {
+    let (register, all) = (register().unwrap(), catalogue().unwrap());
+    let ids = std::collections::BTreeSet::from_iter(register.faults.iter().map(|fault| fault.id.as_str()));
+    assert_eq!(ids, rollcheck_core::diagnose::fault_ids().collect());
+    for fault in &register.faults {
+        assert!(!fault.measured.is_empty() && !fault.rules.is_empty(), "{} was never measured", fault.id);
+        let Some(shown_by) = fault.workaround.as_ref().map(|own| &own.shown_by) else { continue };
+        let is_it = |own: &Fixture| {
+            own.name == shown_by.fixture
+                && (shown_by.variant.is_none() || own.variants().contains(&shown_by.variant))
+        };
+        assert!(all.iter().any(is_it), "there is no {shown_by}");
+    }
+}
+
+#[test]
+fn whatever_may_show_or_not_has_a_rate_from_enough_attempts() {
+    let expectations = expectations(None).unwrap();
+    let entries = expectations
+        .fixtures
+        .iter()
+        .flat_map(|(name, entries)| entries.iter().map(move |known| (name, known)));
+    let races = entries.filter(|(_, known)| known.when == rollcheck_scenario::suite::When::Sometimes);
+    let thin = races.filter(|(_, known)| {
+        known.seen.values().any(|rate| rate.of < rollcheck_scenario::register::Rate::ENOUGH)
+    });
+    assert_eq!(Vec::from_iter(thin.map(|(name, known)| (name, &known.fault))), []);
+}

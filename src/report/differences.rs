@@ -101,6 +101,10 @@ impl<'a> Side<'a> {
 
     fn races(&self, cause: &Cause) -> bool {
         self.attempts.iter().any(|own| match cause {
+            // An expectation that names no fault stands for any cause under its rule.
+            Cause::Fault(id) if own.racing_faults.is_empty() => {
+                catalog::fault(id).is_some_and(|fault| !fault.rules.is_disjoint(&own.races))
+            }
             Cause::Fault(id) => own.racing_faults.contains(id),
             Cause::Rule(rule, _) => own.races.contains(rule),
         })

@@ -14,7 +14,7 @@ const COMPONENTS: [&str; 11] = [
     "applicationset-controller",
     "repo-server",
     "argocd-server",
-    "server",
+    "redis",
     "valkey",
     "etcd",
     "kube-apiserver",
@@ -156,7 +156,7 @@ impl Report {
         self.completion.planned = self.completion.planned.max(self.results.len());
         let write = || {
             fs::create_dir_all(&self.dir)?;
-            replace(&self.dir.join(REPORT_FILE), &(serde_json::to_string_pretty(self)? + "\n"))?;
+            replace(&self.dir.join(REPORT_FILE), &format!("{:#}\n", self.to_json()))?;
             replace(&self.dir.join("summary.md"), &self.markdown())?;
             replace(&self.dir.join("junit.xml"), &self.junit()?)?;
             // An old page would show an earlier run's results.
@@ -164,6 +164,17 @@ impl Report {
             if page.exists() { fs::remove_file(page) } else { Ok(()) }
         };
         write().map_err(|cause| Error::Write(self.dir.clone(), cause))
+    }
+
+    /// A `fault` of null says that the cause is new, so a result that was never diagnosed has none.
+    fn to_json(&self) -> serde_json::Value {
+        let mut json = serde_json::json!(self);
+        let older =
+            json["results"].as_array_mut().into_iter().flatten().filter(|result| result["diagnosed"] != true);
+        for violation in older.filter_map(|result| result["violations"].as_array_mut()).flatten() {
+            violation.as_object_mut().map(|keys| keys.shift_remove("fault"));
+        }
+        json
     }
 
     /// Saves, and also writes the HTML page. That reads every history, so it is done only at the end of a run.

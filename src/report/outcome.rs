@@ -104,7 +104,7 @@ pub struct Outcome {
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) racing_faults: BTreeSet<String>,
     /// Whether a violation without a `fault` has an unknown cause. Older reports name no causes at all.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) diagnosed: bool,
     #[serde(default)]
     pub(crate) kubernetes: Option<String>,

@@ -42,7 +42,7 @@ fn two_versions_of_one_report_give_what_is_fixed_broken_and_the_same() {
         ("mended", old, "stall"),
         ("mended", new, "pass"),
         ("worse", old, "pass"),
-        ("worse", new, "pass"),
+        ("worse", new, "stall"),
         ("worse", new, "stall"),
         ("stuck", old, "stall"),
         ("stuck", new, "stall"),
@@ -53,7 +53,7 @@ fn two_versions_of_one_report_give_what_is_fixed_broken_and_the_same() {
         .args(["compare", "both"])
         .assert()
         .code(1)
-        .stdout(contains("worse: pass -> breaks progress, 1 of 2; pass, 1 of 2"))
+        .stdout(contains("new: missing-crd-blocks-step at prod, 0 of 1 -> 2 of 2"))
         .stdout(contains("From 3.1.9 to 3.10.0: 1 newly broken, 1 fixed, 1 the same, 1 not compared"));
 
     let back = rollcheck(dir.path()).args(["compare", "both", "--json", "--from", new]).output().unwrap();
@@ -117,4 +117,34 @@ fn a_race_that_the_older_version_is_known_to_have_is_no_news() {
     rollcheck(dir.path()).args(lucky).arg(sample("history-in-order.jsonl")).assert().success();
     report(dir.path(), "new", &[("rollout/in-order", "3.5.0", "stall")]);
     rollcheck(dir.path()).args(["compare", "old", "new"]).assert().code(0).stdout(contains("a known race"));
+}
+
+#[rstest::rstest]
+#[case::chance(&["pass"], &["pass", "stall"], 3, "may be chance")]
+#[case::a_fix_by_chance(&["pass", "stall"], &["pass"], 0, "0 fixed")]
+#[case::more_frequent(&["stall", "pass", "pass", "pass", "pass"], &["stall"; 5], 1, "more frequent: missing-crd-blocks-step at prod, 1 of 5 -> 5 of 5")]
+#[case::much_the_same(&["stall", "pass", "pass"], &["stall", "stall", "pass"], 0, "1 the same")]
+fn a_difference_is_news_only_beyond_chance(
+    #[case] before: &[&str],
+    #[case] after: &[&str],
+    #[case] code: i32,
+    #[case] says: &str,
+) {
+    let dir = tempdir().unwrap();
+    for (out, attempts) in [("old", before), ("new", after)] {
+        report(dir.path(), out, &Vec::from_iter(attempts.iter().map(|how| ("web", "3.4.3", *how))));
+    }
+    rollcheck(dir.path()).args(["compare", "old", "new"]).assert().code(code).stdout(contains(says));
+}
+
+#[test]
+fn a_fault_that_reaches_another_application_is_news() {
+    let dir = tempdir().unwrap();
+    report(dir.path(), "old", &[("web", "3.4.3", "stall")]);
+    let mut worse = crate::read_json(dir.path().join("old/report.json"));
+    let mut other = worse["results"][0]["violations"][0].clone();
+    other["application"] = json!("edge");
+    worse["results"][0]["violations"].as_array_mut().unwrap().push(other);
+    fs::write(dir.path().join("new.json"), worse.to_string()).unwrap();
+    rollcheck(dir.path()).args(["compare", "old", "new.json"]).assert().code(1).stdout(contains("at edge"));
 }

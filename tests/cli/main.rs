@@ -10,12 +10,14 @@ mod faults;
 mod input;
 mod kept;
 mod kind;
+mod known;
 mod learn;
 mod lifecycle;
 mod matrix;
 mod plan;
 mod reports;
 mod secrets;
+mod unfinished;
 mod webdriver;
 
 use std::path::{Path, PathBuf};

@@ -65,4 +65,13 @@ fn no_mutant_survives() {
         }
     }
     assert!(survivors.is_empty(), "these survived: {survivors:?}; see {}", report.dir.display());
+    // Only this mutant has the mechanism of one of Argo CD's faults.
+    let mistaken = report
+        .results
+        .iter()
+        .flat_map(|own| own.faults().into_iter().map(|fault| (&*own.subject.controller, &*fault.id)));
+    let mistaken = Vec::from_iter(
+        mistaken.filter(|pair| *pair != ("does-not-pin-the-revision", "newer-commit-rides-along")),
+    );
+    assert_eq!(mistaken, [], "a mutant's violation was taken for a registered fault");
 }

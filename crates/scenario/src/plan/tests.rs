@@ -205,12 +205,14 @@ fn a_set_is_held_to_the_intent(#[case] max_update: &str, #[case] wish: &str, #[c
 #[test]
 fn known_faults_depend_on_the_version_and_on_the_set() {
     let fixtures = |text: &str, version| {
-        Vec::from_iter(plan(text, APPLICATIONS, &[], version).findings.iter().filter_map(|own| own.fixture))
+        Vec::from_iter(
+            plan(text, APPLICATIONS, &[], version).findings.into_iter().filter_map(|own| own.fault),
+        )
     };
     let overlapping = SET.replace("values: [prod]", "values: [prod, dev]");
-    assert!(fixtures(&overlapping, "2.12.3").contains(&"selectors/two-steps"));
-    assert!(!fixtures(&overlapping, "3.4.3").contains(&"selectors/two-steps"));
-    assert!(!fixtures(SET, "2.12.3").contains(&"selectors/two-steps"));
+    assert!(fixtures(&overlapping, "2.12.3").contains(&"overlapping-steps-deadlock".to_owned()));
+    assert!(!fixtures(&overlapping, "3.4.3").contains(&"overlapping-steps-deadlock".to_owned()));
+    assert!(!fixtures(SET, "2.12.3").contains(&"overlapping-steps-deadlock".to_owned()));
 }
 
 #[rstest]
