@@ -10,7 +10,7 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/19771
 workaround:
-  text: Install the CRD before the rollout reaches that application.
+  text: Install the CRD. If the application has used up its retries by then, sync it by hand.
   fixture: health/missing-crd-installed
 read:
   introduced: 2.6.0

@@ -1,7 +1,7 @@
 //! Decides that nothing more will happen: barrier rounds complete, and no new state appears.
 
 use super::retries::PATIENCE_SECONDS;
-use super::{ApplicationHistory, Moment, Operation, Repeated, Threshold, Trace};
+use super::{ApplicationHistory, Author, Moment, Operation, Repeated, Threshold, Trace};
 use crate::history::{Claim, Key};
 use crate::reference::RolloutState;
 
@@ -52,11 +52,16 @@ impl Trace {
             _ => true,
         };
         self.cluster_state() != ClusterState::Moving
-            && !self.live_applications().any(is_young)
+            && !self.live_applications().any(is_young) && (self.has_stood_still() || !self.live_applications().any(|app| self.may_miss_an_edit(app)))
             && !self.repetitions().iter().any(|own| !own.is_loop && is_open(&own.what))
     }
 
-    /// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
+    /// A refresh reads live objects from Argo CD's cache, so one round does not show that it has seen an edit of one.
+fn may_miss_an_edit(&self, app: &ApplicationHistory) -> bool {
+let mut writes = app.view.resources.iter().filter_map(|resource| self.objects.writes(&resource.key).last());
+writes.any(|write| write.author == Author::Scenario && write.rv > app.view.rv) }
+
+/// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
     fn is_cycling(&self, app: &ApplicationHistory) -> bool {
         app.pending().is_none_or(|operation| match app.view.state.as_ref().and_then(|state| state.retry) {
             Some(retry) => retry.remaining_seconds.is_some_and(|seconds| seconds <= PATIENCE_SECONDS),
