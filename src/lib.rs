@@ -12,6 +12,7 @@
 //! This crate plays and records scenarios, writes reports, and has the command. It must not judge: every verdict comes
 //! from `rollcheck-core`, which reads only the recorded history.
 
+mod bisect;
 mod bundle;
 mod catalog;
 mod cli;

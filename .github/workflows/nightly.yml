@@ -14,26 +14,48 @@ jobs:
     timeout-minutes: 30
     outputs:
       legs: ${{ steps.legs.outputs.legs }}
+      versions: ${{ steps.legs.outputs.versions }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
         with:
           tools: none
       - run: cargo build --locked
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: program
           path: target/debug/rollcheck
       - id: legs
         run: |
+          VERSIONS=$(scripts/legs | cut -d" " -f1 | uniq | xargs)
+          export VERSIONS
+          echo "versions=$VERSIONS" >>"$GITHUB_OUTPUT"
           legs=$(scripts/legs | jq -Rcn '[inputs | split(" ") | {version: .[0], backend: .[1], shard: .[2]}]')
           echo "legs=$legs" >>"$GITHUB_OUTPUT"
 
+  master:
+    name: Build Argo CD's master
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
+        with:
+          go-version: stable
+          cache: false
+      - run: scripts/build-master argocd-master
+      - uses: actions/upload-artifact@v7
+        with:
+          name: master
+          path: argocd-master
+
   leg:
     name: ${{ matrix.version }} on ${{ matrix.backend }}, ${{ matrix.shard }}
-    needs: build
+    needs: [build, master]
+    # The releases are played even if master does not build.
+    if: ${{ !cancelled() && needs.build.result == 'success' }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -43,18 +65,25 @@ jobs:
       VERSION: ${{ matrix.version }}
       BACKEND: ${{ matrix.backend }}
       SHARD: ${{ matrix.shard }}
+      MASTER: ./argocd-master
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: program
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: ~/.cache/rollcheck/tools
           key: tools-${{ runner.os }}-${{ matrix.version }}-${{ matrix.backend }}-${{ hashFiles('crates/cluster/src/tools/lock.json') }}
+      - if: ${{ matrix.version == 'master' }}
+        uses: actions/download-artifact@v8
+        with:
+          name: master
+      - if: ${{ matrix.version == 'master' }}
+        run: chmod +x argocd-master
       - run: chmod +x rollcheck && scripts/leg "$VERSION" "$BACKEND" "$SHARD" legs all
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: leg-${{ strategy.job-index }}
           path: legs
@@ -63,7 +92,7 @@ jobs:
       - if: ${{ !cancelled() && matrix.backend == 'local' }}
         run: cat searches/*/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ always() && matrix.backend == 'local' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: search-${{ strategy.job-index }}
           path: searches
@@ -73,7 +102,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
         with:
           tools: check
@@ -81,7 +110,7 @@ jobs:
       - if: ${{ !cancelled() }}
         run: cat proof/mutants.md proof/reference/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: proof
           path: proof
@@ -91,7 +120,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - uses: ./.github/actions/setup
@@ -100,18 +129,19 @@ jobs:
       - run: scripts/install-check
 
   report:
-    needs: leg
+    needs: [build, leg]
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     env:
+      VERSIONS: ${{ needs.build.outputs.versions }}
       ROLLCHECK: ./rollcheck
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: program
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: leg-*
           path: legs
@@ -120,7 +150,7 @@ jobs:
       - if: ${{ !cancelled() }}
         run: cat merged/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           path: merged

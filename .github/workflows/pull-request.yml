@@ -17,7 +17,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
         with:
           tools: check
@@ -25,7 +25,7 @@ jobs:
       - if: ${{ !cancelled() && hashFiles('target/rollcheck-out/summary.md') != '' }}
         run: cat target/rollcheck-out/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           path: target/rollcheck-out

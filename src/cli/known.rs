@@ -1,5 +1,6 @@
 //! `rollcheck known`.
 
+use rollcheck_scenario::register::Fault;
 use rollcheck_scenario::yaml::did_you_mean;
 use semver::Version;
 
@@ -23,15 +24,6 @@ pub struct Args {
 
 pub fn known(args: &Args) -> Result<(), Error> {
     let register = catalog::register()?;
-    let find = |id: &str| {
-        register.get(id).ok_or_else(|| {
-            let advice = did_you_mean(id, register.faults.iter().map(|fault| &fault.id));
-            Error::usage(format!(
-                "no fault has the id {id:?}; {}",
-                advice.as_deref().unwrap_or("`rollcheck known` lists them")
-            ))
-        })
-    };
     let named = args.id.as_deref().map(find).transpose()?;
     let mut faults = named.map_or_else(|| register.faults.iter().collect(), |fault| vec![fault]);
     faults.retain(|fault| args.argocd.as_ref().is_none_or(|version| fault.is_in(version)));
@@ -46,4 +38,15 @@ pub fn known(args: &Args) -> Result<(), Error> {
         (None, None) => known::page(register, &catalog::catalogue()?),
     });
     Ok(())
+}
+
+pub fn find(id: &str) -> Result<&'static Fault, Error> {
+    let register = catalog::register()?;
+    register.get(id).ok_or_else(|| {
+        let advice = did_you_mean(id, register.faults.iter().map(|fault| &fault.id));
+        Error::usage(format!(
+            "no fault has the id {id:?}; {}",
+            advice.as_deref().unwrap_or("`rollcheck known` lists them")
+        ))
+    })
 }

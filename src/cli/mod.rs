@@ -1,6 +1,7 @@
 //! The `rollcheck` command: arguments in, exit code out.
 
 mod author;
+mod bisect;
 mod bundle;
 mod check;
 mod compare;
@@ -60,6 +61,8 @@ enum Command {
     Rehearse(Box<rehearse::Args>),
     /// Search for faults with generated scenarios, and shrink each to a fixture
     Explore(Box<explore::Args>),
+    /// Find the release, or with `git bisect run` the commit, at which a fixture's verdict changes
+    Bisect(Box<bisect::Args>),
     /// Judge recorded runs again, with no cluster
     Check(check::Args),
     /// Show the bundled fixtures and suites
@@ -94,7 +97,18 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     output::start_logging(cli.verbose);
-    let status = match cli.command {
+    match execute(cli.command).and_then(|code| output::finish().map(|()| code)) {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => {
+            output::print_error(&error);
+            ExitCode::from(if error.is_bad_input() { 2 } else { Status::Undecided as u8 })
+        }
+    }
+}
+
+fn execute(command: Command) -> Result<u8, Error> {
+    let status = match command {
+        Command::Bisect(args) => return bisect::bisect(&args),
         Command::Run(args) => run::run(&args),
         Command::Plan(args) => plan::plan(&args),
         Command::Rehearse(args) => rehearse::rehearse(&args),
@@ -119,11 +133,5 @@ pub fn main() -> ExitCode {
         Command::Doctor(target) => doctor::doctor(&target),
         Command::Keep { request } => keeper::keep(&request).map(|()| Status::AsExpected),
     };
-    match status.and_then(|status| output::finish().map(|()| status)) {
-        Ok(status) => ExitCode::from(status as u8),
-        Err(error) => {
-            output::print_error(&error);
-            ExitCode::from(if Error::is_bad_input(&error) { 2 } else { Status::Undecided as u8 })
-        }
-    }
+    status.map(|status| status as u8)
 }

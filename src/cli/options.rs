@@ -36,6 +36,9 @@ pub struct RunOptions {
     #[arg(long, value_name = "FILE", env = "ROLLCHECK_EXPECTATIONS")]
     expectations: Option<PathBuf>,
 
+    /// Expect this registered fault to be fixed, so that it fails the run if it still shows
+    #[arg(long, value_name = "FAULT", env = "ROLLCHECK_FIXED", value_delimiter = ',')]
+    pub fixed: Vec<String>,
     /// On an existing cluster, also play fixtures that pause or restart Argo CD, or change its settings
     #[arg(long, env = "ROLLCHECK_ALLOW_DISRUPTION", value_parser = clap::builder::BoolishValueParser::new())]
     allow_disruption: bool,
@@ -44,7 +47,7 @@ pub struct RunOptions {
     snapshots: bool,
 
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -61,7 +64,12 @@ impl RunOptions {
     }
 
     pub fn expectations(&self) -> Result<Expectations, Error> {
-        Ok(catalog::expectations(self.expectations.as_deref())?)
+        let fixed = self
+            .fixed
+            .iter()
+            .map(|id| Ok(super::known::find(id)?.id.clone()))
+            .collect::<Result<_, Error>>()?;
+        Ok(Expectations { fixed, ..catalog::expectations(self.expectations.as_deref())? })
     }
 
     /// One set of options for each Argo CD version.

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use rollcheck_cluster::backend::Request;
 use rollcheck_cluster::backend::manifest::Manifest;
 use rollcheck_cluster::progress::Progress;
+use rollcheck_cluster::tools::Wanted;
 use rollcheck_scenario::plan::{
     Cluster, Input, Intent, Parameters, Plan, Rewriter, Schemas, SetPlan, Standards, reads_addresses,
 };
@@ -13,7 +14,7 @@ use rollcheck_scenario::rehearsal::Rendered;
 use rollcheck_scenario::suite::Expectations;
 use semver::Version;
 
-use super::target::{VERSION, absolute, version};
+use super::target::{VERSION, absolute, resolve};
 use super::{print, signals};
 use crate::catalog;
 use crate::error::Error;
@@ -59,9 +60,9 @@ pub struct Args {
     json: bool,
 
     /// The Argo CD release that you run, or would; repeat it for several
-    #[arg(long, value_name = "VERSION", env = "ROLLCHECK_ARGOCD", value_delimiter = ',', value_parser = version)]
-    #[arg(default_values_t = [Request::default().argocd])]
-    argocd: Vec<Version>,
+    #[arg(long, value_name = "VERSION", env = "ROLLCHECK_ARGOCD", value_delimiter = ',')]
+    #[arg(default_values_t = [Wanted::Exact(Request::default().argocd)])]
+    argocd: Vec<Wanted>,
 
     /// Render with your own build of Argo CD
     #[arg(long, value_name = "PATH", env = "ROLLCHECK_ARGOCD_BINARY")]
@@ -94,7 +95,7 @@ pub fn plan(args: &Args) -> Result<Status, Error> {
             .map(|own| own.replace(VERSION, &version.to_string())),
         ..Request::default()
     };
-    let requests: Vec<_> = args.argocd.iter().map(request).collect();
+    let requests: Vec<_> = resolve(&args.argocd)?.iter().map(request).collect();
     let plan =
         args.sources.plan(&requests, &catalog::expectations(args.expectations.as_deref())?, false)?.plan;
     if args.json {

@@ -59,17 +59,28 @@ pub struct Playing {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    let mut jobs = args.playing.jobs(catalog::select(&args.selection)?);
-    if let Some(variant) = &args.variant {
-        jobs.retain(|job| job.variant.as_ref() == Some(variant));
-        if jobs.is_empty() {
+    let jobs = of_variant(args.playing.jobs(catalog::select(&args.selection)?), args.variant.as_ref())?;
+    for id in &args.playing.options.fixed {
+        let fixtures = super::known::find(id)?.fixtures();
+        if !jobs.iter().any(|job| fixtures.contains(&*job.fixture.name)) {
             return Err(Error::usage(format!(
-                "no selected fixture has a variant `{variant}`; `rollcheck list` shows them"
+                "no selected fixture shows `{id}`; select one of: {}",
+                Vec::from_iter(fixtures).join(", ")
             )));
         }
     }
     let versions = args.playing.options.resolve(args.playing.out())?;
     Report::begin(args.playing.out(), |report| args.playing.play(jobs, versions, report, |text| print(text)))
+}
+
+pub fn of_variant(mut jobs: Vec<Job>, variant: Option<&String>) -> Result<Vec<Job>, Error> {
+    jobs.retain(|job| variant.is_none() || job.variant.as_ref() == variant);
+    match variant {
+        Some(variant) if jobs.is_empty() => Err(Error::usage(format!(
+            "no selected fixture has a variant `{variant}`; `rollcheck list` shows them"
+        ))),
+        _ => Ok(jobs),
+    }
 }
 
 impl Playing {
@@ -130,7 +141,14 @@ impl Playing {
             .iter()
             .flat_map(|upgrade| upgrade.unproven())
             .map(|own| (own.fixture.as_str(), own.variant.as_deref()));
-        let unexpected = report.results.iter().filter(|own| !own.expected && self.confirm.is_some());
+        // One pass does not show that a race is fixed.
+        let is_race = |id: &String| {
+            self.options.fixed.contains(id) && catalog::fault(id).is_some_and(|fault| fault.is_race())
+        };
+        let unexpected = report
+            .results
+            .iter()
+            .filter(|own| !own.expected && self.confirm.is_some() || own.fixed.iter().any(is_race));
         let doubted =
             BTreeSet::from_iter(unproven.chain(unexpected.map(|own| (own.fixture(), own.variant()))));
         let firsts = jobs

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use rollcheck_cluster::backend::{Backend, Request};
+use rollcheck_cluster::backend::{self, Backend, Request};
+use rollcheck_cluster::progress::Progress;
+use rollcheck_cluster::tools::Wanted;
 use semver::Version;
 
 use crate::error::Error;
@@ -17,14 +19,14 @@ pub struct Target {
     #[arg(long, value_enum, env = "ROLLCHECK_BACKEND", default_value = "local")]
     backend: Backend,
 
-    /// The Argo CD release to test; repeat it to test several
-    #[arg(long, value_name = "VERSION", env = "ROLLCHECK_ARGOCD", value_delimiter = ',', value_parser = version)]
-    #[arg(default_values_t = [Request::default().argocd])]
-    argocd: Vec<Version>,
+    /// The Argo CD release to test: 3.5.1, 3.4 for its newest patch, or latest. Repeat it to test several
+    #[arg(long, value_name = "VERSION", env = "ROLLCHECK_ARGOCD", value_delimiter = ',')]
+    #[arg(default_values_t = [Wanted::Exact(Request::default().argocd)])]
+    pub argocd: Vec<Wanted>,
 
     /// local: test your own build of Argo CD
     #[arg(long, value_name = "PATH", env = "ROLLCHECK_ARGOCD_BINARY")]
-    argocd_binary: Option<PathBuf>,
+    pub argocd_binary: Option<PathBuf>,
 
     /// local, kind: Argo CD's install.yaml; {version} stands for each --argocd
     #[arg(long, value_name = "FILE|URL", env = "ROLLCHECK_INSTALL_MANIFEST")]
@@ -58,8 +60,8 @@ pub struct Target {
 impl Target {
     /// One for each Argo CD version. Paths are absolute, so that a kept cluster is recognised from anywhere.
     pub fn requests(&self) -> Result<Vec<Request>, Error> {
-        let versions: indexmap::IndexSet<&Version> = self.argocd.iter().collect();
         self.check_backend()?;
+        let versions = resolve(&self.argocd)?;
         if versions.len() > 1 {
             self.check_several()?;
         }
@@ -82,7 +84,7 @@ impl Target {
                 namespace: self.argocd_namespace.clone(),
             }
         };
-        Ok(versions.into_iter().map(request).collect())
+        Ok(versions.iter().map(request).collect())
     }
 
     /// Rejects another backend's options: ignoring them would mislead the user about what was tested.
@@ -131,6 +133,23 @@ impl Target {
             None => Ok(()),
         }
     }
+}
+
+/// Each version once. Only one that is not exact needs the network.
+pub fn resolve(wanted: &[Wanted]) -> Result<indexmap::IndexSet<Version>, Error> {
+    let one = |own: &Wanted| {
+        if let Wanted::Exact(version) = own {
+            return Ok(version.clone());
+        }
+        let progress = Progress::to_stderr();
+        let ask = || Ok(crate::runtime()?.block_on(own.resolve(&progress)).map_err(backend::Error::from)?);
+        // A thread of its own, since a test that calls rollcheck may be inside another runtime.
+        let found: Result<Version, Error> = std::thread::scope(|scope| {
+            scope.spawn(ask).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        found.inspect(|version| progress.say(&format!("Argo CD {own} is {version}.")))
+    };
+    wanted.iter().map(one).collect()
 }
 
 pub fn version(text: &str) -> Result<Version, String> {

@@ -14,6 +14,7 @@ mod matrix;
 mod merge;
 mod outcome;
 mod plan;
+mod remarks;
 mod sketch;
 mod terminal;
 

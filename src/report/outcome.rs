@@ -103,6 +103,12 @@ pub struct Outcome {
     /// The faults that it has in some runs only.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) racing_faults: BTreeSet<String>,
+    /// The faults that an earlier version has here, that should be fixed in this one, and that did not show.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) fixed: BTreeSet<String>,
+    /// How the cluster differed from what this version ships with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) remarks: Vec<String>,
     /// Whether a violation without a `fault` has an unknown cause. Older reports name no causes at all.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) diagnosed: bool,
@@ -152,6 +158,7 @@ impl Outcome {
                 .then(|| Box::new(Sketch::of(history, &judgement.violations))),
             kubernetes: Some(header.kubernetes.clone()),
             crds: Some(header.crds.clone()),
+            remarks: header.remarks.clone(),
             violations: judgement.violations,
             reason: judgement.reason,
             judged: judgement.judged,
@@ -174,6 +181,7 @@ impl Outcome {
             outcome.differences = comparison.differences;
             outcome.reports = comparison.reports;
             outcome.held_to = comparison.held_to;
+            outcome.fixed = comparison.fixed;
             outcome.races = comparison.races.iter().flat_map(rules_of).collect();
             outcome.racing_faults = comparison.races.into_iter().filter_map(|known| known.fault).collect();
         }
@@ -248,6 +256,8 @@ impl Outcome {
             races: BTreeSet::new(),
             racing_faults: BTreeSet::new(),
             diagnosed: true,
+            fixed: BTreeSet::new(),
+            remarks: Vec::new(),
             kubernetes: None,
             crds: None,
             sketch: None,

@@ -1,6 +1,5 @@
 //! Results as text for a terminal or a log.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 use console::{Alignment, Style, measure_text_width, pad_str, style};
@@ -138,17 +137,7 @@ impl Display for Report {
             .try_for_each(|result| result.explain(self, f))?;
         writeln!(f)?;
 
-        let stand_ins: BTreeSet<_> = self
-            .results
-            .iter()
-            .filter_map(|result| Some((&result.subject.argocd, result.held_to.as_ref()?)))
-            .collect();
-        for (version, other) in stand_ins {
-            writeln!(
-                f,
-                "Argo CD {version} has no expectations of its own, and is held to those of {other}."
-            )?;
-        }
+        self.remarks().iter().try_for_each(|remark| writeln!(f, "{}", plain(remark)))?;
         for result in self.results.iter().filter(|result| !result.nudged.is_empty()) {
             let (title, names) = (plain(&result.subject.title()), plain(&result.nudged.join(", ")));
             writeln!(f, "{title} on {}: {names} started only on a refresh.", result.subject.argocd)?;

@@ -174,6 +174,8 @@ impl Attempt<'_> {
             backend: self.options.request.backend.to_string(),
             controller: self.job.controller(),
             crds: facts.crds.clone(),
+            remarks: facts.remarks.clone(),
+            refresh_grace: Some(facts.refresh_grace_seconds).filter(|seconds| *seconds > 0),
             settings: scenario.settings.iter().map(recorded_setting).collect(),
             started: Timestamp::now(),
         };

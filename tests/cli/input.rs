@@ -23,7 +23,7 @@ fn list_shows_suites_and_fixtures() {
 
 #[rstest]
 #[case::misspelt_fixture(&["run", "health/missing-cdr"], "health/missing-crd")]
-#[case::half_a_version(&["run", "--argocd", "3.4"], "such as 3.4.3")]
+#[case::no_version(&["run", "--argocd", "3.x"], "such as 3.4.3")]
 #[case::no_jobs(&["run", "--jobs", "0"], "--jobs")]
 #[case::absent_binary(&["run", "--argocd-binary", "no/argocd"], "no/argocd")]
 #[case::absent_manifest(&["run", "--install-manifest", "no/install.yaml"], "no/install.yaml")]

@@ -15,6 +15,7 @@ mod learn;
 mod lifecycle;
 mod matrix;
 mod plan;
+mod releases;
 mod reports;
 mod secrets;
 mod unfinished;

@@ -10,7 +10,7 @@ use tempfile::tempdir;
 
 use crate::{leg, read_json, rollcheck, sample};
 
-fn script(name: &str) -> assert_cmd::Command {
+pub fn script(name: &str) -> assert_cmd::Command {
     let mut script =
         assert_cmd::Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts").join(name));
     script.env("ROLLCHECK", env!("CARGO_BIN_EXE_rollcheck"));
@@ -95,10 +95,22 @@ fn a_leg_that_left_no_report_fails_the_night() {
 fn the_newest_release_is_the_highest_tag_that_is_no_candidate() {
     let dir = tempdir().unwrap();
     let commit = "-c user.name=t -c user.email=t@example.invalid commit --allow-empty -m x";
-    for args in ["init", commit, "tag v3.9.0", "tag v3.10.1", "tag v3.11.0-rc1", "tag stable"] {
+    for args in [
+        "init",
+        commit,
+        "tag v3.8.2",
+        "tag v3.9.0",
+        "tag v3.9.11",
+        "tag v3.10.1",
+        "tag v3.11.0-rc1",
+        "tag stable",
+    ] {
         assert!(
             Command::new("git").current_dir(&dir).args(args.split(' ')).output().unwrap().status.success()
         );
     }
     script("newest-argocd").env("ARGOCD_REPOSITORY", dir.path()).assert().success().stdout("3.10.1\n");
+    let mut legs = script("legs");
+    legs.env("ARGOCD_REPOSITORY", dir.path()).envs([("SHARDS", "1"), ("BACKENDS", "local")]);
+    legs.assert().stdout("3.8.2 local 1/1\n3.9.11 local 1/1\n3.10.1 local 1/1\nmaster local 1/1\n");
 }

@@ -12,7 +12,7 @@ runs:
     - uses: Swatinem/rust-cache@v2
       with:
         shared-key: debug
-    - uses: actions/cache@v4
+    - uses: actions/cache@v6
       with:
         path: ~/.cache/rollcheck/tools
         key: tools-${{ runner.os }}-${{ inputs.tools }}-${{ hashFiles('crates/cluster/src/tools/lock.json') }}

@@ -39,6 +39,7 @@ pub fn page(report: &Report) -> Markup {
             }
             h2 { "What was tested" }
             (what_was_tested(&matrix))
+            @for remark in report.remarks() { p { (remark) } }
             h2 { "Fixtures" }
             form #filters role="search" hidden {
                 label { "Name " input #text type="search"; }
@@ -61,11 +62,7 @@ fn what_was_tested(matrix: &Matrix) -> Markup {
                 tr { @for (_, value) in tested(attempts) { td { (value) } } td { (attempts.len()) } }
             } }
         } }
-        @for attempt in columns.iter().filter_map(|attempts| attempts.iter().find(|own| own.held_to.is_some())) {
-            @if let Some(other) = &attempt.held_to {
-                p { "Argo CD " (attempt.subject.argocd) " has no expectations of its own, and is held to those of " (other) "." }
-            }
-        }
+
     }
 }
 

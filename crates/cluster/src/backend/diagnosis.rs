@@ -30,7 +30,7 @@ pub async fn diagnose(request: &Request) -> Vec<Finding> {
         true => Ok(format!("{toolset}: in the cache")),
         false => Ok(toolset
             .check_locked()
-            .map(|()| format!("{toolset}: the first run installs this from conda.anaconda.org"))?),
+            .map(|()| format!("{toolset}: the first run installs this from {}", toolset.source()))?),
     };
     match request.backend {
         #[cfg(not(target_os = "linux"))]

@@ -8,7 +8,9 @@ use crate::tools;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[cfg(not(target_os = "linux"))]
-    #[error("the local backend needs Linux; use --backend kind")]
+    #[error(
+        "the local backend needs Linux; with Docker, use --backend kind. `explain`, `known`, `check`, `report` and `compare` need no backend, and `plan` and `rehearse` run in a Linux container"
+    )]
     NeedsLinux,
     #[error(transparent)]
     Tools(#[from] tools::Error),

@@ -24,6 +24,12 @@ pub struct Facts {
     /// Built-in kinds whose controllers do not run, so that their objects never get a status.
     #[serde(default)]
     pub idle_kinds: Vec<String>,
+    /// How the cluster differs from what this version ships with, in sentences.
+    #[serde(default)]
+    pub remarks: Vec<String>,
+    /// How long the ApplicationSet controller waits before a step, by design.
+    #[serde(default)]
+    pub refresh_grace_seconds: u64,
     /// The directory and URL under which every scenario's repository lies.
     pub repositories: Repository,
     pub kubeconfig: PathBuf,

@@ -10,7 +10,7 @@ use tokio::io::AsyncReadExt;
 use super::error::{LIMIT_MIB, Problem};
 use super::{Error, Request};
 use crate::net::{self, causes};
-use crate::tools::Cache;
+use crate::tools::{Cache, Releases};
 
 const LIMIT: usize = LIMIT_MIB << 20;
 
@@ -39,7 +39,19 @@ impl Manifest {
     }
 
     pub async fn upstream(version: &Version, cache: &Cache) -> Result<Self, Error> {
-        Self::cached(&upstream_url(version), &cache.path(&file_name(version))).await
+        let copy = cache.path(&file_name(version));
+        if let Some(url) = Releases::from_env().mirrored_manifest(version)
+            && let Ok(manifest) = Self::cached(&url, &copy).await
+        {
+            return Ok(manifest);
+        }
+        Self::cached(&upstream_url(version), &copy).await
+    }
+
+    /// A release's manifest, if it can be had. With a mirror, no other host is asked.
+    pub async fn of_release(version: &Version, cache: &Cache) -> Option<Self> {
+        let url = Releases::from_env().mirrored_manifest(version).unwrap_or_else(|| upstream_url(version));
+        Self::cached(&url, &cache.path(&file_name(version))).await.ok()
     }
 
     /// The manifest that the request names, or else the cached one. Upstream's is never downloaded here.
@@ -61,7 +73,10 @@ impl Manifest {
         if let Some(manifest) = std::fs::read(copy).ok().and_then(|bytes| Self::parse(url, &bytes).ok()) {
             return Ok(manifest);
         }
-        let unusable = |problem| Error::Manifest { location: url.to_owned(), problem };
+        let unusable = |problem| Error::Manifest {
+            location: rollcheck_core::argocd::without_login(url.to_owned()),
+            problem,
+        };
         let bytes = download(url)
             .await
             .map_err(|error| unusable(Problem::NotFetched(causes(&error.without_url()))))?;

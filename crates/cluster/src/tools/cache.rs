@@ -1,10 +1,14 @@
 //! The cache on disk: one prefix per toolset, used only once it is marked complete.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use semver::Version;
+
+use super::toolset::ARGOCD;
 use super::{Error, Toolset, conda};
 use crate::progress::Progress;
 
@@ -25,6 +29,23 @@ impl Cache {
         // Absolute, since child processes run in another directory.
         let root = std::path::absolute(&root).map_err(|cause| Error::Cache { path: root, cause })?;
         Ok(Self { root })
+    }
+
+    #[cfg(test)]
+    pub(super) fn at(root: &Path) -> Self {
+        Self { root: root.to_owned() }
+    }
+
+    /// The releases of Argo CD that have been downloaded.
+    pub(super) fn releases(&self) -> BTreeSet<Version> {
+        let entries = fs::read_dir(self.root.join("tools")).into_iter().flatten().flatten();
+        let version = |entry: fs::DirEntry| {
+            entry.file_name().to_str()?.strip_prefix(ARGOCD)?.rsplit_once('-')?.0.parse().ok()
+        };
+        entries
+            .filter_map(version)
+            .filter(|own: &Version| own.pre.is_empty() && self.has(&Toolset::argocd(own)))
+            .collect()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -59,8 +80,12 @@ impl Cache {
 
         // Nothing from an earlier attempt is trusted.
         remove(&prefix).map_err(unwritable)?;
-        let _activity = progress.begin(&format!("Installing {toolset} from conda-forge"));
-        conda::install(toolset, &prefix).await?;
+        let _activity = progress.begin(&format!("Installing {toolset} from {}", toolset.source()));
+        let installed = match &toolset.release {
+            Some((version, from)) => from.install(version, &prefix).await,
+            None => conda::install(toolset, &prefix).await,
+        };
+        installed.inspect_err(|_| drop(remove(&prefix)))?;
         let sizes = inventory(toolset, &prefix)
             .map_err(|cause| Error::Install { toolset: toolset.to_string(), cause: cause.to_string() })?;
         fs::write(prefix.join(MARKER), sizes).map_err(unwritable)?;

@@ -1,17 +1,15 @@
 //! Downloads conda packages, checks each against its checksum, and unpacks what is needed of them.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, Write};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use futures::future::try_join_all;
-use ring::digest::{Context, SHA256};
 
+use super::download::{self, Failure};
 use super::toolset::Package;
 use super::{Error, Toolset};
 use crate::net::{self, causes};
-
-type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 pub async fn install(toolset: &Toolset, prefix: &Path) -> Result<(), Error> {
     let installed = async {
@@ -30,21 +28,8 @@ pub async fn install(toolset: &Toolset, prefix: &Path) -> Result<(), Error> {
     installed.await.map_err(|error| Error::Install { toolset: toolset.to_string(), cause: causes(&*error) })
 }
 
-/// The file has no name, so it is gone however the process ends.
 async fn download(client: &reqwest::Client, package: &Package, dir: &Path) -> Result<File, Failure> {
-    tracing::info!(package.url, "downloading");
-    let mut response = client.get(&package.url).send().await?.error_for_status()?;
-    let (mut file, mut digest) = (tempfile::tempfile_in(dir)?, Context::new(&SHA256));
-    while let Some(chunk) = response.chunk().await? {
-        digest.update(&chunk);
-        file.write_all(&chunk)?;
-    }
-    if String::from_iter(digest.finish().as_ref().iter().map(|byte| format!("{byte:02x}"))) != package.sha256
-    {
-        return Err(format!("{} does not have the checksum that the lock gives", package.url).into());
-    }
-    file.rewind()?;
-    Ok(file)
+    download::checked(client.get(&package.url).send().await?.error_for_status()?, &package.sha256, dir).await
 }
 
 /// A `.conda` package is a zip file with a `pkg-*.tar.zst` in it. The older kind is a `.tar.bz2`.

@@ -1,13 +1,18 @@
-//! Installs the programs that a cluster needs into a cache, from the conda-forge packages in `lock.json`.
+//! Installs the programs that a cluster needs into a cache, from the conda-forge packages in `lock.json` and from Argo CD's releases.
 
 mod cache;
 mod conda;
+mod download;
+mod releases;
 mod toolset;
+mod wanted;
 
 use std::path::PathBuf;
 
 pub use cache::Cache;
+pub use releases::{Releases, UPSTREAM};
 pub use toolset::Toolset;
+pub use wanted::{Wanted, available};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -16,9 +21,23 @@ pub enum Error {
     #[error("cannot write to the cache at {}: {cause}; set ROLLCHECK_CACHE to a writable directory", path.display())]
     Cache { path: PathBuf, cause: std::io::Error },
     #[error(
-        "rollcheck can install no Argo CD {version}; it has: {available}; for any other, use --argocd-binary or --backend kind"
+        "there is no Argo CD {version}: {place} has no v{version}/{file}; check the version, or use --argocd-binary. These need no such download: {available}"
     )]
-    UnknownVersion { version: String, available: String },
+    UnknownVersion { version: String, place: String, file: String, available: String },
+    #[error("there is no release of Argo CD {wanted} at {place}; check the version")]
+    NoSuchMinor { wanted: String, place: String },
+    #[error(
+        "cannot read Argo CD's releases at {place}: {cause}; check the network, name a mirror in ROLLCHECK_RELEASES_URL, or use --argocd-binary"
+    )]
+    Unreachable { place: String, cause: String },
+    #[error(
+        "{place} has reached its rate limit; try again {when}, or name another mirror in ROLLCHECK_RELEASES_URL"
+    )]
+    RateLimit { place: String, when: String },
+    #[error(
+        "cannot install Argo CD {version} from {place}: {cause}; nothing of it is kept, and the next run starts afresh"
+    )]
+    Release { version: String, place: String, cause: String },
     #[error("rollcheck can install no {0} for this platform; put `kind` on PATH, and use --backend kind")]
     Platform(String),
     #[error(
@@ -29,6 +48,6 @@ pub enum Error {
 
 impl Error {
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::UnknownVersion { .. })
+        matches!(self, Self::UnknownVersion { .. } | Self::NoSuchMinor { .. })
     }
 }

@@ -1,17 +1,17 @@
 //! The sets of programs that are installed together, and the packages that the lock gives for each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, OS};
 
 use rollcheck_core::argocd::digest_of_text;
 use semver::Version;
 use serde::Deserialize;
 
-use super::Error;
+use super::{Error, Releases};
 
 /// The packages to install, by platform and toolset. `scripts/lock` writes the file.
 const LOCK: &str = include_str!("lock.json");
-const ARGOCD: &str = "argocd-";
+pub(super) const ARGOCD: &str = "argocd-";
 
 #[derive(Debug, Clone, Deserialize)]
 pub(super) struct Package {
@@ -25,6 +25,8 @@ pub struct Toolset {
     pub(super) programs: &'static [&'static str],
     /// Empty if the lock has none for this platform.
     pub(super) packages: Vec<Package>,
+    /// Set for an Argo CD that the lock lacks.
+    pub(super) release: Option<(Version, Releases)>,
 }
 
 impl Toolset {
@@ -40,24 +42,49 @@ impl Toolset {
         Self::locked("kind", &["kind"])
     }
 
+    /// Argo CD ships with Helm 4 from 3.5.
+    pub fn helm_4() -> Self {
+        Self::locked("helm-4", &["helm"])
+    }
+
     /// This one program is every Argo CD component.
     pub fn argocd(version: &Version) -> Self {
-        Self::locked(&format!("{ARGOCD}{version}"), &["argocd"])
+        let locked = Self::locked(&format!("{ARGOCD}{version}"), &["argocd"]);
+        if locked.packages.is_empty() { Self::release(version, Releases::from_env()) } else { locked }
+    }
+
+    pub(super) fn release(version: &Version, from: Releases) -> Self {
+        Self {
+            name: format!("{ARGOCD}{version}"),
+            programs: &["argocd"],
+            packages: Vec::new(),
+            release: Some((version.clone(), from)),
+        }
+    }
+
+    pub fn locked_argocd() -> BTreeSet<Version> {
+        lock().keys().filter_map(|name| name.strip_prefix(ARGOCD)?.parse().ok()).collect()
+    }
+
+    /// Where it is downloaded from.
+    pub fn source(&self) -> String {
+        self.release.as_ref().map_or_else(|| "conda.anaconda.org".to_owned(), |(_, from)| from.place())
     }
 
     fn locked(name: &str, programs: &'static [&'static str]) -> Self {
-        Self { name: name.to_owned(), programs, packages: lock().remove(name).unwrap_or_default() }
+        Self {
+            name: name.to_owned(),
+            programs,
+            packages: lock().remove(name).unwrap_or_default(),
+            release: None,
+        }
     }
 
     pub fn check_locked(&self) -> Result<(), Error> {
-        let available =
-            || Vec::from_iter(lock().keys().filter_map(|name| name.strip_prefix(ARGOCD))).join(", ");
-        match self.name.strip_prefix(ARGOCD) {
-            _ if !self.packages.is_empty() => Ok(()),
-            Some(version) if !available().is_empty() => {
-                Err(Error::UnknownVersion { version: version.to_owned(), available: available() })
-            }
-            _ => Err(Error::Platform(self.name.clone())),
+        if self.packages.is_empty() && self.release.is_none() {
+            Err(Error::Platform(self.name.clone()))
+        } else {
+            Ok(())
         }
     }
 

@@ -23,6 +23,8 @@ pub const KINDS: [&str; 3] = ["ApplicationSet", "Application", "AppProject"];
 pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// A duration for Argo CD's timers, so that they never refresh an application during a run.
 pub const BEYOND_ANY_RUN: &str = "240h";
+/// For how many seconds the ApplicationSet controller waits before a step. Older ones ignore the variable.
+pub const REFRESH_GRACE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_REFRESH_GRACE_PERIOD_SECONDS";
 /// Argo CD removes these once it has reconciled the object.
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 pub const SET_REFRESH: &str = "argocd.argoproj.io/application-set-refresh";

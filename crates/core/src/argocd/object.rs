@@ -7,8 +7,15 @@ use super::{REFRESH, REFRESH_AGAIN, SET_REFRESH, lenient, list};
 use crate::history::{Key, Marks, Object, Work};
 
 /// Annotations that controllers and barriers write, which say nothing of a sync.
-const INCIDENTAL: [&str; 5] =
-    [REFRESH, SET_REFRESH, REFRESH_AGAIN, "argocd.argoproj.io/hydrate", "deployment.kubernetes.io/revision"];
+const INCIDENTAL: [&str; 7] = [
+    "argocd.argoproj.io/refresh-timestamp",
+    "argocd.argoproj.io/hydrate-timestamp",
+    REFRESH,
+    SET_REFRESH,
+    REFRESH_AGAIN,
+    "argocd.argoproj.io/hydrate",
+    "deployment.kubernetes.io/revision",
+];
 /// If a Deployment's progress deadline is no longer than this, the run waits for the Deployment to fail.
 const SHORT_DEADLINE_SECONDS: u64 = 30;
 

@@ -58,6 +58,12 @@ pub struct Header {
     pub backend: String,
     pub controller: String,
     pub crds: String,
+    /// How the cluster differed from what this version ships with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
+    /// For how many seconds the ApplicationSet controller was set to wait before a step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refresh_grace: Option<u64>,
     pub settings: BTreeMap<String, String>,
     pub started: Timestamp,
 }

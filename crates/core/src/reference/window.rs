@@ -63,7 +63,8 @@ fn exactly(windows: &[&Window], initiator: Initiator, at: Timestamp) -> Option<A
         Initiator::Overrunning if count(|window| window.sync_overrun) == blocking.len() => Access::Open,
         Initiator::Automated | Initiator::Overrunning => Access::Shut,
         Initiator::Person => match count(|window| window.manual_sync) {
-            0 => Access::Shut,
+            // The sync may have begun while it was allowed, and then it may overrun too.
+            0 if count(|window| window.sync_overrun) < blocking.len() => Access::Shut,
             all if all == blocking.len() => Access::Open,
             _ => Access::Unsure,
         },

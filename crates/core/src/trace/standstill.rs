@@ -37,7 +37,11 @@ impl Trace {
         }
         // No hang is judged while a controller lags.
         let threshold = if self.lags.is_empty() && self.could_be_slow() { HANG } else { STANDSTILL };
-        if quiet.clears(threshold) { ClusterState::Standstill(quiet) } else { ClusterState::Moving }
+        if quiet.clears(self.with_grace(threshold)) {
+            ClusterState::Standstill(quiet)
+        } else {
+            ClusterState::Moving
+        }
     }
 
     /// Whether the runner may stop watching. It goes on while a repetition is too short to be called a loop, and
@@ -52,16 +56,19 @@ impl Trace {
             _ => true,
         };
         self.cluster_state() != ClusterState::Moving
-            && !self.live_applications().any(is_young) && (self.has_stood_still() || !self.live_applications().any(|app| self.may_miss_an_edit(app)))
+            && !self.live_applications().any(is_young)
+            && (self.has_stood_still() || !self.live_applications().any(|app| self.may_miss_an_edit(app)))
             && !self.repetitions().iter().any(|own| !own.is_loop && is_open(&own.what))
     }
 
     /// A refresh reads live objects from Argo CD's cache, so one round does not show that it has seen an edit of one.
-fn may_miss_an_edit(&self, app: &ApplicationHistory) -> bool {
-let mut writes = app.view.resources.iter().filter_map(|resource| self.objects.writes(&resource.key).last());
-writes.any(|write| write.author == Author::Scenario && write.rv > app.view.rv) }
+    fn may_miss_an_edit(&self, app: &ApplicationHistory) -> bool {
+        let mut writes =
+            app.view.resources.iter().filter_map(|resource| self.objects.writes(&resource.key).last());
+        writes.any(|write| write.author == Author::Scenario && write.rv > app.view.rv)
+    }
 
-/// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
+    /// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
     fn is_cycling(&self, app: &ApplicationHistory) -> bool {
         app.pending().is_none_or(|operation| match app.view.state.as_ref().and_then(|state| state.retry) {
             Some(retry) => retry.remaining_seconds.is_some_and(|seconds| seconds <= PATIENCE_SECONDS),
@@ -71,7 +78,14 @@ writes.any(|write| write.author == Author::Scenario && write.rv > app.view.rv) }
 
     /// Whether nothing has moved for as long as a stall takes to show, even if the cluster is at rest.
     pub fn has_stood_still(&self) -> bool {
-        self.stall_detector.quiet.clears(STANDSTILL)
+        self.stall_detector.quiet.clears(self.with_grace(STANDSTILL))
+    }
+
+    /// A set that waits out its grace period has not stalled.
+    fn with_grace(&self, threshold: Threshold) -> Threshold {
+        let waits = self.claims.values().any(|claim| *claim == Claim::Waiting);
+        let grace = self.header.refresh_grace.filter(|_| waits).unwrap_or(0);
+        Threshold { millis: grace.saturating_mul(1_000).saturating_add(threshold.millis), ..threshold }
     }
 
     pub fn claim_flips(&self, application: &str) -> usize {

@@ -7,7 +7,7 @@ use semver::Version;
 use serde::Serialize;
 
 use super::{Need, Rate, Severity};
-use crate::suite::{Expectations, KnownViolation, release_of};
+use crate::suite::{Expectations, KnownViolation, When, release_of};
 
 #[derive(Debug, Clone)]
 pub struct Fault {
@@ -84,6 +84,26 @@ impl Fault {
         })
     }
 
+    /// Whether a fixture with these `rates` shows it on a release: `None` if never.
+    pub(super) fn when(&self, rates: &BTreeMap<Version, Rate>, release: &Version) -> Option<When> {
+        let is_race = rates.values().any(|rate| rate.is_mixed());
+        let by_rate = |rate: &Rate| {
+            (rate.shown > 0).then(|| if rate.is_certain(is_race) { When::Always } else { When::Sometimes })
+        };
+        if let Some(rate) = rates.get(release) {
+            return by_rate(rate);
+        }
+        if self.read.rules_out(release, rates) {
+            return None;
+        }
+        let (older, newer) = (rates.range(..release).next_back(), rates.range(release..).next());
+        // Between two versions that differ, nobody knows yet at which release it changed.
+        match [older, newer].map(|side| side.map(|(_, rate)| by_rate(rate))) {
+            [Some(one), Some(other)] if one != other => Some(When::Sometimes),
+            [one, other] => one.or(other).flatten(),
+        }
+    }
+
     /// The fixture in which `expectations` expect it on this version. An entry that names no fault counts for each
     /// fault that its fixture shows by that rule.
     pub fn expected_in(
@@ -98,7 +118,8 @@ impl Fault {
         };
         let mut candidates =
             self.measured.keys().filter(|own| variant.is_none() || own.variant.as_deref() == variant);
-        candidates.find(|own| expectations.known(&own.fixture, own.variant.as_deref(), version).any(is_it))
+        candidates
+            .find(|own| expectations.known(&own.fixture, own.variant.as_deref(), version).iter().any(is_it))
     }
 
     /// What a user can do about it, in a sentence or two.
@@ -115,6 +136,16 @@ impl Fault {
 }
 
 impl Releases {
+    /// Whether the release came before the fault or after its fix. A fix that was measured not to work does not count.
+    fn rules_out(&self, release: &Version, rates: &BTreeMap<Version, Rate>) -> bool {
+        let has_outlived = rates
+            .range(..release)
+            .next_back()
+            .is_some_and(|(older, rate)| rate.shown > 0 && self.is_fixed_in(older));
+        self.is_fixed_in(release) && !has_outlived
+            || self.introduced.as_ref().is_some_and(|first| release < first)
+    }
+
     /// A fix counts for the rest of its branch, and the newest one for every later branch too.
     pub fn is_fixed_in(&self, release: &Version) -> bool {
         let is_on_branch =

@@ -9,6 +9,7 @@ mod shape;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use fault::{Exposure, Fault, Played, Releases, Workaround};
 pub use rate::Rate;
@@ -37,26 +38,42 @@ impl Register {
         self.faults.iter().find(|fault| fault.id == id)
     }
 
-    /// The versions on which anything was measured.
+    /// The versions on which the whole catalogue was played. On others, only a few faults have been placed.
     pub fn versions(&self) -> BTreeSet<Version> {
-        self.faults
-            .iter()
-            .flat_map(|fault| fault.measured.values())
-            .flat_map(BTreeMap::keys)
+        let rows = Vec::from_iter(self.faults.iter().flat_map(|fault| fault.measured.values()));
+        let is_usual = |version: &&Version| {
+            4 * rows.iter().filter(|row| row.contains_key(version)).count() > 3 * rows.len()
+        };
+        BTreeSet::from_iter(rows.iter().flat_map(|row| row.keys()))
+            .into_iter()
+            .filter(is_usual)
             .cloned()
             .collect()
+    }
+
+    /// What any release is expected to show in a fixture. `None` if no version shows anything there.
+    pub(crate) fn project(&self, played: &Played, release: &Version) -> Option<Vec<KnownViolation>> {
+        let rows =
+            Vec::from_iter(self.faults.iter().filter_map(|fault| Some((fault, fault.measured.get(played)?))));
+        let known = rows.iter().filter_map(|(fault, rates)| {
+            let known = KnownViolation::of_fault(&fault.id, fault.when(rates, release)?);
+            Some(KnownViolation { report: fault.reports.first().cloned(), ..known })
+        });
+        (!rows.is_empty()).then(|| known.collect())
     }
 
     /// Each fault is expected in the fixtures, and on the versions, in which it has shown.
     pub fn expectations(&self) -> Expectations {
         let mut fixtures = BTreeMap::<String, Vec<KnownViolation>>::new();
+        let versions = self.versions();
         for fault in &self.faults {
             for (played, rates) in &fault.measured {
-                let is_race = rates.values().any(|rate| rate.is_mixed());
                 for when in [When::Always, When::Sometimes] {
-                    let fits =
-                        |rate: &Rate| rate.shown > 0 && (when == When::Always) == rate.is_certain(is_race);
-                    let seen = BTreeMap::from_iter(rates.clone().into_iter().filter(|(_, rate)| fits(rate)));
+                    let fits = |version: &Version| {
+                        versions.contains(version) && fault.when(rates, version) == Some(when)
+                    };
+                    let seen =
+                        BTreeMap::from_iter(rates.clone().into_iter().filter(|(version, _)| fits(version)));
                     let known = KnownViolation {
                         versions: seen.keys().cloned().collect(),
                         variant: played.variant.clone(),
@@ -70,7 +87,7 @@ impl Register {
                 }
             }
         }
-        Expectations { versions: self.versions(), fixtures }
+        Expectations { versions, fixtures, register: Some(Arc::new(self.clone())), fixed: BTreeSet::new() }
     }
 }
 

@@ -30,7 +30,7 @@ fn a_version_that_was_not_measured_goes_by_upstream_s_history(#[case] asked: &st
 fn a_few_attempts_in_a_row_do_not_make_a_race_certain() {
     let expectations = Register::parse([("sample", SAMPLE)]).unwrap().expectations();
     let when = |fixture, variant, asked| {
-        expectations.known(fixture, variant, &version(asked)).next().map(|own| own.when)
+        expectations.known(fixture, variant, &version(asked)).first().map(|own| own.when)
     };
 
     assert_eq!(when("area/stall", None, "3.4.3"), Some(When::Always));
@@ -79,4 +79,24 @@ fn a_rate_exceeds_another_only_beyond_chance(
 fn a_mistake_gets_its_line(#[case] right: &str, #[case] wrong: &str, #[case] cause: &str) {
     let error = Fault::parse("sample", &SAMPLE.replace(right, wrong)).unwrap_err();
     assert!(error.cause.contains(cause) && error.text.unwrap().contains(wrong), "{}", error.cause);
+}
+
+#[rstest]
+#[case::a_fix_that_worked("3.5.0", false, true, 1)]
+#[case::a_fix_that_did_not("3.5.0", true, false, 0)]
+#[case::not_yet_fixed("3.4.4", true, true, 0)]
+#[case::gone_for_no_known_reason("3.4.4", false, false, 0)]
+#[case::between_versions_that_differ("3.2.1", true, true, 0)]
+#[case::before_it_came("3.1.12", true, false, 0)]
+fn a_release_that_was_not_measured_is_held_to_upstream_s_history(
+    #[case] asked: &str,
+    #[case] shows: bool,
+    #[case] is_expected: bool,
+    #[case] fixed: usize,
+) {
+    let broken =
+        shows.then(|| Broken { rule: Rule::Progress, application: None, fault: Some("sample".into()) });
+    let expectations = Register::parse([("sample", SAMPLE)]).unwrap().expectations();
+    let comparison = expectations.compare("area/stall", None, &version(asked), broken.as_slice());
+    assert_eq!((comparison.expected, comparison.fixed.len()), (is_expected, fixed), "{comparison:?}");
 }

@@ -1,21 +1,26 @@
 //! What each Argo CD version is known to get wrong, and how a result compares with that.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rollcheck_core::history::Rule;
 use semver::Version;
 
 use super::shape::When;
-use crate::register::Rate;
+use crate::register::{Played, Rate, Register};
 
 /// The violations that runs have shown. Whatever is not listed is expected to pass.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Expectations {
     /// The versions that were run.
     pub versions: BTreeSet<Version>,
     /// By fixture name.
     pub fixtures: BTreeMap<String, Vec<KnownViolation>>,
+    /// Set if they follow from a register, which also says what to expect of versions that were never run.
+    pub register: Option<Arc<Register>>,
+    /// Faults that the user says are fixed, whatever the version.
+    pub fixed: BTreeSet<String>,
 }
 
 /// A violation that some versions have in one fixture. A field that is `None` matches any.
@@ -57,6 +62,8 @@ pub struct Comparison {
     pub reports: Vec<String>,
     /// The violations that the version has in some runs only.
     pub races: Vec<KnownViolation>,
+    /// The faults that should be fixed by this version, and that did not show.
+    pub fixed: BTreeSet<String>,
 }
 
 /// A version without its pre-release and build suffixes.
@@ -75,19 +82,35 @@ impl Expectations {
     ) -> Comparison {
         let release = release_of(argocd);
         let version = self.held_to(&release);
-        let known: Vec<_> = self.known(fixture, variant, argocd).collect();
+        let known = self.known(fixture, variant, argocd);
+        let is_ended = |id: &String| {
+            self.fixed.contains(id)
+                || self
+                    .register
+                    .as_ref()
+                    .and_then(|own| own.get(id))
+                    .is_some_and(|fault| fault.read.is_fixed_in(&release))
+        };
+        let earlier = self.listed(fixture, variant, version).filter_map(|own| own.fault.clone());
+        let mut fixed = BTreeSet::from_iter(
+            earlier.filter(|id| is_ended(id) && known.iter().all(|own| own.fault.as_ref() != Some(id))),
+        );
 
         let mut differences = IndexSet::new();
         for violation in broken.iter().filter(|violation| !known.iter().any(|known| known.matches(violation)))
         {
             let what = describe(None, Some(violation.rule), violation.application.as_deref());
             differences.insert(match &violation.fault {
+                Some(fault) if fixed.contains(fault) => {
+                    format!("The fault `{fault}` should be fixed in {argocd}, and still shows.")
+                }
                 Some(fault) => {
                     format!("The {what} is new: {version} is not known to have `{fault}` in this fixture.")
                 }
                 None => format!("The {what} is new: {version} is not known to have it."),
             });
         }
+        fixed.retain(|id| broken.iter().all(|own| own.fault.as_ref() != Some(id)));
         let mut reports = IndexSet::new();
         for known in &known {
             if broken.iter().any(|violation| known.matches(violation)) {
@@ -102,19 +125,29 @@ impl Expectations {
             held_to: (*version != release).then(|| version.clone()),
             differences: differences.into_iter().collect(),
             reports: reports.into_iter().collect(),
-            races: known.into_iter().filter(|known| known.when == When::Sometimes).cloned().collect(),
+            races: known.into_iter().filter(|known| known.when == When::Sometimes).collect(),
+            fixed,
         }
     }
 
-    /// What a version is known to break. One that was never run borrows from the nearest older one, or the oldest.
-    pub fn known(
+    /// What a version is known to break. With no register, one that was never run borrows from [`Self::held_to`].
+    pub fn known(&self, fixture: &str, variant: Option<&str>, argocd: &Version) -> Vec<KnownViolation> {
+        let (release, played) =
+            (release_of(argocd), Played { fixture: fixture.to_owned(), variant: variant.map(str::to_owned) });
+        let projected = self.register.as_ref().and_then(|register| register.project(&played, &release));
+        let mut known = projected
+            .unwrap_or_else(|| self.listed(fixture, variant, self.held_to(&release)).cloned().collect());
+        known.retain(|own| own.fault.as_ref().is_none_or(|id| !self.fixed.contains(id)));
+        known
+    }
+
+    fn listed(
         &self,
         fixture: &str,
         variant: Option<&str>,
-        argocd: &Version,
+        version: &Version,
     ) -> impl Iterator<Item = &KnownViolation> {
-        let version = self.held_to(&release_of(argocd)).clone();
-        self.fixtures.get(fixture).into_iter().flatten().filter(move |known| known.covers(variant, &version))
+        self.fixtures.get(fixture).into_iter().flatten().filter(move |known| known.covers(variant, version))
     }
 
     /// The release itself if it was run, else the nearest older one, else the oldest.

@@ -36,6 +36,7 @@ impl Expectations {
         register: &Register,
         variants: impl Fn(&str) -> Vec<String>,
     ) {
+        self.register = None;
         let mut groups: BTreeMap<_, Vec<&Observation>> = BTreeMap::new();
         for seen in observations {
             groups

@@ -24,7 +24,7 @@ impl Expectations {
                 let known = entries.items().iter().map(|entry| read_known(entry, &versions));
                 fixtures.insert(fixture.clone(), known.collect::<Result<_, _>>()?);
             }
-            Ok(Self { versions, fixtures })
+            Ok(Self { versions, fixtures, register: None, fixed: BTreeSet::new() })
         })
     }
 

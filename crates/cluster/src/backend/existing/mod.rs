@@ -1,6 +1,7 @@
 //! The existing backend: someone's own Argo CD, to which rollcheck adds a git server and nothing else.
 
 mod git_pod;
+mod grace;
 mod inspect;
 
 use rollcheck_core::history::Controller;
@@ -20,6 +21,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
     let (place, pods, argocd) = inspect(request).await?;
     let kubernetes = place.kubernetes_version().await?;
     let repo_server = pods.one("repo-server")?;
+    let refresh_grace_seconds = grace::seconds(&pods).await?;
 
     activity.detail("starting a git server");
     let git = GitPod::new(&place)?;
@@ -37,6 +39,8 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
     };
     let facts = Facts {
         idle_kinds: Vec::new(),
+        remarks: Vec::new(),
+        refresh_grace_seconds,
         argocd,
         kubernetes,
         namespace: place.namespace,

@@ -24,6 +24,9 @@ const FROM_OUTSIDE: [i32; 3] = [0, 137, 143];
 /// Enough to reach back over a dump of every goroutine.
 const SEARCHED_LINES: i64 = 5_000;
 
+/// A registry often refuses a first pull. In this time the kubelet tries four times.
+const PULL_SECONDS: i64 = 120;
+
 pub struct Pods {
     pub api: Api<Pod>,
     store: Store<Pod>,
@@ -131,7 +134,12 @@ pub fn obstacle(pod: &Pod) -> Result<Option<String>, Error> {
     for status in state.init_container_statuses.iter().chain(&state.container_statuses).flatten() {
         let Some(waiting) = status.state.clone().and_then(|state| state.waiting) else { continue };
         let (reason, message) = (waiting.reason.unwrap_or_default(), waiting.message.unwrap_or_default());
-        if matches!(&*reason, "ErrImagePull" | "ImagePullBackOff" | "InvalidImageName") {
+        let age = pod
+            .creation_timestamp()
+            .map_or(0, |made| jiff::Timestamp::now().as_second() - made.0.as_second());
+        if reason == "InvalidImageName"
+            || matches!(&*reason, "ErrImagePull" | "ImagePullBackOff") && age > PULL_SECONDS
+        {
             return Err(Error::Image { image: status.image.clone(), cause: message });
         }
         return Ok(Some(format!("{}: {reason} {message}", pod.name_any()).trim_end().to_owned()));
@@ -148,4 +156,18 @@ fn phase(pod: &Pod) -> Option<&str> {
 fn status(pod: &Pod) -> Option<&ContainerStatus> {
     let name = container(pod).name;
     pod.status.as_ref()?.container_statuses.as_ref()?.iter().find(|status| status.name == name)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_failed_pull_is_final_only_once_the_kubelet_has_tried_again() {
+        let is_final = |age: i64| {
+            let status = serde_json::json!({"name": "a", "image": "a", "imageID": "", "ready": false, "restartCount": 0, "state": {"waiting": {"reason": "ErrImagePull"}}});
+            let made = jiff::Timestamp::now() - jiff::SignedDuration::from_secs(age);
+            let pod = serde_json::json!({"metadata": {"creationTimestamp": made}, "status": {"containerStatuses": [status]}});
+            super::obstacle(&serde_json::from_value(pod).unwrap()).is_err()
+        };
+        assert_eq!([5, 500].map(is_final), [false, true]);
+    }
 }

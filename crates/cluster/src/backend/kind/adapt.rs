@@ -1,6 +1,6 @@
 //! Fits Argo CD's install manifest to a test cluster.
 
-use rollcheck_core::argocd::BEYOND_ANY_RUN;
+use rollcheck_core::argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
 use serde_json::{Value, json};
 
 use crate::backend::error::Problem;
@@ -46,6 +46,16 @@ pub fn installation(manifest: Manifest, request: &Request) -> Result<Installatio
                     container["image"] = json!(redis);
                 }
                 container["imagePullPolicy"] = json!("IfNotPresent");
+                // No key of `argocd-cmd-params-cm` sets this.
+                if container["name"] == "argocd-applicationset-controller" {
+                    let others = container["env"]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .filter(|own| own["name"] != REFRESH_GRACE);
+                    container["env"] =
+                        others.cloned().chain([json!({"name": REFRESH_GRACE, "value": "0"})]).collect();
+                }
                 // Upstream's probes would leave a ready server unused for up to 30 s.
                 if let Some(probe) = container.get_mut("readinessProbe").filter(|probe| probe.is_object()) {
                     (probe["initialDelaySeconds"], probe["periodSeconds"]) = (json!(0), json!(2));
@@ -71,7 +81,8 @@ fn settings(config_map: &str) -> &'static [(&'static str, &'static str)] {
         "argocd-cmd-params-cm" => &[
             ("applicationsetcontroller.enable.progressive.syncs", "true"),
             ("applicationsetcontroller.requeue.after", BEYOND_ANY_RUN),
-            ("controller.app.state.cache.expiration", BEYOND_ANY_RUN),
+            // Argo CD ignores a longer one.
+            ("controller.app.state.cache.expiration", "10h"),
         ],
         _ => &[],
     }

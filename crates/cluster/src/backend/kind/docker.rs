@@ -28,6 +28,23 @@ pub async fn provide(image: &str, progress: &Progress) -> Result<String, Error> 
     pulled.await.map_err(|cause| Error::Image { image: image.to_owned(), cause })
 }
 
+/// Saves only the daemon's own platform, if Docker is new enough to hold several.
+pub async fn save(images: &[&str], archive: &str) -> Result<(), String> {
+    let daemon =
+        docker(&["version", "--format", "{{.Server.APIVersion}} --platform={{.Server.Os}}/{{.Server.Arch}}"])
+            .await?;
+    let (api, platform) = daemon.split_once(' ').unwrap_or_default();
+    let is_new =
+        api.strip_prefix("1.").and_then(|minor| minor.parse::<u32>().ok()).is_none_or(|minor| minor >= 48);
+    let can_choose = is_new && docker(&["save", "--help"]).await?.contains("--platform");
+    docker(
+        &[&["save", "--output", archive], can_choose.then_some(platform).as_slice(), &["--"], images]
+            .concat(),
+    )
+    .await
+    .map(drop)
+}
+
 pub async fn docker(args: &[&str]) -> Result<String, String> {
     output(Command::new("docker").args(args)).await
 }

@@ -43,6 +43,8 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
 
     let facts = Facts {
         idle_kinds: Vec::new(),
+        remarks: Vec::new(),
+        refresh_grace_seconds: 0,
         argocd: installed::argocd_version(&pods).await?,
         kubernetes: place.kubernetes_version().await?,
         namespace: NAMESPACE.to_owned(),

@@ -65,7 +65,14 @@ impl Node {
             return Ok(());
         }
         let _activity = progress.begin(&format!("Loading {}", images.join(" and ")));
-        self.kind(&["load", "docker-image"], images).await
+        // With Docker's containerd store, `kind load docker-image` asks for platforms that were never pulled.
+        let archive = self.dir.join("images.tar").to_string_lossy().into_owned();
+        docker::save(images, &archive)
+            .await
+            .map_err(|output| Error::Command { action: "save the images with docker".to_owned(), output })?;
+        let loaded = self.kind(&["load", "image-archive"], &[&archive]).await;
+        let _ = std::fs::remove_file(archive);
+        loaded
     }
 
     async fn kind(&self, verb: &[&str], args: &[&str]) -> Result<(), Error> {

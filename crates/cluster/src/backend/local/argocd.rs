@@ -1,11 +1,11 @@
 //! How each Argo CD component is started from the one `argocd` program.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use rollcheck_core::argocd::BEYOND_ANY_RUN;
+use rollcheck_core::argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
 use rollcheck_core::history::Controller;
 use semver::Version;
 
@@ -44,7 +44,10 @@ impl Argocd {
             repo_server_port: 0,
             repo_server: OnceLock::new(),
         };
-        let repo_server = |port| argocd.repo_server(supervisor, port);
+        // Flags go by what the program says it has, since a maintainer's build can report any version.
+        let help = ask(program(supervisor, binary, "argocd-repo-server"), &["--help"]).await;
+        let help = help.map_err(|cause| Error::Binary { path: binary.to_owned(), cause })?.0;
+        let repo_server = |port| argocd.repo_server(supervisor, port, &help);
         (argocd.repo_server_port, ()) = supervisor.serve("repo-server", repo_server, port::accepts).await?;
         Ok(argocd)
     }
@@ -70,6 +73,7 @@ impl Argocd {
                     "--webhook-addr=127.0.0.1:0",
                 ])
                 .arg("--enable-progressive-syncs")
+                .env(REFRESH_GRACE, "0")
                 .env("ARGOCD_APPLICATIONSET_CONTROLLER_REQUEUE_AFTER", BEYOND_ANY_RUN),
         };
         supervisor.start(&controller.to_string(), command)
@@ -97,10 +101,12 @@ impl Argocd {
         program(supervisor, &self.binary, "argocd")
     }
 
-    fn repo_server(&self, supervisor: &Supervisor, port: u16) -> Command {
+    fn repo_server(&self, supervisor: &Supervisor, port: u16, help: &str) -> Command {
         let mut command = self.component(supervisor, "argocd-repo-server");
         // The socket's default is one path in /tmp, which clusters would fight over.
         command.args(listen_on(port)).arg("--disable-tls").env("ARGOCD_ASK_PASS_SOCK", "askpass.sock");
+        // It refuses `--disable-tls` while this has its default, and takes an empty variable for the default.
+        command.args(help.contains("--client-ca-path").then_some("--client-ca-path="));
         // At `info` it logs each call three times, with the whole request.
         command.env("ARGOCD_REPO_SERVER_LOGLEVEL", "warn");
         command
@@ -132,17 +138,22 @@ pub fn relayed_kubeconfig(controller: Controller) -> String {
 
 /// Asks the program itself, which also shows that it is Argo CD and runs here.
 pub async fn version(supervisor: &Supervisor, binary: &Path) -> Result<Version, String> {
-    let mut command = tokio::process::Command::from(program(supervisor, binary, "argocd"));
-    command.args(["version", "--client", "--short"]).stdin(Stdio::null()).kill_on_drop(true);
-    let output = tokio::time::timeout(Duration::from_secs(60), command.output())
-        .await
-        .map_err(|_| "`version --client` did not end".to_owned())?
-        .map_err(|error| error.to_string())?;
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let (text, status) =
+        ask(program(supervisor, binary, "argocd"), &["version", "--client", "--short"]).await?;
     rollcheck_core::argocd::version(&text).ok_or_else(|| {
         let first_line: String = text.lines().next().unwrap_or_default().chars().take(200).collect();
-        format!("`version --client` printed {first_line:?} ({})", output.status)
+        format!("`version --client` printed {first_line:?} ({status})")
     })
+}
+
+async fn ask(command: Command, args: &[&str]) -> Result<(String, ExitStatus), String> {
+    let mut command = tokio::process::Command::from(command);
+    command.args(args).stdin(Stdio::null()).kill_on_drop(true);
+    let output = tokio::time::timeout(Duration::from_secs(60), command.output())
+        .await
+        .map_err(|_| format!("`{}` did not end", args.join(" ")))?
+        .map_err(|error| error.to_string())?;
+    Ok((String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(), output.status))
 }
 
 fn program(supervisor: &Supervisor, binary: &Path, name: &str) -> Command {

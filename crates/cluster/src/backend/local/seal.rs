@@ -46,15 +46,17 @@ pub fn seal(command: &mut Command) {
 
 /// Writes scripts into `dir` that run the renderers in `tools` with no network.
 pub fn write_shims(dir: &Path, tools: &Path) -> io::Result<()> {
+    RENDERERS.iter().try_for_each(|name| write_shim(dir, tools, name))
+}
+
+pub fn write_shim(dir: &Path, tools: &Path, name: &str) -> io::Result<()> {
     // Through /proc, since the executable's file may be rebuilt or removed while a kept cluster lasts.
     let own = format!("/proc/{}/exe", std::process::id());
-    for name in RENDERERS {
-        let real = tools.join(name).to_string_lossy().into_owned();
-        let real = shlex::try_quote(&real).map_err(io::Error::other)?;
-        std::fs::write(dir.join(name), format!("#!/bin/sh\n{OFFLINE_PROGRAM}={real} exec {own} \"$@\"\n"))?;
-        std::fs::set_permissions(dir.join(name), std::fs::Permissions::from_mode(0o700))?;
-    }
-    Ok(())
+
+    let real = tools.join(name).to_string_lossy().into_owned();
+    let real = shlex::try_quote(&real).map_err(io::Error::other)?;
+    std::fs::write(dir.join(name), format!("#!/bin/sh\n{OFFLINE_PROGRAM}={real} exec {own} \"$@\"\n"))?;
+    std::fs::set_permissions(dir.join(name), std::fs::Permissions::from_mode(0o700))
 }
 
 /// Becomes `program`, which can then open no IP socket, and nor can its children. Returns only if that fails.

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rollcheck_core::history::Controller;
+use semver::Version;
 
 use super::argocd::{self, Argocd};
 use super::credentials::Credentials;
 use super::supervisor::Supervisor;
-use super::{Local, NAMESPACE, kubernetes, objects, readiness};
+use super::{Local, NAMESPACE, kubernetes, objects, readiness, seal};
 use crate::backend::manifest::Manifest;
 use crate::backend::objects::Place;
 use crate::backend::{Error, Facts, Repository, Request};
@@ -17,7 +18,7 @@ use crate::tools::{Cache, Toolset};
 
 pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Error> {
     // What the user gave comes first, so that a mistake in it costs no download.
-    let manifest = match &request.install_manifest {
+    let mut manifest = match &request.install_manifest {
         Some(location) => Some(Manifest::read(location).await?),
         None => None,
     };
@@ -27,6 +28,13 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         None => cache.provide(&Toolset::argocd(&request.argocd), progress).await?.join("argocd"),
     };
     let tools = cache.provide(&Toolset::kubernetes(), progress).await?;
+    // A locked build needs no network once it is installed, and its expectations were measured with no schemas.
+    if manifest.is_none()
+        && request.argocd_binary.is_none()
+        && !Toolset::locked_argocd().contains(&request.argocd)
+    {
+        manifest = Manifest::of_release(&request.argocd, &cache).await;
+    }
 
     let activity = progress.begin(&match &request.argocd_binary {
         Some(path) => format!("Starting Kubernetes and Argo CD from {}", path.display()),
@@ -43,11 +51,12 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
     let services = async {
         let version = argocd::version(&supervisor, &binary).await;
         let version = version.map_err(|cause| Error::Binary { path: binary.clone(), cause })?;
-        Ok::<_, Error>((Argocd::start(&supervisor, &tools, &binary).await?, version))
+        let remarks = Vec::from_iter(choose_helm(&supervisor, &version, &cache, progress).await.err());
+        Ok::<_, Error>((Argocd::start(&supervisor, &tools, &binary).await?, version, remarks))
     };
     let all = async {
         activity.detail("API server");
-        let ((port, place), (argocd, version)) = tokio::try_join!(api, services)?;
+        let ((port, place), (argocd, version, remarks)) = tokio::try_join!(api, services)?;
         activity.detail("controllers");
         kubernetes::start_controllers(&supervisor, &tools, "")?;
         for controller in Controller::BOTH {
@@ -62,6 +71,8 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
             namespace: NAMESPACE.into(),
             crds: if manifest.is_some() { "upstream" } else { "schemaless" }.into(),
             image: None,
+            remarks,
+            refresh_grace_seconds: 0,
             idle_kinds: kubernetes::IDLE_KINDS.map(String::from).into(),
             repositories,
             kubeconfig: supervisor.path("kubeconfig"),
@@ -87,6 +98,22 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         error = supervisor.failure() => Err(error),
         cluster = all => cluster,
     }
+}
+
+/// Gives a version the major version of Helm that it ships with, or says why it could not.
+async fn choose_helm(
+    supervisor: &Supervisor,
+    version: &Version,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<(), String> {
+    if (version.major, version.minor) < (3, 5) {
+        return Ok(());
+    }
+    let remark = |cause: String| format!("Argo CD {version} ships with Helm 4, and ran with Helm 3: {cause}");
+    let helm =
+        cache.provide(&Toolset::helm_4(), progress).await.map_err(|error| remark(error.to_string()))?;
+    seal::write_shim(&supervisor.path("sealed"), &helm, "helm").map_err(|error| remark(error.to_string()))
 }
 
 fn repositories(dir: PathBuf) -> Repository {

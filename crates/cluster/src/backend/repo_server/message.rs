@@ -36,6 +36,7 @@ const SOURCE: Fields = &[
     ("repoURL", 1, Scalar), ("path", 2, Scalar), ("targetRevision", 4, Scalar), ("helm", 7, Message(HELM)),
     ("kustomize", 8, Message(KUSTOMIZE)), ("directory", 10, Message(DIRECTORY)), ("plugin", 11, Message(PLUGIN)),
     ("chart", 12, Scalar), ("ref", 13, Scalar), ("name", 14, Scalar),
+    ("tagPrefix", 15, Scalar),
 ];
 #[rustfmt::skip]
 const HELM: Fields = &[
@@ -77,6 +78,7 @@ const DIRECTORY: Fields = &[
     ),
     ("exclude", 3, Scalar),
     ("include", 4, Scalar),
+    ("disableExtensionFilter", 5, Scalar),
 ];
 const JSONNET_VARIABLE: Type = Message(&[("name", 1, Scalar), ("value", 2, Scalar), ("code", 3, Scalar)]);
 const PLUGIN: Fields = &[

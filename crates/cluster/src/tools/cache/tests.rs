@@ -55,7 +55,15 @@ async fn serve(delivery: watch::Receiver<Delivery>) -> (Toolset, Arc<AtomicUsize
             let _ = stream.write_all(&[head.as_bytes(), &body[..body.len() - missing]].concat()).await;
         }
     });
-    (Toolset { name: "demo".into(), programs: &["demo"], packages: vec![Package { url, sha256 }] }, downloads)
+    (
+        Toolset {
+            name: "demo".into(),
+            programs: &["demo"],
+            packages: vec![Package { url, sha256 }],
+            release: None,
+        },
+        downloads,
+    )
 }
 
 #[rstest]
@@ -102,12 +110,10 @@ async fn a_damaged_installation_is_redone_from_nothing(#[case] damaged: &str) {
 #[test]
 fn the_lock_has_each_toolset_and_each_gets_a_directory_of_its_own() {
     let argocd = ["2.12.3", "3.1.9", "3.3.6", "3.4.3"].map(|own| Toolset::argocd(&own.parse().unwrap()));
-    for mut toolset in argocd.into_iter().chain([Toolset::kubernetes(), Toolset::kind()]) {
+    for mut toolset in argocd.into_iter().chain([Toolset::kubernetes(), Toolset::kind(), Toolset::helm_4()]) {
         toolset.check_locked().unwrap();
         let directory = toolset.directory_name();
         toolset.packages[0].sha256 += "0";
         assert_ne!(toolset.directory_name(), directory);
     }
-    let unknown = Toolset::argocd(&"0.0.1".parse().unwrap()).check_locked().unwrap_err();
-    assert!(unknown.is_bad_input() && unknown.to_string().contains("3.4.3"), "{unknown}");
 }

@@ -15,6 +15,12 @@ pub const ALL: &[Signature] = &[
     signature("deleted-application-spins-status", |case| {
         spins(case) && case.app.view.deleting && repeats(case, Some(Claim::Progressing), None)
     }),
+    signature("all-at-once-spins-status", |case| {
+        let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
+        spins(case)
+            && set.is_some_and(|set| set.strategy.steps.is_empty())
+            && repeats(case, None, Some(Claim::Waiting))
+    }),
     signature("out-of-sync-synced-for-ever", |case| {
         let is_granted = case.past.claims(case.name(), case.evidence()).contains(&&Claim::Pending);
         is_synced_by_its_set(case) && is_granted && is_out_of_sync(case) && !is_reset_from_pending(case)

@@ -91,15 +91,18 @@ fn has_drifted(case: &Case) -> bool {
             .is_some_and(|(write, sync)| write.author != Author::Other && write.rv > sync.rv)
     };
     // A CRD that is installed after the sync changes the cluster under the application in the same way.
-let has_gained_a_kind = last_end(case) == Some(End::Excused) && case.app.view.out_of_sync().all(|own| !case.then.objects.lacks_kind_of(&own.key));
-is_overlooked(case) && !is_untried(case) && (has_gained_a_kind || case.app.view.out_of_sync().any(is_tampered))
+    let has_gained_a_kind = last_end(case) == Some(End::Excused)
+        && case.app.view.out_of_sync().all(|own| !case.then.objects.lacks_kind_of(&own.key));
+    is_overlooked(case)
+        && !is_untried(case)
+        && (has_gained_a_kind || case.app.view.out_of_sync().any(is_tampered))
 }
 
 fn has_crashed_counting_steps(case: &Case) -> bool {
     case.cited().any(|event| match event {
         Event::End { ending: Ending::Crashed { controller: Controller::ApplicationSet, log } } => {
             log.contains("index out of range [0] with length 0")
-                && log.contains("updateApplicationSetApplicationStatusProgress")
+                && log.contains("ApplicationSetApplicationStatusProgress")
         }
         _ => false,
     })

@@ -1,0 +1,115 @@
+//! Releases that conda-forge lacks, builds of one's own, and the GitHub action.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::path::Path;
+
+use predicates::str::contains;
+use tempfile::tempdir;
+
+use crate::{Private, read_json, rollcheck, sample};
+
+/// Real Argo CD 3.4.3, behind a script that reports 3.5.1 and checks the repo server's flags as 3.5 does.
+const WRAPPER: &str = r#"#!/usr/bin/env bash
+if [ "$1" = version ]; then echo "argocd: v3.5.1+unknown"; exit; fi
+if [ "$ARGOCD_BINARY_NAME" = argocd-repo-server ]; then
+    [ "$1" != --help ] || { echo "  --client-ca-path string"; exit; }
+    [[ " $* " = *" --client-ca-path= "* ]] || { echo "--client-ca-path cannot be used when --disable-tls is enabled"; exit 1; }
+    helm version --short >HELM
+    for word; do shift; [ "$word" = --client-ca-path= ] || set -- "$@" "$word"; done
+fi
+exec REAL "$@"
+"#;
+
+/// Serves the files under `dir`, and no index.
+fn serve(dir: &Path) -> String {
+    let (listener, dir) = (TcpListener::bind("127.0.0.1:0").unwrap(), dir.to_owned());
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let head = Vec::from_iter(
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()),
+            );
+            let file = fs::read_to_string(dir.join(&head[0].split(' ').nth(1).unwrap()[1..]));
+            let (status, body) = file.map_or(("404 Not Found", String::new()), |body| ("200 OK", body));
+            let _ = write!(
+                stream,
+                "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+                body.len()
+            );
+        }
+    });
+    url
+}
+
+#[test]
+fn a_mirrored_release_starts_with_its_own_flags_and_helm_and_is_held_to_its_fixes() {
+    let (private, mirror) = (Private::new(), tempdir().unwrap());
+    let dir = private.dir.path();
+    assert!(private.command().args(["run", "hooks/skip"]).output().unwrap().status.success());
+    // The made-up release must stay out of the cache that other runs share.
+    let shared = fs::read_link(dir.join("cache/tools")).unwrap();
+    fs::remove_file(dir.join("cache/tools")).unwrap();
+    fs::create_dir(dir.join("cache/tools")).unwrap();
+    let mut real = None;
+    for entry in fs::read_dir(shared).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
+        let name = entry.file_name().into_string().unwrap();
+        real = real.or(name.starts_with("argocd-3.4.3-").then(|| entry.path().join("bin/argocd")));
+        if name.starts_with("kubernetes-") {
+            std::os::unix::fs::symlink(entry.path(), dir.join("cache/tools").join(name)).unwrap();
+        }
+    }
+    let release = mirror.path().join("v3.5.1");
+    fs::create_dir(&release).unwrap();
+    let wrapper = WRAPPER
+        .replace("REAL", real.unwrap().to_str().unwrap())
+        .replace("HELM", dir.join("helm").to_str().unwrap());
+    fs::write(release.join("argocd-linux-amd64"), wrapper).unwrap();
+    let sum = std::process::Command::new("sha256sum")
+        .arg("argocd-linux-amd64")
+        .current_dir(&release)
+        .output()
+        .unwrap();
+    fs::write(release.join("cli_checksums.txt"), sum.stdout).unwrap();
+
+    let mut run = assert_cmd::Command::from(private.command());
+    run.env("ROLLCHECK_RELEASES_URL", serve(mirror.path()));
+    let run = run.args(["run", "hooks/skip", "rollout/idle-while-waiting", "--argocd=3.5"]).assert();
+    run.code(1).stdout(contains("`automated-spins-status` should be fixed in 3.5.1, and still shows"));
+    let first = &read_json(dir.join("rollcheck-out/report.json"))["results"][0];
+    assert_eq!((&first["argocd"], &first["verdict"]), (&"3.5.1".into(), &"pass".into()));
+    assert!(fs::read_to_string(dir.join("helm")).unwrap().starts_with("v4."));
+}
+
+#[test]
+fn a_fault_that_is_said_to_be_fixed_must_be_played() {
+    let dir = tempdir().unwrap();
+    let run = rollcheck(dir.path()).args(["run", "hooks/skip", "--fixed=missing-crd-blocks-step"]).assert();
+    run.code(2).stderr(contains("health/missing-crd"));
+}
+
+#[test]
+fn git_bisect_is_told_to_skip_a_build_that_does_not_start() {
+    let dir = tempdir().unwrap();
+    rollcheck(dir.path())
+        .args(["bisect", "hooks/skip", "--argocd-binary=/bin/false", "--repeat=1"])
+        .assert()
+        .code(125);
+}
+
+#[test]
+fn the_action_expands_nothing_and_writes_the_summary() {
+    let dir = tempdir().unwrap();
+    fs::copy(sample("history-stalled.jsonl"), dir.path().join("a $(b) *")).unwrap();
+    let bin = Path::new(env!("CARGO_BIN_EXE_rollcheck")).parent().unwrap();
+    let mut action = crate::matrix::script("action");
+    action.current_dir(&dir).env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    action.envs([
+        ("COMMAND", "check --strict\n 'a $(b) *'"),
+        ("ROLLCHECK_OUT", "out"),
+        ("GITHUB_STEP_SUMMARY", "summary"),
+    ]);
+    action.assert().code(1);
+    assert!(fs::read_to_string(dir.path().join("summary")).unwrap().contains("1 violation"));
+}
