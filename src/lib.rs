@@ -18,6 +18,7 @@ mod catalog;
 mod cli;
 mod controller;
 mod error;
+mod explain;
 mod explore;
 mod harness;
 mod record;

@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod doctor;
 mod down;
+mod explain;
 mod explore;
 mod keeper;
 mod known;
@@ -55,6 +56,8 @@ struct Cli {
 enum Command {
     /// Start a cluster, play fixtures and judge them
     Run(Box<run::Args>),
+    /// Say why a real rollout is stuck and what to do, from a dump or a live cluster
+    Explain(Box<explain::Args>),
     /// Show the rollout of your own ApplicationSets, and what is wrong with them
     Plan(Box<plan::Args>),
     /// Play your own ApplicationSets through standard scenarios on real Argo CD
@@ -110,6 +113,7 @@ fn execute(command: Command) -> Result<u8, Error> {
     let status = match command {
         Command::Bisect(args) => return bisect::bisect(&args),
         Command::Run(args) => run::run(&args),
+        Command::Explain(args) => explain::explain(&args),
         Command::Plan(args) => plan::plan(&args),
         Command::Rehearse(args) => rehearse::rehearse(&args),
         Command::Explore(args) => explore::explore(&args),

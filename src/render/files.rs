@@ -12,14 +12,15 @@ const STDIN: &str = "-";
 
 /// Returns the file's name for use in messages, and its text.
 pub fn read(path: &Path) -> Result<(String, String), Error> {
+    read_within(path, MAX_FOREIGN_BYTES)
+}
+
+pub fn read_within(path: &Path, limit: usize) -> Result<(String, String), Error> {
     if path == STDIN {
         let name = "standard input";
-        return Ok((
-            name.to_owned(),
-            catalog::read_text(Ok(std::io::stdin()), Path::new(name), MAX_FOREIGN_BYTES)?,
-        ));
+        return Ok((name.to_owned(), catalog::read_text(Ok(std::io::stdin()), Path::new(name), limit)?));
     }
-    Ok((path.display().to_string(), catalog::read_text(std::fs::File::open(path), path, MAX_FOREIGN_BYTES)?))
+    Ok((path.display().to_string(), catalog::read_text(std::fs::File::open(path), path, limit)?))
 }
 
 pub fn input(paths: &[PathBuf]) -> Result<Input, Error> {

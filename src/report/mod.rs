@@ -30,7 +30,7 @@ pub use plan::PlanText;
 use rollcheck_core::history::Verdict;
 use serde::{Deserialize, Serialize};
 pub use sketch::Sketch;
-pub use terminal::{left_behind, wrapped};
+pub use terminal::{left_behind, plain, wrapped};
 
 const FORMAT: u32 = 1;
 

@@ -122,7 +122,7 @@ fn row(f: &mut Formatter<'_>, label: &str, text: &str) -> fmt::Result {
 }
 
 /// Names and messages come from users' files, so their control characters must not reach the terminal.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 

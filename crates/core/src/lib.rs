@@ -9,6 +9,7 @@
 pub mod argocd;
 pub mod check;
 pub mod diagnose;
+pub mod explain;
 pub mod history;
 pub mod reference;
 pub mod spelling;

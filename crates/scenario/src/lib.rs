@@ -5,6 +5,7 @@
 
 pub mod fixture;
 pub mod generate;
+pub mod incident;
 pub mod plan;
 pub mod register;
 pub mod rehearsal;

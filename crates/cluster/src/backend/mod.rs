@@ -26,6 +26,7 @@ pub use error::Error;
 pub use existing::locate;
 pub use interface::{CliOutput, Cluster, Facts, Fault, LogMarks, Remote, Repository};
 pub use kind::remove_leftovers;
+pub use kubeconfig::connect;
 pub use objects::{Place, RUN_LABEL, argocd_resource, new_id};
 pub use repo_server::Rendered;
 pub use request::{Backend, Request};

@@ -33,11 +33,11 @@ pub const TAKEN_OVER: &str = "rollcheck.dev/rollout";
 /// An annotation that makes a repeated refresh request change the object, so that the controller notices it.
 pub const REFRESH_AGAIN: &str = "rollcheck.dev/refresh";
 
-fn string(value: &Value) -> String {
+pub(crate) fn string(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-fn list(value: &Value) -> &[Value] {
+pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 

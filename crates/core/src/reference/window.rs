@@ -78,6 +78,11 @@ pub fn selects(window: &Window, application: &Application) -> bool {
         (&window.clusters, application.clusters.as_slice()),
     ];
     let matches = |pattern: &String, values: &[String]| {
+        // Compiling a glob is slow, and most patterns are a name or a prefix.
+        let stem = pattern.strip_suffix('*').unwrap_or(pattern);
+        if !stem.contains(['*', '?', '[', '{', '\\']) {
+            return values.iter().any(|value| value == pattern || stem != pattern && value.starts_with(stem));
+        }
         Glob::new(pattern).is_ok_and(|glob| {
             let matcher = glob.compile_matcher();
             values.iter().any(|value| matcher.is_match(value))

@@ -29,7 +29,7 @@ pub use objects::{Author, Life, Objects, Write};
 pub use operation::{AppliedWrite, End, Operation, SyncResult};
 pub use origin::{Origin, REFERENCE_USER};
 pub use periods::{Rollout, Rollouts};
-pub use repetition::{Repeated, Repetition};
+pub use repetition::{LOOP_FLIPS, LOOP_SYNCS, Repeated, Repetition};
 pub use repository::{Output, Repository};
 pub use stall::Threshold;
 pub use standstill::ClusterState;

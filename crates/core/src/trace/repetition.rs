@@ -8,9 +8,9 @@ const HEALTHY_SYNCS: usize = 4;
 const HEALTHY_FAILURES: usize = 2;
 
 /// A loop goes well past what is healthy, and lasts longer than Argo CD's whole-second timestamps can explain.
-const LOOP_SYNCS: usize = 7;
+pub const LOOP_SYNCS: usize = 7;
 const LOOP_FAILURES: usize = 4;
-const LOOP_FLIPS: usize = 8;
+pub const LOOP_FLIPS: usize = 8;
 const LOOP_MILLIS: u64 = 3_000;
 
 /// Self-heal waits three times as long before each sync, so a run could not wait for more of them.

@@ -1,6 +1,7 @@
 //! Somebody else's manifests, one document at a time, read as kubectl reads them.
 
-use super::{Document, Error};
+use super::load::load_into;
+use super::{Document, Error, Node, Problem};
 
 /// Enough for a `kubectl get -o yaml` of a few thousand applications, or for a large chart.
 pub const MAX_FOREIGN_BYTES: usize = 64 << 20;
@@ -37,9 +38,20 @@ impl<'a> Part<'a> {
 
     /// `None` if the document holds only comments.
     pub fn parse(&self, origin: &str) -> Result<Option<Document>, Error> {
-        // Concatenated files each keep their byte-order mark, and a `%YAML` line belongs to the next document.
+        Document::load(origin, &("\n".repeat(self.lines_before) + &self.plain()), true)
+    }
+
+    /// Gives `take` the document's object, or each object of a `List`. An error quotes no line, which could hold a secret.
+    pub fn each_object(&self, origin: &str, mut take: impl FnMut(Node)) -> Result<(), Error> {
+        let failed = |problem: Problem| Error::new(origin, problem.line + self.lines_before, problem.cause);
+        let roots = load_into(&self.plain(), true, Some(&mut take)).map_err(failed)?;
+        roots.into_iter().filter(|root| root.get("items").is_none()).for_each(take);
+        Ok(())
+    }
+
+    /// Concatenated files each keep their byte-order mark, and a `%YAML` line belongs to the next document.
+    fn plain(&self) -> String {
         let lines = self.text.split_inclusive('\n').map(|line| line.trim_start_matches('\u{feff}'));
-        let lines = lines.map(|line| if line.starts_with("%YAML") { "\n" } else { line });
-        Document::load(origin, &("\n".repeat(self.lines_before) + &lines.collect::<String>()), true)
+        lines.map(|line| if line.starts_with("%YAML") { "\n" } else { line }).collect()
     }
 }

@@ -13,10 +13,16 @@ const MAX_DEPTH: usize = 64;
 
 /// Returns the non-empty documents. `is_foreign` marks a user's manifests, which are read as kubectl reads them.
 pub fn load(text: &str, is_foreign: bool) -> Result<Vec<Node>, Problem> {
+    load_into(text, is_foreign, None)
+}
+
+/// With a `sink`, the items of a list at the top, or under `items` there, go to it one by one and are not kept.
+pub fn load_into<'a>(text: &'a str, is_foreign: bool, sink: Option<Sink<'a>>) -> Result<Vec<Node>, Problem> {
     // Kubernetes' own parser adds no line feed to a block that ends with the file.
     let options = granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true };
     let events = Parser::new_from_str_with_options(text, options);
-    let mut loader = Loader { events, anchors: HashMap::new(), budget: Budget::new(is_foreign) };
+    let budget = if sink.is_some() { Budget::for_stream(text.len()) } else { Budget::new(is_foreign) };
+    let mut loader = Loader { events, anchors: HashMap::new(), budget, sink, is_listing: true };
     let roots = std::iter::from_fn(|| loader.next(0).transpose());
     roots
         .filter(|root| !root.as_ref().is_ok_and(|(root, _)| root.is_null()))
@@ -24,10 +30,15 @@ pub fn load(text: &str, is_foreign: bool) -> Result<Vec<Node>, Problem> {
         .collect()
 }
 
+pub type Sink<'a> = &'a mut dyn FnMut(Node);
+
 struct Loader<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Spelled>,
     budget: Budget,
+    sink: Option<Sink<'a>>,
+    /// Whether a list that begins now holds the document's objects.
+    is_listing: bool,
 }
 
 /// A node and, if it is a scalar, its text as it was written: the key `1.10` is not the number 1.1.
@@ -50,7 +61,16 @@ impl Loader<'_> {
             let bytes = event.scalar().map(|(text, _)| text.len());
             self.spend(&here, bytes.unwrap_or(0), depth + usize::from(bytes.is_none()))?;
         }
+        let is_listing = event.is_node() && std::mem::take(&mut self.is_listing) && self.sink.is_some();
         let spelled = match event {
+            Event::SequenceStart(..) if is_listing => {
+                while let Some((item, _)) = self.next(depth + 1)? {
+                    if let Some(sink) = &mut self.sink {
+                        sink(item);
+                    }
+                }
+                (here.with(Content::List(Vec::new())), None)
+            }
             Event::Scalar(text, style, _, tag) => {
                 let is_typed = tag.map_or(style == ScalarStyle::Plain, |tag| {
                     matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
@@ -88,6 +108,7 @@ impl Loader<'_> {
         while let Some((key, name)) = self.next(depth)? {
             let advice = "put text that starts with `{`, such as \"{a,b}\" or \"{{.env}}\", in quotes";
             let name = name.ok_or_else(|| key.problem(format!("expected a key; {advice}")))?;
+            self.is_listing = depth == 1 && name == "items";
             let Some((value, _)) = self.next(depth)? else { break };
             if entries.insert(name.clone(), key.with(value.content)).is_some() {
                 return Err(key.problem(format!("the key `{name}` appears twice; keep one")));

@@ -159,6 +159,15 @@ impl Node {
         format!("{release}{padding}").parse().map_err(|_| self.expected("a version such as \"3.2.1\""))
     }
 
+    /// Like [`Self::to_json`], and copies no text.
+    pub fn into_json(self) -> Value {
+        match self.content {
+            Content::Scalar(value) => value,
+            Content::List(items) => items.into_iter().map(Self::into_json).collect(),
+            Content::Map(entries) => entries.into_iter().map(|(key, node)| (key, node.into_json())).collect(),
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         match &self.content {
             Content::Scalar(value) => value.clone(),

@@ -1,0 +1,164 @@
+//! Makes the usual timeline from a watched rollout.
+//!
+//! A watch sees no repository. So each revision that Argo CD reports becomes a commit on one made-up branch, and it
+//! changes those applications that were ever OutOfSync with it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+use jiff::Timestamp;
+use rollcheck_core::argocd;
+use rollcheck_core::history::{
+    Application, Basis, Event, FORMAT, Header, History, Key, Record, Rendering, Source, SyncStatus,
+};
+use serde_json::Value;
+
+use crate::report::Sketch;
+
+const REPOSITORY: &str = "watched";
+const COLUMNS: usize = 100;
+/// A rollout that spins for hours must not fill the memory. The timeline then ends early.
+const MOST_EVENTS: usize = 200_000;
+
+pub struct Recording {
+    started: Timestamp,
+    events: Vec<(u64, Event)>,
+    claims: BTreeMap<String, rollcheck_core::history::Claim>,
+}
+
+impl Recording {
+    pub fn new(started: Timestamp) -> Self {
+        Self { started, events: Vec::new(), claims: BTreeMap::new() }
+    }
+
+    fn push(&mut self, event: Event, now: Timestamp) {
+        if self.events.len() < MOST_EVENTS {
+            self.events.push((now.duration_since(self.started).as_millis().try_into().unwrap_or(0), event));
+        }
+    }
+
+    pub fn put(&mut self, raw: &Value, now: Timestamp) {
+        match raw["kind"].as_str() {
+            Some("Application") => {
+                self.push(Event::Application(Box::new(on_one_branch(argocd::application(raw)))), now)
+            }
+            Some("ApplicationSet") => {
+                self.push(Event::Set(argocd::set(raw)), now);
+                for (application, claim) in argocd::claims(raw) {
+                    if self.claims.insert(application.clone(), claim.clone()).as_ref() != Some(&claim) {
+                        self.push(Event::Claim { application, status: Some(claim) }, now);
+                    }
+                }
+            }
+            _ => self.push(Event::Project(argocd::project(raw)), now),
+        }
+    }
+
+    pub fn remove(&mut self, kind: &str, name: &str, now: Timestamp) {
+        self.push(Event::Gone { key: Key::new(argocd::GROUP, kind, "", name), rv: u64::MAX }, now);
+    }
+
+    /// The timeline of the named sets and applications, with a key to its commits.
+    pub fn lines(mut self, names: &HashSet<&str>, now: Timestamp) -> Vec<String> {
+        self.push(Event::BarrierEnded, now);
+        self.events.retain(|(_, event)| match event {
+            Event::Application(view) => names.contains(view.name.as_str()),
+            Event::Set(set) => names.contains(set.name.as_str()),
+            _ => true,
+        });
+        let views =
+            Vec::from_iter(self.events.iter().filter_map(|(_, own)| {
+                if let Event::Application(view) = own { Some(&**view) } else { None }
+            }));
+        let differing = views.iter().filter(|view| view.sync == SyncStatus::OutOfSync);
+        let touched = HashSet::<_>::from_iter(
+            differing.flat_map(|view| view.compared.commits.iter().map(|sha| (&view.name, sha))),
+        );
+        let specs =
+            IndexSet::<_>::from_iter(views.iter().map(|view| (&view.name, &view.spec, &view.namespace)));
+        let (mut records, mut commits, mut digests) =
+            (Vec::new(), IndexMap::<&String, char>::new(), BTreeMap::new());
+        for (t, event) in &self.events {
+            let revisions = if let Event::Application(view) = event {
+                Vec::from_iter(view.state.iter().map(|own| &own.revision).chain([&view.compared]))
+            } else {
+                Vec::new()
+            };
+            for sha in revisions.into_iter().flat_map(|own| &own.commits) {
+                if commits.contains_key(sha) {
+                    continue;
+                }
+                let name = ('A'..='Z').nth(commits.len()).unwrap_or('*');
+                commits.insert(sha, name);
+                for (application, spec, namespace) in specs.iter().copied() {
+                    let content = digests.entry(application).or_insert(sha);
+                    *content = if touched.contains(&(application, sha)) { sha } else { content };
+                    let (application, digest) = (application.clone(), format!("{spec} {content}"));
+                    let rendering = Rendering {
+                        application,
+                        spec: spec.clone(),
+                        namespace: namespace.clone(),
+                        commit: sha.clone(),
+                        digest,
+                        ..Rendering::default()
+                    };
+                    records.push((*t, Event::Rendered(rendering)));
+                }
+                let (files, removed, refs) = Default::default();
+                records
+                    .push((*t, Event::Commit { name: name.into(), sha: sha.clone(), files, removed, refs }));
+            }
+            records.push((*t, event.clone()));
+        }
+        let records =
+            (2..).zip(records).map(|(line, (t, event))| (line, Record { t, n: None, event })).collect();
+        let mut lines = Sketch::of(&History { header: self.header(), records }, &[]).lines(COLUMNS);
+        lines.push(
+            Vec::from_iter(commits.iter().take(26).map(|(sha, name)| format!("{name} is {sha:.7}")))
+                .join("  "),
+        );
+        lines
+    }
+
+    fn header(&self) -> Header {
+        let (fixture, variant, about, links, workaround, origin, digest, rollcheck, namespace, kubernetes) =
+            Default::default();
+        let (backend, controller, crds, remarks, refresh_grace, settings) = Default::default();
+        // No name begins with this id, so none is shortened.
+        let (id, repo, argocd) = (" ".to_owned(), REPOSITORY.to_owned(), semver::Version::new(0, 0, 0));
+        Header {
+            format: FORMAT,
+            attempt: 1,
+            basis: Basis::Intent,
+            started: self.started,
+            fixture,
+            variant,
+            about,
+            links,
+            workaround,
+            origin,
+            digest,
+            rollcheck,
+            id,
+            repo,
+            namespace,
+            argocd,
+            kubernetes,
+            backend,
+            controller,
+            crds,
+            remarks,
+            refresh_grace,
+            settings,
+        }
+    }
+}
+
+/// Several sources count as one, whose revision is theirs joined.
+fn on_one_branch(mut view: Application) -> Application {
+    view.sources = vec![Source { repo: REPOSITORY.to_owned(), ..Source::default() }];
+    for revision in view.state.iter_mut().map(|own| &mut own.revision).chain([&mut view.compared]) {
+        revision.commits = Vec::from_iter(Some(revision.commits.join("+")).filter(|own| !own.is_empty()));
+    }
+    view
+}
