@@ -13,3 +13,6 @@ read:
   fixed: [2.14.12, 3.1.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/22563
+rules: [loop]
+measured:
+  rollout/all-at-once: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -18,3 +18,6 @@ read:
   fixed: [3.0.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/21941
+rules: [expect]
+measured:
+  prune/cli-prune-false: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -15,3 +15,6 @@ workaround:
     Give the resources that must not be lost the annotation `argocd.argoproj.io/sync-options: Prune=confirm`. A sync then waits for
     a person before it prunes them.
   fixture: workarounds/copied-annotation-defeats-allow-empty
+rules: [prune]
+measured:
+  prune/empty-with-copied-annotation: {3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

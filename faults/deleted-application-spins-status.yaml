@@ -15,3 +15,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28999
     - https://github.com/argoproj/argo-cd/pull/29000
     - https://github.com/argoproj/argo-cd/pull/29006
+rules: [loop]
+measured:
+  deletion/reverse-elements-removed: {3.3.6: 0 of 1, 3.4.3: 1 of 1}

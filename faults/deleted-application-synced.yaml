@@ -13,3 +13,6 @@ reports:
 workaround:
   text: Take the application out of the set's generator instead of deleting it directly, so that the set deletes it.
   fixture: workarounds/deleted-application-synced
+rules: [unasked]
+measured:
+  deletion/synced-while-deleted: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}

@@ -15,3 +15,6 @@ read:
   introduced: 3.4.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/26724
+rules: [expect]
+measured:
+  races/post-delete-hook-unseen: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}

@@ -17,3 +17,6 @@ read:
   introduced: 3.2.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/23465
+rules: [termination]
+measured:
+  deletion/reverse-elements-removed: {3.3.6: 1 of 1, 3.4.3: 1 of 1}

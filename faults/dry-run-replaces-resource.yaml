@@ -17,3 +17,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24419
     - https://github.com/argoproj/argo-cd/pull/24418
     - https://github.com/argoproj/argo-cd/pull/24348
+rules: [hooks]
+measured:
+  hooks/replaced-twice: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -15,3 +15,6 @@ read:
   fixed: [3.2.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/23356
+rules: [hooks]
+measured:
+  revision/parameter-changed-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -14,3 +14,6 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/20230
     - https://github.com/argoproj/argo-cd/pull/21948
+rules: [progress]
+measured:
+  rollout/empty-application: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

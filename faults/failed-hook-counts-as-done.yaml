@@ -20,3 +20,6 @@ read:
   introduced: 3.3.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/24507
+rules: [order]
+measured:
+  hooks/post-sync-fails: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

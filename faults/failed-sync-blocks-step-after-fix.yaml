@@ -11,3 +11,6 @@ read:
   fixed: [3.3.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/24507
+rules: [progress]
+measured:
+  health/missing-crd-resource-removed: {2.12.3: 8 of 10, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -25,3 +25,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28227
     - https://github.com/argoproj/argo-cd/pull/25151
     - https://github.com/argoproj/argo-cd/pull/28692
+rules: [progress]
+measured:
+  windows/auto-sync-after-the-window: {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}

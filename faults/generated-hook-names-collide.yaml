@@ -9,3 +9,6 @@ exposure:
   text: Two hooks of the same kind, namespace and phase have the same `generateName`.
 reports:
   - https://github.com/argoproj/argo-cd/issues/9184
+rules: [expect]
+measured:
+  hooks/same-generated-name: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -19,3 +19,6 @@ read:
   introduced: 3.4.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/25962
+rules: [waves]
+measured:
+  app-of-apps/child-half-applied: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}

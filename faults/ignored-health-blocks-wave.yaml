@@ -19,3 +19,6 @@ read:
   introduced: 2.14.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/20462
+rules: [termination]
+measured:
+  health/ignored-in-a-wave: {3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -9,3 +9,6 @@ exposure:
   text: A person or a script reads `requiresPruning` for an application that keeps a surplus resource with `Prune=false`.
 reports:
   - https://github.com/argoproj/argo-cd/issues/17188
+rules: [expect]
+measured:
+  prune/requires-pruning-flag: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

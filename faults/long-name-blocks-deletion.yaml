@@ -16,3 +16,6 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/22288
     - https://github.com/argoproj/argo-cd/pull/27542
+rules: [termination]
+measured:
+  deletion/long-name: {3.3.6: 1 of 1, 3.4.3: 0 of 1}

@@ -20,3 +20,7 @@ read:
   introduced: 2.6.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/10048
+rules: [order]
+measured:
+  revision/commit-after-operation: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  revision/overtakes: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -17,3 +17,6 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/10048
     - https://github.com/argoproj/argo-cd/pull/24507
+rules: [order]
+measured:
+  change/skips-a-step: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

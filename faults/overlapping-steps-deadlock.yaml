@@ -19,3 +19,7 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/10048
     - https://github.com/argoproj/argo-cd/pull/24507
+rules: [progress]
+measured:
+  selectors/catch-all-step: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  selectors/two-steps: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -20,3 +20,6 @@ read:
   introduced: 2.11.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/16492
+rules: [expect]
+measured:
+  windows/manual-sync-during-rollout: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -3,10 +3,10 @@ title: An application stays Pending for good after a newer commit
 severity: stuck
 about: >
   The set moves an application on from Pending only when its last sync ended at the `targetRevisions` that the set recorded. If a
-  commit lands while the application is Pending, the sync applies that commit, and so ends at another revision. The set asks for no
+  commit lands while the application is Waiting or Pending, the sync applies that commit, and so ends at another revision. The set asks for no
   further sync, since the application is Synced and Healthy, and no later step starts.
 exposure:
-  text: A commit lands in the repository while an application is Pending.
+  text: A commit lands in the repository while an application is Waiting or Pending.
   needs: [rolling]
   rehearsed: true
 reports:
@@ -19,3 +19,8 @@ read:
     - https://github.com/argoproj/argo-cd/pull/17296
     - https://github.com/argoproj/argo-cd/pull/20230
     - https://github.com/argoproj/argo-cd/pull/21948
+rules: [progress]
+measured:
+  health/paused-deployment: {2.12.3: 7 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  revision/changed-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  revision/unrelated-commit-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -19,3 +19,6 @@ read:
   fixed: [3.4.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/26717
+rules: [expect]
+measured:
+  selectors/post-selector-on-values: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}

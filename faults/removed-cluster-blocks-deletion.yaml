@@ -16,3 +16,6 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/16595
     - https://github.com/argoproj/argo-cd/pull/24415
+rules: [termination]
+measured:
+  clusters/removed-before-deletion: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -17,3 +17,6 @@ workaround:
   text: Give the AppProject the finalizer `resources-finalizer.argocd.argoproj.io`. It then stays until its applications have gone.
   fixture: deletion/project-with-its-application
   variant: finalizer
+rules: [termination]
+measured:
+  deletion/project-with-its-application (plain): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

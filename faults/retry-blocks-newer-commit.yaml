@@ -14,3 +14,7 @@ workaround:
     Set `spec.syncPolicy.retry.refresh: true`, if your release has that field. Each retry then takes the newest commit.
   fixture: retries/blocks-the-fix
   variant: refresh
+rules: [progress]
+measured:
+  retries/blocks-the-fix (endless): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  retries/blocks-the-fix (long-backoff): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -16,3 +16,6 @@ read:
   fixed: [3.6.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/28778
+rules: [hooks]
+measured:
+  retries/failed-hook-deleted: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -14,3 +14,6 @@ reports:
 workaround:
   text: Run `argocd app terminate-op APP` on the application that is being deleted. The deletion then goes on.
   fixture: workarounds/running-sync-blocks-deletion
+rules: [termination]
+measured:
+  app-of-apps/delete-parent-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -25,3 +25,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28227
     - https://github.com/argoproj/argo-cd/pull/25151
     - https://github.com/argoproj/argo-cd/pull/28692
+rules: [hooks]
+measured:
+  hooks/commit-during-post-sync: {2.12.3: 0 of 1, 3.1.9: 10 of 10, 3.3.6: 0 of 10, 3.4.3: 10 of 10}

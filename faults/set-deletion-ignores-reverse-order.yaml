@@ -26,3 +26,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28999
     - https://github.com/argoproj/argo-cd/pull/29000
     - https://github.com/argoproj/argo-cd/pull/29006
+rules: [termination]
+measured:
+  deletion/reverse: {3.3.6: 0 of 1, 3.4.3: 1 of 1}

@@ -17,3 +17,6 @@ read:
   sources:
     - https://github.com/argoproj/gitops-engine/pull/646
     - https://github.com/argoproj/argo-cd/pull/21113
+rules: [termination]
+measured:
+  hooks/time-to-live: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

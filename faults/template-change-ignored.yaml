@@ -23,3 +23,6 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/24507
     - https://github.com/argoproj/argo-cd/pull/26811
+rules: [progress]
+measured:
+  change/template-only: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

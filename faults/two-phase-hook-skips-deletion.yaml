@@ -15,3 +15,6 @@ read:
   sources:
     - https://github.com/argoproj/argo-cd/pull/16595
     - https://github.com/argoproj/argo-cd/pull/26420
+rules: [hooks]
+measured:
+  deletion/hook-with-two-phases: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -16,3 +16,6 @@ read:
   introduced: 2.6.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/10048
+rules: [max-update]
+measured:
+  limits/percentage-and-unmatched: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

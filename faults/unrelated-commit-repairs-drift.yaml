@@ -22,3 +22,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/25151
     - https://github.com/argoproj/argo-cd/pull/27241
     - https://github.com/argoproj/argo-cd/pull/28227
+rules: [unasked]
+measured:
+  auto-sync/drift-after-unrelated-commit: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

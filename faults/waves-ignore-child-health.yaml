@@ -18,3 +18,6 @@ read:
   introduced: 1.8.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/4489
+rules: [waves]
+measured:
+  app-of-apps/waves-default: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

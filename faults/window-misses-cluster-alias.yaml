@@ -15,3 +15,7 @@ workaround:
   text: List both the cluster's name and its URL under `clusters` in the window.
   fixture: windows/cluster-by-name
   variant: window-has-both
+rules: [window]
+measured:
+  windows/cluster-by-name (window-has-the-name): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  windows/cluster-by-name (window-has-the-url): {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -162,8 +162,15 @@ impl<'a> Case<'a> {
         if let Some(error) = self.error() {
             return Some(error);
         }
+        // An older controller syncs such an application for ever.
+        let is_futile = self.entry.is_some_and(|own| own.is_of_older_controller)
+            && !self.app.last.prunes
+            && self.differences() == Differences::Surplus
+            && self
+                .current_sync()
+                .is_some_and(|own| own.results.iter().any(|own| own.status == ResultCode::PruneSkipped));
         if view.operation.is_some() {
-            return Some(self.running_sync());
+            return Some(if is_futile { self.surplus() } else { self.running_sync() });
         }
         if !self.is_current() {
             return Some(self.soon("is about to be compared with git"));
@@ -188,7 +195,8 @@ impl<'a> Case<'a> {
     fn error(&self) -> Option<Finding> {
         if let Some(message) = self.condition("InvalidSpecError") {
             if message.contains("which does not exist")
-                && self.context.dump.windows.contains_key(&self.app.view.project)
+                && (self.context.dump.windows.contains_key(&self.app.view.project)
+                    || self.idle() < STALL_SECONDS)
             {
                 return Some(self.soon("is about to learn of its project"));
             }

@@ -61,7 +61,13 @@ impl Case<'_> {
             return None;
         }
         if let Some(error) = error {
-            return Some(stuck(&format!("Argo CD reports: {error}")));
+            return Some(
+                self.says(
+                    State::Unknown,
+                    format!("is being deleted, and Argo CD reports an error, which may pass: {error}"),
+                )
+                .advise("Take another dump in a minute."),
+            );
         }
         let hook = app.live_hooks.first().filter(|_| view.operation.is_none())?;
         let finding = self.says(

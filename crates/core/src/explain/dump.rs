@@ -63,6 +63,9 @@ pub struct App {
     pub(super) began: Timestamp,
     pub(super) ended: Timestamp,
     pub(super) deleted: Timestamp,
+    pub(super) health_changed: Timestamp,
+    /// An earlier sync has already succeeded with what it is compared with.
+    pub(super) has_deployed: bool,
     pub(super) awaits_refresh: bool,
     pub(super) finalizers: Vec<String>,
     /// What its last sync was asked to do, as its state tells it.
@@ -221,6 +224,12 @@ impl App {
             began: time(&state["startedAt"]),
             ended: time(&state["finishedAt"]),
             deleted: time(&metadata["deletionTimestamp"]),
+            health_changed: time(&status["health"]["lastTransitionTime"]),
+            has_deployed: list(&status["history"]).last().is_some_and(|own| {
+                ["revision", "revisions"]
+                    .iter()
+                    .any(|key| !own[key].is_null() && own[key] == status["sync"][key])
+            }),
             awaits_refresh: metadata["annotations"][argocd::REFRESH].is_string(),
             finalizers: list(&metadata["finalizers"]).iter().map(string).collect(),
             last: LastRequest {
@@ -245,6 +254,6 @@ impl App {
     }
 
     pub(super) fn last_activity(&self) -> Timestamp {
-        self.created.max(self.began).max(self.ended).max(self.deleted)
+        self.created.max(self.began).max(self.ended).max(self.deleted).max(self.health_changed)
     }
 }

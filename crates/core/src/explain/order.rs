@@ -56,6 +56,7 @@ fn lag(earlier: &Case, later: &Case) -> Option<(&'static str, Option<&'static st
     };
     match claim {
         _ if app.began > later.app.began => None,
+        Claim::Healthy if app.has_deployed => None,
         Claim::Healthy if has_hook(Phase::Failed) => {
             Some(("has a failed hook", Some("failed-hook-counts-as-done")))
         }

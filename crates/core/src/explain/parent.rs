@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::application::{Case, STALL_SECONDS};
 use super::{App, Context, Explained, Finding, Id, State, StepRow};
 use crate::history::Strategy;
-use crate::reference;
+use crate::reference::Differences;
 
 /// An application that has no set, parent or child is explained only while it is being deleted, or if the dump has nothing else.
 pub fn explain_all(members: &BTreeMap<Id, Vec<&App>>, context: &Context) -> Vec<Explained> {
@@ -72,6 +72,19 @@ impl Case<'_> {
                     self.says(State::Waiting, "is OutOfSync and not automated, so it waits for a person."),
                 ));
             };
+            if let Some(refusal) = self.condition("SyncError") {
+                return Some(self.says(State::Waiting, format!("is left alone by auto-sync: {refusal}")));
+            }
+            if !policy.prune && self.differences() == Differences::Surplus {
+                let finding = self
+                    .says(State::Waiting, "has a resource that has left git, and auto-sync does not prune.");
+                return Some(self.command(
+                    finding,
+                    "If that may be deleted, prune it:",
+                    "sync",
+                    &["--prune"],
+                ));
+            }
             if self.current_sync().is_some() && !policy.self_heal && self.app.compared > self.app.ended {
                 return Some(self.sync_by_hand(
                     self.says(State::Waiting, "has drifted, and has no self-heal, so it waits for a person."),
@@ -97,20 +110,8 @@ impl Case<'_> {
         {
             return None;
         }
-        let words =
-            "is OutOfSync with a commit that auto-sync takes for no change, by its manifest-generate-paths.";
-        let has_windows = self
-            .context
-            .dump
-            .windows
-            .get(&view.project)?
-            .iter()
-            .any(|own| reference::window_selects(own, view));
-        let fault = if has_windows {
-            "generate-paths-forgets-commit-under-window"
-        } else {
-            "generate-paths-hides-commit"
-        };
-        Some(self.sync_by_hand(self.says(State::Stuck, words).fault(fault)))
+        let words = "is OutOfSync, and by its manifest-generate-paths auto-sync sees no change. If the last commit did change it, this is \
+ the fault generate-paths-hides-commit or, after a sync window, generate-paths-forgets-commit-under-window. If not, it has drifted.";
+        Some(self.sync_by_hand(self.says(State::Unknown, words)))
     }
 }

@@ -104,10 +104,10 @@ fn mistake(id: &Id, set: &Set, apps: &[&App], context: &Context) -> Option<Findi
                 .advise("Give `rollingSync.steps` a step, or remove the strategy."),
         );
     }
-    if !set.strategy.steps.is_empty() && set.entries.is_empty() {
+    if !set.strategy.steps.is_empty() && set.entries.is_empty() && apps.iter().all(|app| !app.view.deleting) {
         // The controller writes the status in the pass after the one that makes the applications.
         let made = apps.iter().map(|app| app.created).fold(set.created, std::cmp::max);
-        if !set.has_conditions || context.seconds_since(made) < STALL_SECONDS {
+        if !set.has_conditions || set.listed.is_empty() || context.seconds_since(made) < STALL_SECONDS {
             return Some(says(State::Unknown, "The set has no status for its rollout. It is new, or progressive syncs are not switched on.").advise("Take another dump in a minute."));
         }
         let namespace =
@@ -145,6 +145,10 @@ fn rollout(set: &Set, cases: &[Case], explained: &mut Explained) {
     };
     explained.steps = plan.steps.iter().zip(&steps).map(row).collect();
     explained.findings.extend(order::ahead(&steps));
+
+    // A sync can hang after it has applied all that it can.
+    let syncing = cases.iter().filter(|own| own.app.view.operation.is_some() && own.is_done());
+    explained.findings.extend(syncing.map(Case::running_sync).filter(|own| own.state == State::Stuck));
 
     // A step that is done holds nothing, whatever the set calls it, unless a later step has work left.
     let last_open = explained.steps.iter().rposition(|row| row.done < row.applications.len());

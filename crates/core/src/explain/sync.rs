@@ -23,7 +23,7 @@ impl Case<'_> {
         };
         let is_parked = state.message.contains("blocked by sync window");
         if state.phase == Phase::Terminating {
-            return match self.shut_window().filter(|_| is_parked && self.has_hung()) {
+            return match self.shut_window().filter(|_| is_parked) {
                 Some(window) => self
                     .says(
                         State::Stuck,
@@ -79,8 +79,7 @@ impl Case<'_> {
             );
             return self.terminate(finding.fault("retry-blocks-newer-commit"));
         }
-        let state_of_it =
-            if retry.remaining_seconds.is_some() || is_outdated { State::Moving } else { State::Waiting };
+        let state_of_it = if is_soon_over || is_outdated { State::Moving } else { State::Waiting };
         self.says(state_of_it, format!("has a failed sync, which is retried {how}: {}", state.message))
     }
 

@@ -43,7 +43,8 @@ fn holds(expression: &Expression, labels: &BTreeMap<String, String>) -> bool {
     match expression.operator.as_str() {
         "In" => listed,
         "NotIn" => !listed,
-        _ => false,
+        // Argo CD only logs an unknown operator, and gets to that only if the application has the label.
+        _ => !labels.contains_key(&expression.key),
     }
 }
 

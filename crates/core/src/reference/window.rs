@@ -1,11 +1,9 @@
 //! Whether a project's sync windows admit a sync at a given moment.
 
-use std::str::FromStr;
-
-use croner::Cron;
 use globset::Glob;
 use jiff::{SignedDuration, Timestamp};
 
+use super::Schedule;
 use crate::history::{Application, Window};
 
 /// Clocks differ and events arrive late, so nothing this close to a window's edge is judged.
@@ -36,17 +34,24 @@ pub enum Initiator {
 }
 
 pub fn access(windows: &[Window], application: &Application, initiator: Initiator, at: Timestamp) -> Access {
-    let windows: Vec<_> = windows.iter().filter(|window| selects(window, application)).collect();
+    let Some(windows) = read(windows.iter().filter(|window| selects(window, application))) else {
+        return Access::Unsure;
+    };
     let around = |offset| {
         at.checked_add(offset).ok().and_then(|at| exactly(&windows, initiator, at)).unwrap_or(Access::Unsure)
     };
     around(-EDGE).either(around(SignedDuration::ZERO)).either(around(EDGE))
 }
 
-fn exactly(windows: &[&Window], initiator: Initiator, at: Timestamp) -> Option<Access> {
+/// `None` if one cannot be read.
+fn read<'a>(windows: impl Iterator<Item = &'a Window>) -> Option<Vec<(&'a Window, Schedule)>> {
+    windows.map(|window| Some((window, Schedule::of(window).ok()?))).collect()
+}
+
+fn exactly(windows: &[(&Window, Schedule)], initiator: Initiator, at: Timestamp) -> Option<Access> {
     let (mut denying, mut closed, mut allowed) = (Vec::new(), Vec::new(), false);
-    for window in windows {
-        match (window.kind.as_str(), is_active(window, at)?) {
+    for (window, schedule) in windows {
+        match (window.kind.as_str(), schedule.is_active(at)?) {
             ("deny", true) => denying.push(window),
             ("deny", false) => {}
             ("allow", true) => allowed = true,
@@ -97,27 +102,7 @@ pub fn selects(window: &Window, application: &Application) -> bool {
 }
 
 pub fn is_readable(window: &Window) -> bool {
-    exactly(&[window], Initiator::Automated, Timestamp::UNIX_EPOCH).is_some()
-}
-
-/// `None` for a window that cannot be read.
-fn is_active(window: &Window, at: Timestamp) -> Option<bool> {
-    Some(next_start(window, at.checked_sub(duration(window)?).ok()?)? <= at)
-}
-
-fn duration(window: &Window) -> Option<SignedDuration> {
-    SignedDuration::from_str(&window.duration).ok()
-}
-
-fn next_start(window: &Window, after: Timestamp) -> Option<Timestamp> {
-    let zone = if window.time_zone.is_empty() { "UTC" } else { &window.time_zone };
-    Some(
-        Cron::from_str(&window.schedule)
-            .ok()?
-            .find_next_occurrence(&after.in_tz(zone).ok()?, false)
-            .ok()?
-            .timestamp(),
-    )
+    matches!(&*window.kind, "allow" | "deny") && Schedule::of(window).is_ok()
 }
 
 /// Whether a rollout may sync now, and when the windows next open and shut, looking [`EDGES_AHEAD`] edges ahead.
@@ -133,15 +118,10 @@ const EDGES_AHEAD: usize = 12_000;
 
 /// `None` if a window cannot be read.
 pub fn outlook(windows: &[&Window], now: Timestamp) -> Option<Outlook> {
+    let windows = &read(windows.iter().copied())?;
     let is_open = |at| exactly(windows, Initiator::Automated, at).map(|access| access == Access::Open);
-    let next_edge = |after: &Timestamp| {
-        let end = |window: &Window| {
-            next_start(window, after.checked_sub(duration(window)?).ok()?)?
-                .checked_add(duration(window)?)
-                .ok()
-        };
-        windows.iter().flat_map(|window| [next_start(window, *after), end(window)]).flatten().min()
-    };
+    let next_edge =
+        |after: &Timestamp| windows.iter().filter_map(|(_, schedule)| schedule.next_edge(*after)).min();
     let now = Timestamp::from_second(now.as_second()).ok()?;
     let open = is_open(now)?;
     let mut edges = std::iter::successors(next_edge(&now), next_edge).take(EDGES_AHEAD);

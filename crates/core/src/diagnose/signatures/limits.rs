@@ -1,11 +1,13 @@
 //! A step has more applications in flight than its `maxUpdate`.
 
 use super::{Case, Signature, signature};
+use crate::diagnose::past::Transition;
 use crate::history::{Claim, Rule, SyncStatus};
 use crate::reference;
 
 pub const ALL: &[Signature] = &[
     signature("unmatched-raise-percentage", is_inflated),
+    signature("first-comparison-frees-place", is_reset_before_its_first_sync),
     signature("newer-commit-frees-place", |case| reset(case).is_some_and(|reset| reset.is_for_a_change)),
     signature("out-of-sync-frees-place", |case| {
         reset(case).is_some_and(|reset| {
@@ -28,6 +30,19 @@ fn is_inflated(case: &Case) -> bool {
     let inflated = reference::limit(max_update, plan.steps[0].applications.len() + listed);
     // The violation cites the start of each application that is in flight.
     case.violation.lines.len() <= inflated && inflated > plan.steps[0].limit
+}
+
+/// The set sent a new application back from Pending once, and still asked for its first sync.
+fn is_reset_before_its_first_sync(case: &Case) -> bool {
+    let [only] = &case.app.operations[..] else { return false };
+    let is_reset = |own: &&Transition| (own.from, own.to) == (Some(&Claim::Pending), Some(&Claim::Waiting));
+    let transitions = case.past.transitions(case.name(), 0..case.decision().end);
+    let is_once = matches!(Vec::from_iter(transitions.iter().filter(is_reset))[..], [reset] if only.sync_results.first().is_none_or(|own| reset.line < own.at.line));
+    case.is(Rule::MaxUpdate)
+        && !case.is_named()
+        && case.app.newest() == 1
+        && is_once
+        && case.claims_at_decision().contains(&&Claim::Waiting)
 }
 
 /// How the set last sent the suspect back to Waiting while it was in flight.

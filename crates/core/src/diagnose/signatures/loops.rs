@@ -19,7 +19,7 @@ pub const ALL: &[Signature] = &[
         let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
         spins(case)
             && set.is_some_and(|set| set.strategy.steps.is_empty())
-            && repeats(case, None, Some(Claim::Waiting))
+            && [Claim::Waiting, Claim::Healthy].into_iter().any(|claim| repeats(case, Some(claim), None))
     }),
     signature("out-of-sync-synced-for-ever", |case| {
         let is_granted = case.past.claims(case.name(), case.evidence()).contains(&&Claim::Pending);

@@ -56,12 +56,16 @@ fn last_end(case: &Case) -> Option<End> {
     case.app.last_ended()?.end
 }
 
-/// Its sync succeeded at a commit that landed after the set had called it Pending.
+/// Its sync succeeded at a commit that landed after the set had noted which one it wanted.
 fn is_pending_since_an_older_commit(case: &Case) -> bool {
     let synced = case.app.last_ended().and_then(|last| last.sync_results.last());
     let commits = case.then.changes.iter().filter(|change| !change.is_edit());
     let commit = synced.and_then(|result| commits.take(result.commit).last());
-    let since = case.past.pending_since(case.name(), case.then.now.line);
+    // The set notes the revisions when it sends an application back to Waiting.
+    let transitions = case.past.transitions(case.name(), 0..case.then.now.line);
+    let waiting = transitions.iter().rfind(|own| own.to == Some(&Claim::Waiting)).map(|own| own.line);
+    let since =
+        case.past.pending_since(case.name(), case.then.now.line).map(|pending| waiting.unwrap_or(pending));
     holds_though_synced(case)
         && last_end(case) == Some(End::Succeeded)
         && since.zip(commit).is_some_and(|(since, commit)| since < commit.at.line)

@@ -12,7 +12,18 @@ pub const ALL: &[Signature] = &[
         inherited(case).is_some_and(|from| from.request.partial)
     }),
     signature("rollout-inherits-selective-sync", |case| {
-        culprit(case).is_some_and(|(sync, _)| sync.origin == Origin::Rollout && sync.request.partial)
+        // The set may write its operation again, whole, after the controller has read the first.
+        let was_partial = |sync: &Operation| {
+            let views = case.past.views(
+                case.name(),
+                sync.at.line..sync.sync_results.first().map_or(sync.at, |own| own.at).line + 1,
+            );
+            views
+                .iter()
+                .filter_map(|view| view.operation.as_ref())
+                .any(|own| own.partial && own.username == sync.request.username)
+        };
+        culprit(case).is_some_and(|(sync, _)| sync.origin == Origin::Rollout && was_partial(sync))
     }),
     signature("retry-restores-older-commit", has_retried_an_earlier_sync),
 ];

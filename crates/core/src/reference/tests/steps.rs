@@ -34,6 +34,7 @@ fn limit(max_update: Option<&str>, size: usize) -> usize {
 #[case::one_fails(&[expression("env", "In", &["qa"]), expression("zone", "In", &["us"])], false)]
 #[case::not_in_beats_in(&[expression("env", "In", &["qa"]), expression("env", "NotIn", &["qa"])], false)]
 #[case::unknown_operator(&[expression("env", "Exists", &[])], false)]
+#[case::unknown_operator_without_the_label(&[expression("tier", "Exists", &[])], true)]
 #[case::no_expressions(&[], true)]
 fn expressions_select(#[case] expressions: &[Expression], #[case] selected: bool) {
     let plan = Plan::new(&[step(expressions)], [&application("app", &[("env", "qa"), ("zone", "eu")])]);

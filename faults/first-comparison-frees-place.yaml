@@ -1,0 +1,16 @@
+format: 1
+title: A new application loses its place when it is first compared, and maxUpdate is exceeded
+severity: unsafe
+about: >
+  The set can call a new application Pending before it has seen Argo CD's first comparison of it. That comparison gives the
+  application a revision, which the set takes for a new change, so it sends the application back to Waiting and gives its place to
+  another. The sync that it had already decided on still starts.
+exposure:
+  text: A step with a `maxUpdate` below its size has applications that have just been created.
+  rehearsed: true
+rules: [max-update]
+measured:
+  health/paused-deployment: {2.12.3: 0 of 10, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/degraded-keeps-its-place: {2.12.3: 0 of 10, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/percentage (half): {2.12.3: 0 of 1, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/percentage (tenth): {2.12.3: 0 of 1, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
