@@ -31,6 +31,7 @@ pub fn finish() -> Result<(), Error> {
 
 pub fn print_error(error: &Error) {
     let line = error.mistake_in_a_file().and_then(show_line).unwrap_or_default();
+    let error = crate::report::plain(&error.to_string());
     let _ =
         write!(std::io::stderr(), "{} {error}\n{line}", console::style("error:").for_stderr().red().bold());
 }

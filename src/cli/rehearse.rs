@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::plan::Plan;
 use rollcheck_scenario::rehearsal::{Rehearsal, unique};
+use semver::Version;
 
 use super::plan::{Planned, Sources};
 use super::print;
@@ -44,15 +47,15 @@ fn rehearse_into(report: &mut Report, args: &Args) -> Result<Status, Error> {
     let mut versions = args.playing.options.resolve(out)?;
     let requests: Vec<_> = versions.iter().map(|options| options.request.clone()).collect();
     let mut expectations = args.playing.options.expectations()?;
-    let Planned { plan, intent, crds, manifests } = args.sources.plan(&requests, &expectations, true)?;
+    let Planned { plan, intent, crds } = args.sources.plan(&requests, &expectations, None)?;
     let speak: fn(&str) = if args.json { |_| () } else { |text| print(text) };
     let say = |text: String| speak(&text);
     say(format!("{}\n", crate::report::PlanText(&plan)));
 
     let (mut fixtures, mut names, mut replaced) = (Vec::new(), BTreeSet::new(), serde_json::Map::new());
     let home = args.save.clone().unwrap_or_else(|| out.join("fixtures"));
-    for (set, rendered) in plan.sets.iter().zip(manifests) {
-        let Some(rendered) = rendered else {
+    for set in &plan.sets {
+        if set.steps.iter().all(|step| step.applications.is_empty()) || !set.is_playable() {
             say(wrapped(
                 &format!(
                     "{} is not rehearsed: it has no rollout, or Argo CD would not make its applications.\n",
@@ -62,9 +65,9 @@ fn rehearse_into(report: &mut Report, args: &Args) -> Result<Status, Error> {
                 0,
             ));
             continue;
-        };
+        }
         let name = unique(set.name(), 63, &mut names);
-        let rehearsal = Rehearsal::of(&name, set, rendered, &crds, &intent);
+        let rehearsal = Rehearsal::of(&name, set, &plan.settings, &crds, &intent);
         let lines: Vec<_> = rehearsal.replaced.iter().map(|line| wrapped(line, "  - ", 4)).collect();
         say(format!("Replaced in the rehearsal of {name}:\n{}\n", lines.join("\n")));
         replaced.insert(name, serde_json::json!(rehearsal.replaced));
@@ -76,6 +79,7 @@ fn rehearse_into(report: &mut Report, args: &Args) -> Result<Status, Error> {
         }
     }
 
+    let requested = Vec::from_iter(requests.iter().map(|own| &own.argocd));
     let status = match (fixtures.is_empty(), plan.has_errors()) {
         (true, true) => Status::Differs,
         (true, false) => {
@@ -95,12 +99,41 @@ fn rehearse_into(report: &mut Report, args: &Args) -> Result<Status, Error> {
             if has_errors { Status::Differs } else { status }
         }
     };
+    let unplayed = unplayed(&plan, report, &requested)?;
+    if requested.len() > 1 && !unplayed.is_empty() {
+        say("\nThe sets are exposed to these faults too, which no scenario showed:".to_owned());
+        unplayed.iter().for_each(|(id, versions)| {
+            say(wrapped(&format!("{id}, on {}", versions.join(" and ")), "  - ", 4))
+        });
+    }
     if args.json {
         let mut all = plan.to_json();
         (all["replaced"], all["results"]) = (replaced.into(), serde_json::json!(report.results));
+        all["unplayed_faults"] = serde_json::json!(unplayed);
         print(format!("{all:#}"));
     }
     Ok(status)
+}
+
+/// The faults that a set is exposed to and that no result has, each with the versions that have it.
+fn unplayed(
+    plan: &Plan,
+    report: &Report,
+    versions: &[&Version],
+) -> Result<IndexMap<&'static str, Vec<String>>, Error> {
+    let shown =
+        BTreeSet::from_iter(report.results.iter().flat_map(|own| own.faults()).map(|fault| &fault.id));
+    let exposed = catalog::register()?
+        .faults
+        .iter()
+        .filter(|fault| !shown.contains(&fault.id) && plan.sets.iter().any(|set| set.is_exposed_to(fault)));
+    let each = exposed.map(|fault| {
+        (
+            fault.id.as_str(),
+            Vec::from_iter(versions.iter().filter(|own| fault.is_in(own)).map(ToString::to_string)),
+        )
+    });
+    Ok(each.filter(|(_, versions)| !versions.is_empty()).collect())
 }
 
 /// `is_the_user_s` means that the user chose `home`, so a file there may have been edited and is never overwritten.

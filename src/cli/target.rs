@@ -82,6 +82,7 @@ impl Target {
                 kubeconfig: self.kubeconfig.as_deref().map(absolute),
                 context: self.context.clone(),
                 namespace: self.argocd_namespace.clone(),
+                new_globbing: false,
             }
         };
         Ok(versions.iter().map(request).collect())

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 
 pub use clusters::{Clients, Clusters, REMOTE_NAME};
 pub use journal::{Journal, LastSeen};
-pub use renderer::Renderer;
+pub use renderer::{Renderer, request_context};
 pub use secrets::Secrets;
 pub use watches::{Watches, discover};
 

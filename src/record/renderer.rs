@@ -24,7 +24,6 @@ pub struct Renderer {
 
     /// Keeps anyone from guessing a file or an object by its digest in the history.
     salt: RandomState,
-    /// The parts of a request that come from Argo CD's settings and from the cluster.
     context: OnceCell<Value>,
     /// By the request's digest.
     answers: Mutex<HashMap<String, Arc<OnceCell<Answer>>>>,
@@ -106,36 +105,42 @@ impl Renderer {
         let answer =
             self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         let asked = answer.get_or_try_init(async || {
-            json_patch::merge(&mut request, self.context.get_or_try_init(|| self.read_context()).await?);
+            json_patch::merge(
+                &mut request,
+                self.context.get_or_try_init(|| request_context(self.cluster.as_ref())).await?,
+            );
             let read = |text: String| Manifest::read(&serde_json::from_str(&text).ok()?, self.digest(&text));
-            Ok(self.cluster.render(&request).await?.map(|texts| texts.into_iter().filter_map(read).collect()))
+            Ok(self
+                .cluster
+                .render(&request)
+                .await?
+                .ok()
+                .map(|texts| texts.into_iter().filter_map(read).collect()))
         });
         asked.await.cloned()
     }
+}
 
-    async fn read_context(&self) -> Result<Value, Error> {
-        let (client, facts) = (self.cluster.client(), self.cluster.facts());
-        let settings = Api::<ConfigMap>::namespaced(client.clone(), &facts.namespace);
-        let (settings, served) =
-            tokio::try_join!(settings.get("argocd-cm"), Discovery::new(client).run_aggregated())
-                .map_err(Error::reading("Argo CD's settings and the cluster's kinds"))?;
-        let settings = settings.data.unwrap_or_default();
-        let is_enabled =
-            |tool: &str| settings.get(&format!("{tool}.enable")).is_none_or(|own| own != "false");
-        let schemes = settings.get("helm.valuesFileSchemes").map_or("https,http", String::as_str);
-        let kinds =
-            served.groups().flat_map(|group| group.versions().flat_map(|own| group.versioned_resources(own)));
-        let apis =
-            kinds.flat_map(|(kind, _)| [format!("{}/{}", kind.api_version, kind.kind), kind.api_version]);
-        Ok(json!({
+/// The parts of a request that come from Argo CD's settings and from the cluster.
+pub async fn request_context(cluster: &dyn Cluster) -> Result<Value, Error> {
+    let (client, facts) = (cluster.client(), cluster.facts());
+    let settings = Api::<ConfigMap>::namespaced(client.clone(), &facts.namespace);
+    let (settings, served) =
+        tokio::try_join!(settings.get("argocd-cm"), Discovery::new(client).run_aggregated())
+            .map_err(Error::reading("Argo CD's settings and the cluster's kinds"))?;
+    let settings = settings.data.unwrap_or_default();
+    let is_enabled = |tool: &str| settings.get(&format!("{tool}.enable")).is_none_or(|own| own != "false");
+    let schemes = settings.get("helm.valuesFileSchemes").map_or("https,http", String::as_str);
+    let kinds =
+        served.groups().flat_map(|group| group.versions().flat_map(|own| group.versioned_resources(own)));
+    let apis = kinds.flat_map(|(kind, _)| [format!("{}/{}", kind.api_version, kind.kind), kind.api_version]);
+    Ok(json!({
             "kustomizeOptions": {"buildOptions": settings.get("kustomize.buildOptions")},
             "helmOptions": {"valuesFileSchemes": Vec::from_iter(schemes.split(',').map(str::trim))},
             "enabledSourceTypes": {"Kustomize": is_enabled("kustomize"), "Helm": is_enabled("helm"), "Directory": is_enabled("jsonnet")},
             "kubeVersion": facts.kubernetes,
             "apiVersions": std::collections::BTreeSet::from_iter(apis),
-            "projectSourceRepos": ["*"],
-        }))
-    }
+            "projectSourceRepos": ["*"], }))
 }
 
 /// Resolves a branch or tag to its SHA. Given a name, the repo server would look up the branch, and so tell Argo CD of a

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rollcheck_cluster::git::Git;
+use rollcheck_cluster::worktree::Worktree;
 use rollcheck_scenario::plan::{Repositories, identity};
 
 use crate::run::Error;
@@ -32,16 +33,38 @@ impl std::str::FromStr for Checkout {
     }
 }
 
+/// Adds the working trees around `paths`, each for the URLs of its remotes. What the user gave comes first.
+pub fn with_remotes(given: &[Checkout], paths: &[PathBuf]) -> Vec<Checkout> {
+    let mut trees = Vec::from_iter(
+        paths.iter().filter_map(|path| Worktree::around(if path == "-" { Path::new(".") } else { path })),
+    );
+    trees.dedup();
+    let own = trees.iter().flat_map(|tree| {
+        tree.remote_urls()
+            .into_iter()
+            .map(|url| Checkout { url: rollcheck_core::argocd::without_login(url), dir: tree.top.clone() })
+    });
+    given.iter().cloned().chain(own.filter(|own| !identity(&own.url).is_empty())).collect()
+}
+
 /// `base` is the URL of `home`.
 pub async fn copy_all(checkouts: &[Checkout], home: &Path, base: String) -> Result<Repositories, Error> {
     let mut repositories = Repositories { base, ..Repositories::default() };
+    let mut copies = std::collections::HashMap::<&Path, PathBuf>::new();
     for checkout in checkouts {
         let identity = identity(&checkout.url);
         let copy = home.join(format!("{identity}.git"));
         let unwritable = |cause| Error::Directory(copy.clone(), cause);
         if repositories.identities.insert(identity) {
-            std::fs::create_dir_all(&copy).map_err(unwritable)?;
-            Git::init(&copy).await?.snapshot(&checkout.dir).await?;
+            std::fs::create_dir_all(copy.parent().unwrap_or(home)).map_err(unwritable)?;
+            // A working tree may have several remotes, and is copied once.
+            match copies.get(&*checkout.dir) {
+                Some(first) => std::os::unix::fs::symlink(first, &copy).map_err(unwritable)?,
+                None => {
+                    Git::init(&copy).await?.snapshot(&checkout.dir).await?;
+                    copies.insert(&checkout.dir, copy.clone());
+                }
+            }
         }
         // A generator's templated URL is appended to `base` unchanged, so the user's spelling needs a link to the copy.
         let spelt = checkout.url.trim_end_matches('/').trim_end_matches(".git");

@@ -1,14 +1,15 @@
 //! Reads a user's manifests from files, directories and standard input.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rollcheck_cluster::progress::Progress;
-use rollcheck_scenario::plan::{Input, Manifest};
-use rollcheck_scenario::yaml::MAX_FOREIGN_BYTES;
+use rollcheck_scenario::plan::{Code, Finding, Input, Manifest, Place, Severity};
+use rollcheck_scenario::yaml::{self, MAX_FOREIGN_BYTES, Part};
 
 use crate::catalog::{self, Error};
 
 const STDIN: &str = "-";
+const CHART: &str = "it is a chart's template; give the output of `helm template` with `-`";
 
 /// Returns the file's name for use in messages, and its text.
 pub fn read(path: &Path) -> Result<(String, String), Error> {
@@ -23,43 +24,105 @@ pub fn read_within(path: &Path, limit: usize) -> Result<(String, String), Error>
     Ok((path.display().to_string(), catalog::read_text(std::fs::File::open(path), path, limit)?))
 }
 
-pub fn input(paths: &[PathBuf]) -> Result<Input, Error> {
-    let mut input = Input::default();
+/// Also returns a note for each file that could hold a set, and was passed over.
+pub fn input(paths: &[PathBuf]) -> Result<(Input, Vec<Finding>), Error> {
+    let (mut input, mut notes) = (Input::default(), Vec::new());
     for path in paths {
-        let is_named = !path.is_dir();
-        for file in
-            if is_named { vec![path.clone()] } else { catalog::files_under(path, &["yaml", "yml", "json"])? }
-        {
-            let (origin, text) = read(&file)?;
-            if !is_named && !Input::may_concern(&text) {
-                continue;
-            }
-            let is_in_a_chart = file
-                .ancestors()
-                .any(|dir| dir.ends_with("templates") && dir.with_file_name("Chart.yaml").exists());
-            let advice = "it is a chart's template; give the output of `helm template` with `-`";
-            match input.read(&origin, &text) {
-                Err(_) if is_in_a_chart && !is_named => {
-                    Progress::to_stderr().say(&format!("Passing over {origin}: {advice}"))
-                }
-                Err(error) if is_in_a_chart => {
-                    return Err(rollcheck_scenario::yaml::Error { cause: advice.to_owned(), ..error }.into());
-                }
-                read => read?,
-            }
+        if path.is_dir() {
+            read_directory(path, &mut input, &mut notes)?;
+            continue;
         }
+        let (origin, text) = read(path)?;
+        input.read(&origin, &text).map_err(|error| {
+            if is_in_a_chart(path) { yaml::Error { cause: CHART.to_owned(), ..error } } else { error }
+        })?;
     }
     // A Kustomize patch has the kind and name of the set that it patches, and no generators.
     let is_whole = |set: &Manifest| !set.json["spec"]["generators"].is_null();
-    let whole: Vec<String> =
-        input.sets.iter().filter(|set| is_whole(set)).map(|set| set.name().to_owned()).collect();
-    for patch in
-        input.sets.extract_if(.., |set| !is_whole(set) && whole.iter().any(|name| name == set.name()))
-    {
-        let file = patch.place("").file;
-        Progress::to_stderr().say(&format!(
-            "Passing over the patch in {file}; to plan with it, give the output of `kustomize build`"
+    let whole = HashSet::<String>::from_iter(
+        input.sets.iter().filter(|set| is_whole(set)).map(|set| set.name().to_owned()),
+    );
+    for patch in input.sets.extract_if(.., |set| !is_whole(set) && whole.contains(set.name())) {
+        notes.push(note(
+            patch.place(""),
+            "it is a patch; to plan with it, give the output of `kustomize build`",
         ));
     }
-    Ok(input)
+    Ok((input, notes))
+}
+
+fn note(place: Place, why: &str) -> Finding {
+    place
+        .error(
+            Code::PassedOver,
+            format!("this is passed over, since {why}"),
+            "name it, or a plain copy of it, if it bears on a rollout",
+        )
+        .at(Severity::Info)
+}
+
+fn is_in_a_chart(file: &Path) -> bool {
+    file.ancestors().any(|dir| dir.ends_with("templates") && dir.with_file_name("Chart.yaml").exists())
+}
+
+/// A repository holds much that is no manifest, and none of that may stop a plan.
+fn read_directory(directory: &Path, input: &mut Input, notes: &mut Vec<Finding>) -> Result<(), Error> {
+    let unreadable = |cause| Error::Unreadable(directory.to_owned(), cause);
+    let mut paths = Result::<Vec<_>, _>::from_iter(
+        std::fs::read_dir(directory).map_err(unreadable)?.map(|entry| entry.map(|own| own.path())),
+    )
+    .map_err(unreadable)?;
+    paths.sort();
+    for path in
+        paths.iter().filter(|path| !path.ends_with(".git")).map(|path| path.strip_prefix(".").unwrap_or(path))
+    {
+        let is_yaml = path
+            .extension()
+            .is_some_and(|own| ["yaml", "yml", "json"].iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+        let why = match (path.is_dir(), path.is_symlink()) {
+            // Following it could lead in a circle.
+            (true, true) => Some("it is a link to a directory".to_owned()),
+            (true, false) => match read_directory(path, input, notes) {
+                Err(Error::Unreadable(_, cause)) => Some(format!("it cannot be read: {cause}")),
+                other => other.map(|()| None)?,
+            },
+            _ if is_yaml => read_found(path, input)?,
+            _ => None,
+        };
+        notes.extend(why.map(|why| note(Place { file: path.display().to_string(), line: 1 }, &why)));
+    }
+    Ok(())
+}
+
+/// Returns why the file was passed over, if it may matter.
+fn read_found(path: &Path, input: &mut Input) -> Result<Option<String>, Error> {
+    let (origin, text) = match path.is_file().then(|| read(path)) {
+        Some(Ok(read)) => read,
+        Some(Err(Error::NotUtf8(_))) => {
+            return Ok(Some("it is no UTF-8 text; it may be encrypted, or in UTF-16".to_owned()));
+        }
+        Some(Err(other)) => return Ok(Some(other.to_string())),
+        None => return Ok(Some("it is no plain file, or a link to nothing".to_owned())),
+    };
+    if text.contains("ENC[AES256_GCM") && text.contains("sops") && !text.contains("kind: Application")
+        || text.starts_with("$ANSIBLE_VAULT")
+    {
+        return Ok(Some("it is encrypted".to_owned()));
+    }
+    if !Input::may_concern(&text) {
+        return Ok(None);
+    }
+    let is_template =
+        |line: &str| ["{{", "{%", "#@", "<%"].iter().any(|sign| line.trim_start().starts_with(sign));
+    let has_a_set =
+        Part::all(&text).iter().any(|part| matches!(part.kind(), Some("ApplicationSet" | "AppProject")));
+    match input.read(&origin, &text) {
+        Ok(()) => Ok(None),
+        Err(_) if is_in_a_chart(path) => Ok(Some(CHART.to_owned())),
+        // To plan without a set that is broken would be to pass what Argo CD will refuse.
+        Err(error) if has_a_set && !text.lines().next().is_some_and(is_template) && !text.contains("{%") => {
+            Err(error.into())
+        }
+        Err(error) => Ok(Some(format!("line {} cannot be read: {}", error.line, error.cause))),
+    }
 }

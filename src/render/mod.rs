@@ -1,12 +1,13 @@
 //! Has real Argo CD render a user's sets and sources, on a local cluster that can reach nothing of theirs.
 
 mod checkout;
+mod expand;
 pub mod files;
 mod sources;
 
 use std::sync::Arc;
 
-pub use checkout::Checkout;
+pub use checkout::{Checkout, with_remotes};
 use futures::{StreamExt, TryStreamExt, stream};
 use rollcheck_cluster::backend::{self, CliOutput, Cluster, Place, Request, kept, new_id};
 use rollcheck_cluster::progress::Progress;
@@ -31,6 +32,9 @@ pub struct Renderer {
     dir: tempfile::TempDir,
     /// Every generator sees every cluster Secret, so a kept cluster is reserved for us alone.
     turn: Option<kept::Reservation>,
+    context: tokio::sync::OnceCell<Value>,
+    /// The cluster Secrets that stand in for the user's at present.
+    stand_ins: tokio::sync::Mutex<Vec<Value>>,
 }
 
 impl Renderer {
@@ -39,6 +43,7 @@ impl Renderer {
         let request = Request {
             argocd: if is_able { wanted.argocd.clone() } else { Request::default().argocd },
             argocd_binary: wanted.argocd_binary.clone(),
+            new_globbing: wanted.new_globbing,
             ..Request::default()
         };
         let (turn, cluster) = match kept::find(&request) {
@@ -48,20 +53,37 @@ impl Renderer {
         let (id, home) = (new_id(), &cluster.facts().repositories.dir);
         let dir = tempfile::Builder::new().prefix(&id).rand_bytes(0).tempdir_in(home);
         let dir = dir.map_err(|cause| Error::Directory(home.clone(), cause))?;
-        Ok(Self { place: Place::own(&cluster.client()), cluster, id, dir, turn })
+        Ok(Self {
+            place: Place::own(&cluster.client()),
+            cluster,
+            id,
+            dir,
+            turn,
+            context: Default::default(),
+            stand_ins: Default::default(),
+        })
     }
 
     pub fn version(&self) -> Version {
         self.cluster.facts().argocd.clone()
     }
 
-    pub async fn copy(&self, checkouts: &[Checkout]) -> Result<Repositories, Error> {
-        let base = self.cluster.facts().repositories.join(&self.id).url;
-        checkout::copy_all(checkouts, self.dir.path(), base).await
+    async fn copy(&self, side: &str, checkouts: &[Checkout]) -> Result<Repositories, Error> {
+        let base = self.cluster.facts().repositories.join(&self.id).join(side).url;
+        checkout::copy_all(checkouts, &self.dir.path().join(side), base).await
     }
 
-    pub async fn register(&self, rewriter: &Rewriter<'_>) -> Result<(), Error> {
-        let secrets = stream::iter(rewriter.stand_ins(&self.id)).map(Ok);
+    async fn register(&self, rewriter: &Rewriter<'_>) -> Result<(), Error> {
+        let (mut present, wanted) =
+            (self.stand_ins.lock().await, Vec::from_iter(rewriter.stand_ins(&self.id)));
+        if *present == wanted {
+            return Ok(());
+        }
+        if !present.is_empty() {
+            self.clear().await.map_err(Error::refused("delete the stand-ins for clusters"))?;
+        }
+        present.clone_from(&wanted);
+        let secrets = stream::iter(wanted).map(Ok);
         let created = secrets.try_for_each_concurrent(WRITES_AT_ONCE, |secret| self.create(secret));
         Ok(created.await?)
     }
@@ -72,7 +94,7 @@ impl Renderer {
     }
 
     /// For each set, its applications or why there are none.
-    pub async fn generate(
+    async fn generate(
         &self,
         sets: &[Manifest],
         rewriter: &Rewriter<'_>,
@@ -128,12 +150,14 @@ impl Renderer {
         if self.turn.is_none() {
             return self.cluster.stop().await;
         }
-        let own = kube::api::ListParams::default().labels(&format!("{}={}", backend::RUN_LABEL, self.id));
-        for (api_version, kind) in [("argoproj.io/v1alpha1", "Application"), ("v1", "Secret")] {
-            if self.place.api(api_version, kind).delete_collection(&Default::default(), &own).await.is_err() {
-                return self.cluster.discard().await;
-            }
+        if self.clear().await.is_err() {
+            self.cluster.discard().await;
         }
+    }
+
+    async fn clear(&self) -> kube::Result<()> {
+        let own = kube::api::ListParams::default().labels(&format!("{}={}", backend::RUN_LABEL, self.id));
+        self.place.api("v1", "Secret").delete_collection(&Default::default(), &own).await.map(drop)
     }
 }
 

@@ -2,62 +2,127 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use rollcheck_core::argocd::sources_of;
-use rollcheck_scenario::plan::{Member, Repositories, without_query};
-use rollcheck_scenario::rehearsal::Rendered;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use rollcheck_core::redact::{clean, helm_values};
+use rollcheck_scenario::plan::{Contents, Repositories, Settings, identity, without_query};
+use serde_json::{Map, Value, json};
 
-use super::{AT_ONCE, Renderer, complaint};
+use super::{AT_ONCE, Checkout, Renderer};
+use crate::record::request_context;
 use crate::run::Error;
 
 /// The fields that decide how a source renders. `plugin` is left out, since it would run the user's commands.
 const RENDERING: [&str; 5] = ["path", "ref", "helm", "kustomize", "directory"];
+/// The working tree is taken to be what will be merged into one of these.
+const TRUNKS: [&str; 5] = ["", "HEAD", "main", "master", "trunk"];
+
+/// One state of the user's repositories.
+pub struct Tree<'a> {
+    pub checkouts: &'a [Checkout],
+    pub repositories: &'a Repositories,
+    pub settings: &'a Settings,
+}
 
 impl Renderer {
-    pub async fn manifests(
-        &self,
-        members: &[&Member],
-        repositories: &Repositories,
-    ) -> Result<Vec<Rendered>, Error> {
-        stream::iter(members.iter().map(|member| self.manifests_of(member, repositories)))
+    /// In the order of `applications`.
+    pub async fn contents(&self, applications: &[&Value], tree: &Tree<'_>) -> Result<Vec<Contents>, Error> {
+        stream::iter(applications.iter().map(|application| self.contents_of(application, tree)))
             .buffered(AT_ONCE)
             .try_collect()
             .await
     }
 
-    async fn manifests_of(&self, member: &Member, repositories: &Repositories) -> Result<Rendered, Error> {
-        let sources = sources_of(&member.json["spec"]).iter().map(|source| local(source, repositories));
-        let sources = match sources.collect::<Result<Vec<_>, _>>() {
-            Ok(sources) if sources.is_empty() => return Ok(Err("it has no source".to_owned())),
-            Ok(sources) => sources,
-            Err(cause) => return Ok(Err(cause)),
+    async fn contents_of(&self, application: &Value, tree: &Tree<'_>) -> Result<Contents, Error> {
+        let (spec, written) = (&application["spec"], sources_of(&application["spec"]));
+        let is_elsewhere = |source: &&Value| {
+            source["chart"].is_null()
+                && !TRUNKS.contains(
+                    &source["targetRevision"].as_str().unwrap_or_default().trim_start_matches("refs/heads/"),
+                )
         };
-        // The application keeps its real name, since Helm uses that as the release name. Nothing syncs it.
-        let name = &member.view.name;
-        let destination = json!({"name": "in-cluster", "namespace": member.view.namespace});
-        let (mut spec, mut args) =
-            (json!({"project": "default", "destination": destination}), vec!["app", "manifests", name]);
-        // Only with a revision does the CLI give hooks too.
-        if let [only] = &sources[..] {
-            spec["source"] = only.clone();
-            args.push("--revision=HEAD");
-        } else {
-            spec["sources"] = json!(sources);
-            args.extend(["--revisions=HEAD", "--source-positions=1"]);
+        let doubted = |contents| match (contents, written.iter().find(is_elsewhere)) {
+            (Contents::Broken(cause), Some(source)) => Contents::Unknown(format!(
+                "it follows {}, and the checkout fails: {cause}",
+                source["targetRevision"]
+            )),
+            (contents, _) => contents,
+        };
+        if let Some(file) = missing_value_file(written, tree.checkouts) {
+            return Ok(doubted(Contents::Broken(format!("the value file {file} does not exist"))));
         }
-        self.create(json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": name}, "spec": spec})).await?;
-        let output = self.argocd(&args).await?;
-        let removed =
-            self.place.api("argoproj.io/v1alpha1", "Application").delete(name, &Default::default()).await;
-        removed.map_err(Error::refused(format!("delete {name}")))?;
-        if output.exit != 0 {
-            let cause = complaint(&output).replace(&format!("{}/", repositories.base), "");
-            return Ok(Err(format!("Argo CD cannot render it offline: {cause}")));
+        let sources = match Result::<Vec<_>, _>::from_iter(
+            written.iter().map(|source| local(source, tree.repositories)),
+        ) {
+            Ok(sources) if sources.is_empty() => return Ok(Contents::Unknown("it has no source".to_owned())),
+            Ok(sources) => sources,
+            Err(cause) => return Ok(Contents::Unknown(cause)),
+        };
+        let reference = |source: &Value| {
+            Some((
+                format!("${}", source["ref"].as_str()?),
+                json!({"repo": {"repo": source["repoURL"]}, "targetRevision": "HEAD"}),
+            ))
+        };
+        let mut objects = Vec::new();
+        for source in sources.iter().filter(|source| sources.len() == 1 || source["path"].is_string()) {
+            let mut request =
+                self.context.get_or_try_init(|| request_context(self.cluster.as_ref())).await?.clone();
+            let own = json!({
+                "repo": {"repo": source["repoURL"]},
+                "revision": "HEAD",
+                // Helm takes it for the release's name.
+                "appName": application["metadata"]["name"],
+                "namespace": spec["destination"]["namespace"],
+                "projectName": spec["project"],
+                "applicationSource": source,
+                "hasMultipleSources": spec["sources"].as_array().is_some_and(|all| !all.is_empty()),
+                "refSources": Map::from_iter(sources.iter().filter_map(reference)),
+                "kustomizeOptions": {"buildOptions": tree.settings.kustomize_options()},
+            });
+            json_patch::merge(&mut request, &own);
+            match self.cluster.render(&request).await? {
+                Ok(texts) => {
+                    objects.extend(texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok()))
+                }
+                Err(whole) => {
+                    let safe = clean(
+                        &whole
+                            .replace(&format!("{}/", tree.repositories.base), "")
+                            .replace("<path to cached source>/", ""),
+                        &helm_values(spec),
+                    );
+                    return Ok(doubted(Contents::failure(&whole, safe)));
+                }
+            }
         }
-        let documents =
-            serde_yaml::Deserializer::from_str(&output.text).map_while(|own| Value::deserialize(own).ok());
-        Ok(Ok(documents.filter(|document| document["kind"].is_string()).collect()))
+        tree.settings.exclude(&mut objects);
+        Ok(Contents::Rendered(objects))
     }
+}
+
+/// A chart from elsewhere cannot be rendered, but the values that it takes from a checkout can be looked for.
+fn missing_value_file<'a>(sources: &'a [Value], checkouts: &[Checkout]) -> Option<&'a str> {
+    let strict =
+        sources.iter().map(|source| &source["helm"]).filter(|helm| helm["ignoreMissingValueFiles"] != true);
+    let is_missing = |file: &str| {
+        let (name, path) = file
+            .strip_prefix('$')?
+            .split_once('/')
+            .filter(|(_, path)| !path.contains(['*', '?', '[', '{', '$']))?;
+        let url = sources.iter().find(|own| own["ref"] == name)?["repoURL"].as_str()?;
+        Some(
+            !checkouts
+                .iter()
+                .find(|own| identity(&own.url) == identity(url))?
+                .dir
+                .join(path.trim_start_matches('/'))
+                .exists(),
+        )
+    };
+    strict
+        .filter_map(|helm| helm["valueFiles"].as_array())
+        .flatten()
+        .filter_map(Value::as_str)
+        .find(|file| is_missing(file) == Some(true))
 }
 
 fn local(source: &Value, repositories: &Repositories) -> Result<Value, String> {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rollcheck_core::argocd;
 use rollcheck_core::history::{Window, text};
 use rollcheck_core::reference::{Outlook, outlook};
-use rollcheck_scenario::plan::{Plan, SetPlan, Severity};
+use rollcheck_scenario::plan::{Change, Plan, SetPlan, Severity, listed};
 use serde_json::Value;
 
 use super::terminal::wrapped;
@@ -22,7 +22,7 @@ impl PlanText<'_> {
         } else {
             "not rendered".to_owned()
         };
-        heading(f, &format!("ApplicationSet {}: {size}", set.name()))?;
+        heading(f, &format!("{} {}: {size}", text(&set.manifest.json["kind"]), set.name()))?;
         if set.steps.is_empty() && !names.is_empty() {
             row(f, "at once", &names.join(", "))?;
         }
@@ -36,7 +36,7 @@ impl PlanText<'_> {
             };
             row(
                 f,
-                &format!("step {}", index + 1),
+                &format!("{} {}", if set.is_parent() { "wave" } else { "step" }, index + 1),
                 format!("{} ({pace})", step.applications.join(", ")).trim(),
             )?;
         }
@@ -100,6 +100,17 @@ impl Display for PlanText<'_> {
             }
             writeln!(f)?;
         }
+        if let Some(changes) = &self.0.changes {
+            heading(f, &format!("This change: {}", counted(changes.len(), "application")))?;
+            changes.iter().try_for_each(|change| {
+                row(
+                    f,
+                    &step_of(change),
+                    &format!("{} {}: {}", change.action, change.application, effects(change)),
+                )
+            })?;
+            writeln!(f)?;
+        }
         for finding in &self.0.findings {
             let label = match finding.severity {
                 Severity::Error => style(finding.severity).red().bold(),
@@ -110,20 +121,51 @@ impl Display for PlanText<'_> {
             writeln!(f, "{label} {}", wrapped(&place, "", 2))?;
             writeln!(f, "{}\n{}", wrapped(&finding.message, "  ", 2), wrapped(&finding.fix, "  fix: ", 7))?;
         }
-        let count = |severity: Severity| {
-            counted(
-                self.0.findings.iter().filter(|own| own.severity == severity).count(),
-                &severity.to_string(),
-            )
-        };
-        let renderer = self
-            .0
-            .renderer
-            .as_ref()
-            .map(|version| format!("; rendered by Argo CD {version}"))
-            .unwrap_or_default();
-        write!(f, "\n{}, {}{renderer}", count(Severity::Error), count(Severity::Warning))
+        write!(f, "\n{}", totals(self.0))
     }
+}
+
+pub fn totals(plan: &Plan) -> String {
+    let count = |severity: Severity| {
+        counted(plan.findings.iter().filter(|own| own.severity == severity).count(), &severity.to_string())
+    };
+    let unknown = Some(plan.unrendered())
+        .filter(|count| *count > 0)
+        .map(|count| format!("; the manifests of {} were not rendered", counted(count, "application")));
+    let renderer = plan.renderer.as_ref().map(|version| format!("; rendered by Argo CD {version}"));
+    format!(
+        "{}, {}{}{}",
+        count(Severity::Error),
+        count(Severity::Warning),
+        renderer.unwrap_or_default(),
+        unknown.unwrap_or_default()
+    )
+}
+
+pub fn step_of(change: &Change) -> String {
+    change.step.map_or("no step".to_owned(), |step| format!("step {step}"))
+}
+
+pub fn effects(change: &Change) -> String {
+    let lists = [
+        ("adds", &change.added),
+        ("changes", &change.changed),
+        ("prunes", &change.pruned),
+        ("leaves behind", &change.kept),
+    ];
+    let mut parts = Vec::from_iter(
+        lists
+            .into_iter()
+            .filter(|(_, own)| !own.is_empty())
+            .map(|(verb, own)| format!("{verb} {}", listed(own))),
+    );
+    parts.extend(
+        parts.is_empty().then(|| {
+            if change.rendered { "no object changes" } else { "its objects are not known" }.to_owned()
+        }),
+    );
+    parts.extend(change.pause.map(|pause| format!("the rollout pauses here, for a {pause}")));
+    parts.join("; ")
 }
 
 fn schedule(window: &Window) -> String {

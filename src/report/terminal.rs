@@ -34,7 +34,7 @@ pub fn wrapped(text: &str, first: &str, indent: usize) -> String {
         .subsequent_indent(&indent)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .break_words(false);
-    textwrap::fill(&plain(text), options)
+    without_commands(&textwrap::fill(&plain(text), options))
 }
 
 impl Outcome {
@@ -123,7 +123,15 @@ fn row(f: &mut Formatter<'_>, label: &str, text: &str) -> fmt::Result {
 
 /// Names and messages come from users' files, so their control characters must not reach the terminal.
 pub fn plain(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
+    without_commands(&text.replace(|letter: char| letter.is_control() && letter != '\n', " "))
+}
+
+/// A CI runner takes a line that starts with `::`, or has `##[` in it, for a command.
+fn without_commands(text: &str) -> String {
+    let lines = text.split('\n').map(|line| {
+        if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line.to_owned() }
+    });
+    Vec::from_iter(lines).join("\n").replace("##[", "## [").replace("##vso[", "## vso[")
 }
 
 /// Every result that needs explaining, then the totals.

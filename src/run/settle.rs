@@ -41,7 +41,7 @@ impl Player<'_> {
             // A step deadline that was made longer also covers a longer series of retries.
             let is_retrying = self.journal.state().trace.has_retries_within(self.step_deadline.as_secs());
             if may_nudge && has_stood_still && !is_retrying && self.journal.settle() {
-                return Ok(Some(unmet));
+                return Ok(Some(unmet + &self.quoted_error()));
             }
             match self.until_next_round(PATIENCE_MILLIS) {
                 Duration::ZERO if may_nudge => self.barrier(Purpose::Nudge).await?,
@@ -52,6 +52,21 @@ impl Player<'_> {
                 pause => drop(timeout(pause, changes.changed()).await),
             }
         }
+    }
+
+    /// What Argo CD itself reports of the first application that has an error, which is often why a state never came.
+    fn quoted_error(&self) -> String {
+        let trace = &self.journal.state().trace;
+        let error = trace.live_applications().find_map(|app| {
+            let failure = app.view.state.as_ref().filter(|_| app.last_sync_failed()).map(|own| &own.message);
+            let message = failure.or(app.view.conditions.iter().find(|own| own.contains("Error: ")))?;
+            Some(format!(
+                "; Argo CD says of {}: {}",
+                trace.header.short(&app.view.name),
+                rollcheck_core::redact::clean(message, &[])
+            ))
+        });
+        error.unwrap_or_default()
     }
 
     fn until_next_round(&self, silence: u64) -> Duration {

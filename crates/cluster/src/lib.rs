@@ -8,3 +8,4 @@ pub mod git;
 pub mod net;
 pub mod progress;
 pub mod tools;
+pub mod worktree;

@@ -45,6 +45,8 @@ pub struct Request {
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,
     pub namespace: Option<String>,
+    /// `local`: Argo CD's API server matches files as its newer git generator does.
+    pub new_globbing: bool,
 }
 
 impl Default for Request {
@@ -60,6 +62,7 @@ impl Default for Request {
             kubeconfig: None,
             context: None,
             namespace: None,
+            new_globbing: false,
         }
     }
 }
@@ -83,8 +86,9 @@ impl Request {
             [install_manifest, node_image, argocd_image, redis_image, namespace]
         };
         let strict = |request: &Self| {
-            let Self { backend, argocd, argocd_binary, kubeconfig, context, .. } = request.clone();
-            (backend, argocd, argocd_binary, kubeconfig, context)
+            let Self { backend, argocd, argocd_binary, kubeconfig, context, new_globbing, .. } =
+                request.clone();
+            (backend, argocd, argocd_binary, kubeconfig, context, new_globbing)
         };
         let agrees = |(own, wanted): (Option<String>, Option<String>)| wanted.is_none() || own == wanted;
         strict(self) == strict(other) && optional(self).into_iter().zip(optional(other)).all(agrees)

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::redact::{clean, helm_values};
 use crate::argocd::{self, list, string};
 use crate::history::{Application, Claim, Key, Marks, Strategy, Window};
+use crate::redact::{clean, helm_values};
 
 const ROLLOUT_USER: &str = "applicationset-controller";
 

@@ -9,7 +9,7 @@ mod dump;
 mod finding;
 mod order;
 mod parent;
-mod redact;
+
 mod repeats;
 mod set;
 mod stalls;

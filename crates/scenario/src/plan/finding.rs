@@ -31,9 +31,22 @@ pub enum Code {
     WideWindow,
     KnownFault,
     Intent,
+    IntentHolds,
+    CommonFaults,
+    SourceError,
+    NotRendered,
+    CrdOrder,
+    ProjectRefuses,
+    ProgressiveSyncsOff,
+    NoEffect,
+    NeverHealthy,
+    PassedOver,
+    DeletesApplication,
+    DeletesData,
+    StrategyChanged,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,

@@ -1,5 +1,6 @@
 //! Picks what bears on a rollout out of manifests as people keep them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -7,17 +8,18 @@ use serde_json::Value;
 use super::clusters::{Cluster, TYPE_LABEL};
 use super::finding::Place;
 use super::repositories::without_logins;
+use super::settings::Settings;
 use crate::yaml::{Content, Document, Error, Node, Part};
 
-const KINDS: [&str; 3] = ["ApplicationSet", "AppProject", "Secret"];
+const KINDS: [&str; 4] = ["ApplicationSet", "AppProject", "Secret", "Application"];
 const CLUSTERS_FORMAT: i32 = 1;
 const MAX_CLUSTERS: usize = 2_000;
 const CRD: &str = "CustomResourceDefinition";
 
 #[derive(Debug, Clone)]
 pub struct Manifest {
-    document: Arc<Document>,
-    node: Node,
+    file: Arc<str>,
+    node: Arc<Node>,
     /// With no login in any URL.
     pub json: Value,
 }
@@ -26,7 +28,11 @@ pub struct Manifest {
 pub struct Input {
     pub sets: Vec<Manifest>,
     pub projects: Vec<Manifest>,
+    pub applications: Vec<Manifest>,
     pub clusters: Vec<Cluster>,
+    pub settings: Settings,
+    /// A digest of each object so far, since a file may be named twice, or also lie in a directory that is named.
+    seen: HashSet<String>,
     /// The texts of CRDs, which only a rehearsal reads.
     pub crds: Vec<String>,
 }
@@ -38,7 +44,7 @@ impl Manifest {
 
     /// The line of a JSON pointer's value or, if the file lacks that value, of its nearest ancestor.
     pub fn place(&self, pointer: &str) -> Place {
-        let mut node = &self.node;
+        let mut node = &*self.node;
         for part in pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~")) {
             let child = match &node.content {
                 Content::Map(entries) => entries.get(&part),
@@ -48,8 +54,17 @@ impl Manifest {
             let Some(child) = child else { break };
             node = child;
         }
-        let Error { origin, line, .. } = self.document.locate(node.problem(""));
-        Place { file: origin, line }
+        Place { file: self.file.to_string(), line: node.line }
+    }
+
+    /// An object that this one renders. It has no lines of its own.
+    pub fn child(&self, mut json: Value) -> Self {
+        without_logins(&mut json);
+        Self {
+            file: Arc::clone(&self.file),
+            node: Arc::new(self.node.with(Content::Scalar(Value::Null))),
+            json,
+        }
     }
 }
 
@@ -90,24 +105,29 @@ impl Input {
     /// Whether a file found in a directory is worth parsing, since directories also hold charts and values.
     pub fn may_concern(text: &str) -> bool {
         let declares = |line: &str| {
-            line.contains("kind")
-                && ["ApplicationSet", "AppProject", CRD].iter().any(|kind| line.contains(kind))
+            line.contains("kind") && ["Application", "AppProject", CRD].iter().any(|kind| line.contains(kind))
         };
-        text.lines().any(declares) || text.contains(TYPE_LABEL)
+        text.lines().any(declares) || text.contains(TYPE_LABEL) || Settings::may_be_in(text)
     }
 
     pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
+        self.settings.notice_switch(text);
         for part in Part::all(text) {
             // Documents of other kinds are not parsed, so they may be huge or invalid.
             match part.kind() {
                 Some(CRD) => self.crds.push(part.text.to_owned()),
                 Some("Secret") if !part.text.contains(TYPE_LABEL) => {}
+                Some("ConfigMap") if Settings::may_be_in(part.text) => {
+                    if let Some(document) = part.parse(origin)? {
+                        self.settings.take(origin, &document.root);
+                    }
+                }
                 Some(kind)
                     if !kind.ends_with("List") && !KINDS.iter().any(|own| own.eq_ignore_ascii_case(kind)) => {
                 }
                 _ => {
-                    if let Some(document) = part.parse(origin)?.map(Arc::new) {
-                        self.take(&document, &document.root)?;
+                    if let Some(document) = part.parse(origin)? {
+                        self.take(&origin.into(), &document, &document.root)?;
                     }
                 }
             }
@@ -115,14 +135,22 @@ impl Input {
         Ok(())
     }
 
-    fn take(&mut self, document: &Arc<Document>, node: &Node) -> Result<(), Error> {
+    fn take(&mut self, file: &Arc<str>, document: &Document, node: &Node) -> Result<(), Error> {
         let kind = node.get("kind").and_then(Node::as_str).unwrap_or_default();
         let items = if kind.ends_with("List") { node.get("items") } else { Some(node) };
         if let Some(Content::List(items)) = items.map(|items| &items.content) {
-            return items.iter().try_for_each(|item| self.take(document, item));
+            return items.iter().try_for_each(|item| self.take(file, document, item));
         }
         let refuse = |node: &Node, cause: String| Err(document.locate(node.problem(cause)));
+        self.settings.take(file, node);
         let list = match kind {
+            // Other projects have a kind of this name too.
+            "Application"
+                if node.find("spec.destination").is_some() && node.find("metadata.name").is_some() =>
+            {
+                &mut self.applications
+            }
+            "Application" | "application" => return Ok(()),
             "ApplicationSet" => &mut self.sets,
             "AppProject" => &mut self.projects,
             "Secret" => {
@@ -147,9 +175,8 @@ impl Input {
         }
         let mut json = node.to_json();
         without_logins(&mut json);
-        // A file may be named twice, or also lie in a directory that is named.
-        if !list.iter().any(|other| other.json == json) {
-            list.push(Manifest { document: Arc::clone(document), node: node.clone(), json });
+        if self.seen.insert(rollcheck_core::argocd::digest_of_text(&json.to_string())) {
+            list.push(Manifest { file: Arc::clone(file), node: Arc::new(node.clone()), json });
         }
         Ok(())
     }

@@ -87,6 +87,19 @@ fn wishes(words: &[&str]) -> Option<Vec<Wish>> {
 }
 
 impl Selector {
+    /// The applications that a bare word leaves out although a label has it between dashes, as `eu-prod` has `prod`.
+    pub fn near<'a>(&self, set: &'a SetPlan) -> Vec<&'a Member> {
+        let taken = std::collections::HashSet::<&String>::from_iter(
+            self.select(set).into_iter().map(|own| &own.view.name),
+        );
+        let has_it = |text: &String| {
+            text.to_lowercase().replace(['_', '.'], "-").split('-').any(|part| part == self.0.to_lowercase())
+        };
+        set.members()
+            .filter(|own| !taken.contains(&own.view.name) && own.view.labels.values().any(has_it))
+            .collect()
+    }
+
     /// A bare word matches a label's value, or a dash-separated part of the name. Names count so that a wrong
     /// label, such as dev on a prod application, cannot hide an application from the intent.
     pub fn select<'a>(&self, set: &'a SetPlan) -> Vec<&'a Member> {

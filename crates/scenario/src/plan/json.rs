@@ -24,7 +24,7 @@ impl Plan {
                 with(with(when(windows), "applications", json!(names)), "windows", json!(windows))
             });
             json!({
-                "name": set.name(),
+                "name": set.name(), "kind": set.manifest.json["kind"],
                 "steps": Vec::from_iter(steps),
                 "unmatched": set.unmatched,
                 "applications": Vec::from_iter(set.members().map(|member| &member.view.name)),
@@ -37,12 +37,13 @@ impl Plan {
                 windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
             json!({"name": project.name(), "windows": Vec::from_iter(windows)})
         });
-        json!({
-            "format": 1,
+        let plan = json!({
+        "format": 1, "not_rendered": self.unrendered(),
             "rendered_by": self.renderer,
             "sets": Vec::from_iter(self.sets.iter().map(set)),
             "projects": Vec::from_iter(projects),
             "findings": self.findings,
-        })
+        });
+        self.changes.iter().fold(plan, |plan, changes| with(plan, "changes", json!(changes)))
     }
 }

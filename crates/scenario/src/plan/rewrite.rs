@@ -145,7 +145,10 @@ impl Rewriter<'_> {
                 element.entry("generator").or_insert_with(|| json!({"input": body["input"]}));
             }
             if body["values"].is_object() {
-                element.entry("values").or_insert_with(|| body["values"].clone());
+                let mut values = body["values"].clone();
+                let known = flattened(&Value::Object(element.clone()), "");
+                each_text(&mut values, &mut |text| *text = filled(text, &known));
+                element.entry("values").or_insert(values);
             }
             element
         };
@@ -211,4 +214,16 @@ fn flattened(value: &Value, prefix: &str) -> Map<String, Value> {
         _ => Map::from_iter([(format!("{prefix}{key}"), json!(text(value)))]),
     });
     entries.collect()
+}
+
+/// An outside generator templates its `values` with its other parameters. A tag that is more than a name stays as it is.
+fn filled(template: &str, known: &Map<String, Value>) -> String {
+    let mut pieces = template.split("{{");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |done, piece| {
+        let value = piece
+            .split_once("}}")
+            .and_then(|(tag, rest)| Some(text(known.get(tag.trim().trim_start_matches('.'))?) + rest));
+        done + &value.unwrap_or_else(|| format!("{{{{{piece}"))
+    })
 }

@@ -6,7 +6,7 @@ use rollcheck_core::history::{Application, StepSpec, Window};
 use rollcheck_core::reference::{self, Step};
 use serde_json::{Value, json};
 
-use super::{Cluster, Manifest};
+use super::{Cluster, Contents, Manifest, Place};
 
 #[derive(Debug)]
 pub struct SetPlan {
@@ -25,6 +25,27 @@ pub struct Member {
     pub view: Application,
     /// The sync windows of its project that select it.
     pub windows: Vec<Window>,
+    pub contents: Contents,
+    /// What its project does not admit, with the project's list and where that is.
+    pub refusals: Vec<(String, &'static str, Place)>,
+}
+
+impl Member {
+    /// Whether a source names a tag or a commit, which the working tree need not be at.
+    pub fn is_pinned(&self) -> bool {
+        let is_fixed = |target: &str| {
+            target.trim_start_matches('v').starts_with(|own: char| own.is_ascii_digit())
+                || target.len() >= 7 && target.chars().all(|own| own.is_ascii_hexdigit())
+        };
+        argocd::sources_of(&self.json["spec"])
+            .iter()
+            .any(|own| own["chart"].is_null() && own["targetRevision"].as_str().is_some_and(is_fixed))
+    }
+
+    /// Whether real Argo CD could never sync it.
+    pub fn is_broken(&self) -> bool {
+        matches!(self.contents, Contents::Broken(_)) || !self.refusals.is_empty()
+    }
 }
 
 impl SetPlan {
@@ -34,7 +55,15 @@ impl SetPlan {
         projects: &[Manifest],
         clusters: &[Cluster],
     ) -> Self {
-        let projects: Vec<_> = projects.iter().map(|project| argocd::project(&project.json)).collect();
+        let used = std::collections::HashSet::<&str>::from_iter(
+            applications.iter().flatten().filter_map(|own| own["spec"]["project"].as_str()),
+        );
+        let projects = Vec::from_iter(
+            projects
+                .iter()
+                .filter(|own| used.contains(own.name()))
+                .map(|project| argocd::project(&project.json)),
+        );
         let member = |json: Value| {
             let mut view = argocd::application(&json);
             view.name_cluster(clusters.iter().map(|own| [&*own.name, &*own.server]));
@@ -43,7 +72,7 @@ impl SetPlan {
                 .filter(|project| project.name == view.project)
                 .flat_map(|project| &project.windows);
             let windows = own.filter(|window| reference::window_selects(window, &view)).cloned().collect();
-            Member { json, view, windows }
+            Member { json, view, windows, contents: Contents::Rendered(Vec::new()), refusals: Vec::new() }
         };
         let rendered = applications.map(|all| all.into_iter().map(member).collect());
         let specs = argocd::set(&manifest.json).strategy.steps;
@@ -52,11 +81,35 @@ impl SetPlan {
             let plan = reference::Plan::new(&set.specs, set.members().map(|member| &member.view));
             (set.steps, set.unmatched) = (plan.steps, plan.unmatched);
         }
+        if set.is_parent() {
+            let mut waves = std::collections::BTreeMap::<i64, Vec<String>>::new();
+            set.members().for_each(|own| {
+                waves.entry(super::contents::marks(&own.json).wave).or_default().push(own.view.name.clone())
+            });
+            set.steps = waves
+                .into_values()
+                .map(|applications| Step { limit: applications.len(), applications })
+                .collect();
+        }
         let misread: Vec<_> = (0..set.steps.len()).map(|index| set.misread_limit(index)).collect();
         for (step, limit) in set.steps.iter_mut().zip(misread) {
             step.limit = limit.unwrap_or(step.limit);
         }
         set
+    }
+
+    /// Whether it is no set, but an Application whose resources are applications. Its steps are then their waves.
+    pub fn is_parent(&self) -> bool {
+        self.manifest.json["kind"] == "Application"
+    }
+
+    /// Where a field of its applications' `spec` comes from.
+    pub fn place(&self, field: &str) -> Place {
+        self.manifest.place(&if self.is_parent() {
+            "/spec/source".to_owned()
+        } else {
+            format!("/spec/template/spec{field}")
+        })
     }
 
     pub fn name(&self) -> &str {

@@ -43,7 +43,15 @@ fn plan(text: &str, applications: &str, wishes: &[&str], version: &str) -> Plan 
     });
     let sets = vec![SetPlan::new(set.clone(), Some(rendered.collect()), &input.projects, &[])];
     let at = "2026-01-05T23:00:00Z".parse().unwrap();
-    let mut plan = Plan { sets, projects: input.projects, findings, renderer: None, at };
+    let mut plan = Plan {
+        sets,
+        projects: input.projects,
+        findings,
+        renderer: None,
+        at,
+        changes: None,
+        settings: input.settings,
+    };
     let register = crate::register::bundled_for_tests();
     let expectations = register.expectations();
     plan.examine(&Standards {
@@ -58,8 +66,12 @@ fn plan(text: &str, applications: &str, wishes: &[&str], version: &str) -> Plan 
 
 /// Each as `severity code line`, but for those that any set gets.
 fn said(plan: &Plan) -> Vec<String> {
-    let own =
-        plan.findings.iter().filter(|finding| !matches!(finding.code, Code::KnownFault | Code::PartialCheck));
+    let own = plan.findings.iter().filter(|finding| {
+        !matches!(
+            finding.code,
+            Code::KnownFault | Code::PartialCheck | Code::CommonFaults | Code::IntentHolds
+        )
+    });
     own.map(|finding| format!("{} {} {}", finding.severity, finding.code, finding.place.line)).collect()
 }
 
@@ -284,4 +296,33 @@ fn nothing_that_argo_cd_is_given_holds_a_host_or_a_credential() {
         !given.contains("//host") && !given.contains("hunter2") && !given.contains("host.plugin"),
         "{given}"
     );
+}
+
+#[rstest]
+#[case::a_near_match_breaks_it("d=dev e=eu-prod p=prod", "dev before prod", false)]
+#[case::said_exactly("d=dev e=eu-prod p=prod", "dev before env=prod", true)]
+#[case::named_by_the_other_word("e=eu-prod p=prod", "eu-prod before prod", true)]
+fn an_intent_does_not_hold_by_leaving_a_near_match_out(
+    #[case] applications: &str,
+    #[case] wish: &str,
+    #[case] holds: bool,
+) {
+    let plan = plan(&SET.replace("values: [dev]", "values: [dev, eu-prod]"), applications, &[wish], "3.4.3");
+    assert_eq!(
+        plan.findings.iter().all(|finding| finding.code != Code::Intent),
+        holds,
+        "{:?}",
+        plan.findings
+    );
+}
+
+#[rstest]
+#[case("kind: ConfigMap\nmetadata: {name: argocd-cmd-params-cm}\ndata: {a: b}", true)]
+#[case("argo-cd:\n  configs:\n    params:\n      server.insecure: true", true)]
+#[case("configs:\n  params:\n    applicationsetcontroller.enable.progressive.syncs: true", false)]
+#[case("configs:\n  params: {a: b}\napplicationSet:\n  extraArgs: [--enable-progressive-syncs]", false)]
+#[case("kind: ConfigMap\nmetadata: {name: argocd-cm}\ndata: {a: b}", false)]
+fn settings_that_leave_progressive_syncs_off_are_an_error(#[case] settings: &str, #[case] is_off: bool) {
+    let plan = plan(&format!("{SET}---\n{settings}\n"), APPLICATIONS, &[], "3.4.3");
+    assert_eq!(plan.findings.iter().any(|own| own.code == Code::ProgressiveSyncsOff), is_off);
 }

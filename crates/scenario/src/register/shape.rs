@@ -74,6 +74,7 @@ pub enum Need {
     Automated,
     SkipsMissingKinds,
     KeepsResources,
+    PostSyncHook,
     OverlappingSteps,
     PercentageWithUnmatched,
     Limit,

@@ -7,20 +7,27 @@ use rollcheck_core::argocd::sources_of;
 use serde_json::{Map, Value, json};
 
 use super::manifests::{Adapter, Own};
-use super::{Rendered, literal, unique};
+use super::{literal, unique};
 use crate::fixture::FIRST_COMMIT;
-use crate::plan::{Member, SetPlan, listed};
+use crate::plan::{Contents, Member, SetPlan, Settings, listed};
 
 /// Leaves room in a 63-character label for the run's id before the name, and a workload's name after it.
 const NAME_LETTERS: usize = 42;
 /// Leaves room in a fixture's 1 MiB for the rest.
 const OWN_BYTES: usize = 500 << 10;
 
+/// A project with no destinations, for the applications that their own project refuses.
+const REFUSING: &str = "${id}-refusing";
+
 pub struct RehearsedSet<'a> {
     pub set: &'a SetPlan,
     pub apps: Vec<RehearsedApplication<'a>>,
     crds: Vec<Value>,
-    pub lacks_kinds: bool,
+    /// Something that the user's files hold may keep the first rollout from ending.
+    pub may_stick: bool,
+    pub installs_crds: bool,
+    /// The user's health checks, by the kinds' names in the fixture.
+    pub settings: Map<String, Value>,
     pub replaced: Vec<String>,
 }
 
@@ -33,6 +40,10 @@ pub struct RehearsedApplication<'a> {
 }
 
 impl RehearsedApplication<'_> {
+    pub fn project(&self) -> &'static str {
+        if self.member.refusals.is_empty() { "${id}" } else { REFUSING }
+    }
+
     /// The Deployment that scenarios hold, fail and change.
     pub fn stand_in(&self) -> String {
         format!("{}-stand-in", self.name)
@@ -42,10 +53,15 @@ impl RehearsedApplication<'_> {
         (format!("{}/stand-in.yaml", self.name), json!({"stock": "Deployment"}))
     }
 
-    fn sources(&self) -> (&'static str, Value) {
+    pub fn sources(&self) -> (&'static str, Value) {
+        let path = if matches!(self.member.contents, Contents::Broken(_)) {
+            format!("{}/broken", self.name)
+        } else {
+            self.name.clone()
+        };
         let (spec, first) = (
             &self.member.json["spec"],
-            json!({"repoURL": "${repo}", "targetRevision": "main", "path": self.name}),
+            json!({"repoURL": "${repo}", "targetRevision": "main", "path": path}),
         );
         if spec["sources"].as_array().is_none_or(Vec::is_empty) {
             return ("source", first);
@@ -59,7 +75,7 @@ impl RehearsedApplication<'_> {
     }
 
     /// The user's policy with one quick retry, since the usual back-off takes minutes to make a failure final.
-    fn sync_policy(&self) -> Value {
+    pub fn sync_policy(&self) -> Value {
         let (own, mut policy) = (&self.member.json["spec"]["syncPolicy"], Map::new());
         policy.extend(
             ["automated", "syncOptions"]
@@ -72,10 +88,14 @@ impl RehearsedApplication<'_> {
 }
 
 impl<'a> RehearsedSet<'a> {
-    pub fn new(set: &'a SetPlan, rendered: Vec<Rendered>, crds: &[String]) -> Self {
-        let (mut adapter, mut taken, mut room) = (Adapter::new(crds), BTreeSet::new(), OWN_BYTES);
+    pub fn new(set: &'a SetPlan, settings: &Settings, crds: &[String]) -> Self {
+        let (mut adapter, mut taken, mut room) = (Adapter::new(crds, settings), BTreeSet::new(), OWN_BYTES);
         let (mut apps, mut causes) = (Vec::new(), IndexMap::<String, Vec<&str>>::new());
-        for (member, rendered) in set.members().zip(rendered) {
+        for member in set.members() {
+            let rendered = match &member.contents {
+                Contents::Rendered(objects) => Ok(objects.clone()),
+                Contents::Broken(cause) | Contents::Unknown(cause) => Err(cause.clone()),
+            };
             let name = unique(&member.view.name, NAME_LETTERS, &mut taken);
             let own = rendered.map(|objects| adapter.adapt(&name, member, objects)).and_then(|own| {
                 let bytes: usize = own.iter().map(|own| own.text.len()).sum();
@@ -85,6 +105,9 @@ impl<'a> RehearsedSet<'a> {
                 Ok(own)
             });
             let how = match &own {
+                Err(cause) if matches!(member.contents, Contents::Broken(_)) => {
+                    format!("a path that does not exist, since the source is broken: {cause}")
+                }
                 Ok(_) => "the checkout's manifests, rendered once, beside a stand-in Deployment".to_owned(),
                 Err(cause) => format!("a stand-in Deployment alone, since {cause}"),
             };
@@ -109,7 +132,7 @@ impl<'a> RehearsedSet<'a> {
         });
         replaced.push(format!("destinations ({destinations}): one namespace of the test cluster"));
         replaced.push(format!(
-            "projects ({}): one that admits everything, with windows only in their own scenarios",
+            "projects ({}): one that admits whatever yours do, with windows only in their own scenarios",
             each(|own| own.view.project.clone())
         ));
         replaced.push("retries: one, after 1 s".to_owned());
@@ -119,13 +142,29 @@ impl<'a> RehearsedSet<'a> {
         let missing = adapter.missing_kinds();
         if !missing.is_empty() {
             replaced.push(format!(
-                "your clusters' CRDs: none for {}, so those kinds are MISSING; if your clusters have them, add the output of \
+                "your clusters' CRDs: none for {}, whose resources say that it may be missing, so those kinds are MISSING; if your clusters have them, add the output of \
                  `kubectl get crd -o yaml` to the input",
                 listed(&missing)
             ));
         }
+        let (mut checks, installs_crds) = (adapter.checks.clone(), adapter.installs_crds());
+        let may_stick =
+            !missing.is_empty() || checks.values().any(|own| crate::plan::is_never_healthy(&own.to_string()));
+        if let Some((lua, _)) =
+            settings.health_check(rollcheck_core::argocd::GROUP, "Application").filter(|_| set.is_parent())
+        {
+            checks.insert("argoproj.io/Application".to_owned(), literal(json!({"health.lua": lua})));
+        }
         let (crds, notes) = adapter.finish();
-        Self { set, apps, crds, lacks_kinds: !missing.is_empty(), replaced: [replaced, notes].concat() }
+        Self {
+            set,
+            apps,
+            crds,
+            may_stick,
+            installs_crds,
+            settings: checks,
+            replaced: [replaced, notes].concat(),
+        }
     }
 
     pub fn files(&self) -> Vec<(String, Value)> {
@@ -137,6 +176,13 @@ impl<'a> RehearsedSet<'a> {
     }
 
     pub fn manifests(&self) -> Vec<Value> {
+        let refusing = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": REFUSING}, "spec": {"sourceRepos": ["*"]}});
+        let refusing = self.apps.iter().any(|app| app.project() == REFUSING).then_some(refusing);
+        let top = if self.set.is_parent() { super::parent::manifest(self) } else { self.set_manifest() };
+        self.crds.iter().cloned().chain(refusing).chain([top]).collect()
+    }
+
+    fn set_manifest(&self) -> Value {
         let (user, policies) = (
             &self.set.manifest.json,
             self.apps.iter().map(RehearsedApplication::sync_policy).collect::<Vec<_>>(),
@@ -152,7 +198,7 @@ impl<'a> RehearsedSet<'a> {
             if shared.is_none() {
                 patch["spec"]["syncPolicy"] = policy.clone();
             }
-            json!({"name": app.name, "patch": patch})
+            json!({"name": app.name, "project": app.project(), "patch": patch})
         });
         let destination = json!({"server": "https://kubernetes.default.svc", "namespace": "${id}"});
         let mut set = json!({
@@ -163,7 +209,7 @@ impl<'a> RehearsedSet<'a> {
                 "strategy": literal(self.set.strategy().clone()),
                 "goTemplate": true,
                 "generators": [{"list": {"elements": Vec::from_iter(elements)}}],
-                "template": {"metadata": {"name": "${id}-{{.name}}"}, "spec": {"project": "${id}", "destination": destination}},
+                "template": {"metadata": {"name": "${id}-{{.name}}"}, "spec": {"project": "{{.project}}", "destination": destination}},
                 "templatePatch": "{{toJson .patch}}",
             },
         });
@@ -176,7 +222,17 @@ impl<'a> RehearsedSet<'a> {
         for key in ["syncPolicy", "preservedFields"].into_iter().filter(|key| user["spec"][key].is_object()) {
             set["spec"][key] = literal(user["spec"][key].clone());
         }
-        self.crds.iter().cloned().chain([set]).collect()
+        if let Some(rules) = user["spec"]["ignoreApplicationDifferences"].as_array() {
+            let renamed = rules.iter().filter(|rule| rule.is_object()).map(|rule| {
+                let mut rule = literal(rule.clone());
+                if let Some(app) = self.apps.iter().find(|app| rule["name"] == app.member.view.name) {
+                    rule["name"] = json!(format!("${{id}}-{}", app.name));
+                }
+                rule
+            });
+            set["spec"]["ignoreApplicationDifferences"] = renamed.collect();
+        }
+        set
     }
 
     pub fn set_name(&self) -> String {
@@ -194,7 +250,7 @@ impl<'a> RehearsedSet<'a> {
 }
 
 /// Keeps only Argo CD's finalizers, since nothing on the test cluster would remove any others.
-fn own_finalizers(metadata: &Value) -> Option<Value> {
+pub fn own_finalizers(metadata: &Value) -> Option<Value> {
     let is_own = |finalizer: &&Value| {
         finalizer.as_str().is_some_and(|name| name.starts_with(rollcheck_core::argocd::FINALIZER))
     };

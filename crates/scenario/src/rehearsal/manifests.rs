@@ -6,7 +6,7 @@ use rollcheck_core::history::{Marks, text};
 use serde_json::{Map, Value, json};
 
 use super::{literal, unique};
-use crate::plan::{Member, listed};
+use crate::plan::{Member, Settings, is_never_healthy, listed};
 
 const NAME_LETTERS: usize = 42;
 const CRD: &str = "CustomResourceDefinition";
@@ -35,7 +35,12 @@ pub struct Own {
     pub marks: Marks,
 }
 
-pub struct Adapter {
+pub struct Adapter<'a> {
+    settings: &'a Settings,
+    /// The user's health checks that apply, by the kinds' new names.
+    pub checks: Map<String, Value>,
+    /// The kinds for which no CRD is at hand, with the versions in use. Each is taken to be on the cluster.
+    assumed: BTreeMap<(String, String), BTreeSet<String>>,
     /// The CRDs that the user's clusters have, by group and kind.
     given: BTreeMap<(String, String), Value>,
     /// The given CRDs that the checkout uses, by their new names.
@@ -49,11 +54,14 @@ pub struct Adapter {
     notes: BTreeMap<&'static str, BTreeSet<String>>,
 }
 
-impl Adapter {
-    pub fn new(crds: &[String]) -> Self {
+impl<'a> Adapter<'a> {
+    pub fn new(crds: &[String], settings: &'a Settings) -> Self {
         let crds = crds.iter().filter_map(|text| serde_yaml::from_str::<Value>(text).ok());
         let given = crds.map(|crd| (identity(&crd), crd));
         Self {
+            settings,
+            checks: Map::new(),
+            assumed: BTreeMap::new(),
             given: given.collect(),
             needed: BTreeMap::new(),
             clusters: Default::default(),
@@ -109,12 +117,33 @@ impl Adapter {
             note("a ConfigMap with the same sync options, wave and hook");
             return json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
         } else if !is_built_in {
-            note("with no content and no health check, in a group of the run's own");
+            // No operator runs here, so a check that waits for one could only say that nothing ever becomes healthy.
+            let check = self
+                .settings
+                .health_check(group, kind)
+                .filter(|(lua, _)| is_never_healthy(lua) || !lua.contains("obj.status"));
+            note(if check.is_some() {
+                "with your health check, in a group of the run's own"
+            } else {
+                "with no content, and taken for healthy, in a group of the run's own"
+            });
+            let may_be_missing =
+                crate::plan::contents::marks(&object).has("SkipDryRunOnMissingResource=true");
+            let spec = object.get("spec").filter(|_| check.is_some()).cloned();
             object = json!({"apiVersion": format!("{}/{version}", regrouped(group)), "kind": kind});
+            spec.into_iter().for_each(|spec| object["spec"] = spec);
+            self.checks.extend(check.map(|(lua, _)| {
+                (format!("{}/{kind}", regrouped(group)), literal(json!({"health.lua": lua})))
+            }));
             self.used.insert((regrouped(group), kind.to_owned()));
             if let Some(given) = self.given.get(&(group.to_owned(), kind.to_owned())) {
                 let crd = schemaless(&literal(given.clone()), &regrouped(group));
                 self.needed.insert(text(&crd["metadata"]["name"]), crd);
+            } else if !may_be_missing {
+                self.assumed
+                    .entry((regrouped(group), kind.to_owned()))
+                    .or_default()
+                    .insert(version.to_owned());
             }
         } else if kind == "Secret" {
             note("with no values");
@@ -138,12 +167,17 @@ impl Adapter {
     }
 
     pub fn missing_kinds(&self) -> BTreeSet<String> {
-        let supplied: BTreeSet<_> = self.needed.values().map(identity).collect();
+        let supplied: BTreeSet<_> =
+            self.needed.values().map(identity).chain(self.assumed.keys().cloned()).collect();
         self.used
             .difference(&self.carried)
             .filter(|own| !supplied.contains(*own))
             .map(|(_, kind)| kind.clone())
             .collect()
+    }
+
+    pub fn installs_crds(&self) -> bool {
+        !self.carried.is_empty()
     }
 
     /// Returns the CRDs to apply first, and what was replaced.
@@ -152,7 +186,20 @@ impl Adapter {
             .notes
             .into_iter()
             .map(|(what, kinds)| format!("{} from the checkout: {what}", listed(kinds)));
-        (self.needed.into_values().collect(), notes.collect())
+        // A CRD that an application installs arrives with that application.
+        let needed = self.needed.into_values().filter(|crd| !self.carried.contains(&identity(crd)));
+        let assumed = Vec::from_iter(self.assumed.iter().filter(|(kind, _)| !self.carried.contains(*kind)));
+        let kinds = BTreeSet::from_iter(assumed.iter().map(|((_, kind), _)| kind));
+        let listing = (!kinds.is_empty()).then(|| {
+            format!(
+                "CRDs that no application installs: assumed for {}",
+                Vec::from_iter(kinds.into_iter().cloned()).join(", ")
+            )
+        });
+        let made = assumed.into_iter().map(|((group, kind), versions)| {
+let versions = Vec::from_iter(versions.iter().enumerate().map(|(index, name)| json!({"name": name, "served": true, "storage": index == 0})));
+schemaless(&json!({"spec": {"scope": "Namespaced", "names": {"kind": kind, "plural": kind.to_lowercase() + "s"}, "versions": versions}}), group) });
+        (needed.chain(made).collect(), notes.chain(listing).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod applications;
 mod manifests;
+mod parent;
 mod scenarios;
 mod script;
 
@@ -10,15 +11,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use self::applications::RehearsedSet;
-use crate::plan::{Intent, SetPlan};
+use crate::plan::{Intent, SetPlan, Settings};
 use crate::register::Register;
 use crate::suite::{Expectations, KnownViolation, When};
 
 /// How each fixture of a rehearsal begins.
 pub const PREAMBLE: &str = "# Written by `rollcheck rehearse`, which replaced:";
-
-/// An application's own manifests, or the reason why it gets only a stand-in Deployment.
-pub type Rendered = Result<Vec<Value>, String>;
 
 #[derive(Debug)]
 pub struct Rehearsal {
@@ -29,19 +27,29 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    /// `rendered` is in the order of the set's members. `crds` are the texts of the CRDs on the user's clusters.
-    pub fn of(name: &str, set: &SetPlan, rendered: Vec<Rendered>, crds: &[String], intent: &Intent) -> Self {
-        let rehearsed = RehearsedSet::new(set, rendered, crds);
+    /// `crds` are the texts of the CRDs on the user's clusters.
+    pub fn of(name: &str, set: &SetPlan, settings: &Settings, crds: &[String], intent: &Intent) -> Self {
+        let rehearsed = RehearsedSet::new(set, settings, crds);
         let mut rehearsal = Self { fixtures: BTreeMap::new(), replaced: rehearsed.replaced.clone() };
         let notes: String = rehearsed
             .replaced
             .iter()
             .map(|line| format!("# - {}\n", line.replace(char::is_control, " ")))
             .collect();
-        for scenario in scenarios::all(&rehearsed, intent) {
+        let all =
+            if set.is_parent() { parent::scenarios(&rehearsed) } else { scenarios::all(&rehearsed, intent) };
+        for scenario in all {
             let mut fixture = json!({"format": 1, "about": scenario.about, "basis": "intent"});
             for (key, value) in scenario.header {
                 fixture[key] = value;
+            }
+            if !rehearsed.settings.is_empty() {
+                fixture["settings"] =
+                    json!({"resource.customizations": Value::Object(rehearsed.settings.clone()).to_string()});
+            }
+            // Each new CRD makes Argo CD reload the cluster's kinds, and its cache falls behind for every scenario meanwhile.
+            if rehearsed.installs_crds {
+                fixture["needs"]["ownCluster"] = json!(true);
             }
             fixture["files"] = Value::Object(rehearsed.files().into_iter().chain(scenario.files).collect());
             fixture["manifests"] = scenario.manifests.into_iter().chain(rehearsed.manifests()).collect();

@@ -17,7 +17,7 @@ pub struct StandardScenario {
     pub steps: Vec<Value>,
 }
 
-fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -> StandardScenario {
+pub fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -> StandardScenario {
     StandardScenario {
         name: name.into(),
         about: about.into(),
@@ -27,13 +27,16 @@ fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -
 }
 
 pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
+    if let Some(only) = doomed(rehearsed) {
+        return vec![only];
+    }
     let (steps, begin) = (rehearsed.steps(), || Script::new(rehearsed).start());
     let gates: Vec<usize> = steps.iter().copied().filter(|step| rehearsed.set.is_manual(*step)).collect();
     let stop = gates.first().copied().unwrap_or(usize::MAX);
     let (ahead, behind): (Vec<&RehearsedApplication>, Vec<&RehearsedApplication>) =
         rehearsed.apps.iter().partition(|app| app.step.is_some_and(|step| step < stop));
-    // A missing CRD stalls its step without breaking a rule. The user wants to know, so `expect` reports it.
-    let unattended = if rehearsed.lacks_kinds {
+    // A missing CRD or a health check can stall a step without breaking a rule. The user wants to know, so `expect` reports it.
+    let unattended = if rehearsed.may_stick {
         begin().expect(&ahead, json!({"done": true}))
     } else {
         begin().roll(..stop)
@@ -75,6 +78,22 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
         Some(scenario(format!("intent-{number}"), about, wish(rehearsed, &own.wish)?))
     }));
     scenarios
+}
+
+/// If an application can never sync or become healthy, every scenario would end in the same place.
+pub fn doomed(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
+    let is_hopeless = rehearsed.settings.values().any(|own| crate::plan::is_never_healthy(&own.to_string()));
+    let broken = Vec::from_iter(rehearsed.apps.iter().filter(|app| app.member.is_broken()));
+    let awaited = if broken.is_empty() {
+        rehearsed.apps.iter().filter(|app| is_hopeless && app.step.is_some()).collect()
+    } else {
+        broken
+    };
+    let script = Script::new(rehearsed)
+        .then(json!("start"))
+        .wait(awaited.get(..1)?, json!({"exists": true}))
+        .expect(&awaited, json!({"done": true}));
+    Some(scenario("first-rollout", "The first rollout gets through every application.", script))
 }
 
 fn mid_rollout(rehearsed: &RehearsedSet) -> Option<StandardScenario> {

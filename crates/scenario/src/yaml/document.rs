@@ -10,6 +10,8 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 pub struct Document {
     origin: String,
     text: String,
+    /// How many lines of its file come before `text`.
+    lines_before: usize,
     /// Without the `x-` keys, which only hold anchors.
     pub root: Node,
 }
@@ -40,7 +42,7 @@ impl Document {
         if let Content::Map(entries) = &mut root.content {
             entries.retain(|key, _| !key.starts_with("x-"));
         }
-        Ok(Some(Self { origin: origin.to_owned(), text: text.to_owned(), root }))
+        Ok(Some(Self { origin: origin.to_owned(), text: text.to_owned(), lines_before: 0, root }))
     }
 
     /// Checks `format` before `read` sees any other key, since a newer format may have keys unknown here.
@@ -62,8 +64,15 @@ impl Document {
         }
     }
 
-    pub fn locate(&self, problem: Problem) -> Error {
-        problem.locate(&self.origin, &self.text)
+    pub fn locate(&self, mut problem: Problem) -> Error {
+        problem.line = problem.line.saturating_sub(self.lines_before);
+        let error = problem.locate(&self.origin, &self.text);
+        Error { line: error.line + self.lines_before, ..error }
+    }
+
+    pub(super) fn after(mut self, lines_before: usize) -> Self {
+        self.root.move_down(lines_before);
+        Self { lines_before, ..self }
     }
 }
 

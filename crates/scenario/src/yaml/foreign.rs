@@ -6,6 +6,8 @@ use super::{Document, Error, Node, Problem};
 /// Enough for a `kubectl get -o yaml` of a few thousand applications, or for a large chart.
 pub const MAX_FOREIGN_BYTES: usize = 64 << 20;
 
+const MAX_SEPARATORS: usize = 600_000;
+
 /// The text of one document.
 #[derive(Debug, Clone, Copy)]
 pub struct Part<'a> {
@@ -38,7 +40,22 @@ impl<'a> Part<'a> {
 
     /// `None` if the document holds only comments.
     pub fn parse(&self, origin: &str) -> Result<Option<Document>, Error> {
-        Document::load(origin, &("\n".repeat(self.lines_before) + &self.plain()), true)
+        self.check_density(origin)?;
+        let loaded = Document::load(origin, &self.plain(), true)
+            .map_err(|error| Error { line: error.line + self.lines_before, ..error })?;
+        Ok(loaded.map(|document| document.after(self.lines_before)))
+    }
+
+    /// The parser may read a whole `[...]` or `{...}` ahead, which takes forty times its size before any limit applies.
+    fn check_density(&self, origin: &str) -> Result<(), Error> {
+        if self.text.bytes().filter(|byte| b",[{".contains(byte)).count() <= MAX_SEPARATORS {
+            return Ok(());
+        }
+        Err(Error::new(
+            origin,
+            self.lines_before + 1,
+            format!("this document has over {MAX_SEPARATORS} commas and brackets; split it"),
+        ))
     }
 
     /// Gives `take` the document's object, or each object of a `List`. An error quotes no line, which could hold a secret.

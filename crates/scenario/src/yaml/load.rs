@@ -130,6 +130,7 @@ impl Loader<'_> {
             "true" | "True" | "TRUE" => true.into(),
             "false" | "False" | "FALSE" => false.into(),
             _ if let Some((_, truth)) = old_boolean => (*truth).into(),
+            _ if let Some(number) = old_number(text).filter(|_| self.budget.is_foreign) => number,
             _ if let Ok(number) = text.parse::<serde_yaml::Number>() => {
                 serde_json::to_value(number).ok().filter(Value::is_number)?
             }
@@ -158,4 +159,25 @@ impl Loader<'_> {
             }),
         }
     }
+}
+
+/// YAML 1.1, which kubectl reads, has octal numbers such as `010`, and lets `_` group digits.
+fn old_number(text: &str) -> Option<Value> {
+    let (sign, digits) =
+        text.strip_prefix('-').map_or((1, text.strip_prefix('+').unwrap_or(text)), |rest| (-1, rest));
+    if !digits.starts_with(|own: char| own.is_ascii_digit())
+        || !digits.contains('_') && !digits.starts_with('0')
+    {
+        return None;
+    }
+    let digits = digits.replace('_', "");
+    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)]
+        .into_iter()
+        .filter_map(|(prefix, radix)| Some((digits.strip_prefix(prefix)?, radix)));
+    let whole = prefixed
+        .filter(|(rest, _)| !rest.starts_with(['-', '+']))
+        .find_map(|(rest, radix)| i64::from_str_radix(rest, radix).ok());
+    whole.map(|own| Value::from(sign * own)).or_else(|| {
+        serde_json::Number::from_f64(sign as f64 * digits.parse::<f64>().ok()?).map(Value::Number)
+    })
 }

@@ -70,6 +70,15 @@ impl Node {
         self.problem(format!("expected {what}, found {found}"))
     }
 
+    pub(super) fn move_down(&mut self, lines: usize) {
+        self.line += lines;
+        match &mut self.content {
+            Content::Scalar(_) => {}
+            Content::List(items) => items.iter_mut().for_each(|item| item.move_down(lines)),
+            Content::Map(entries) => entries.values_mut().for_each(|node| node.move_down(lines)),
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.content, Content::Scalar(Value::Null))
     }

@@ -60,3 +60,12 @@ fn suggests_only_near_words() {
 fn the_line_is_shown_unless_it_may_hold_a_credential(#[case] text: &str, #[case] is_shown: bool) {
     assert_eq!(Document::parse("f.yaml", text).unwrap_err().text.is_some(), is_shown);
 }
+
+#[test]
+fn a_user_s_numbers_are_read_as_kubectl_reads_them() {
+    let document = super::Part::all("[010, 1_000, 08, -0x1f, 0, 0.5, '010', 0-1, 01:30]")[0]
+        .parse("x")
+        .unwrap()
+        .unwrap();
+    assert_eq!(document.root.to_json(), serde_json::json!([8, 1000, 8, -31, 0, 0.5, "010", "0-1", "01:30"]));
+}

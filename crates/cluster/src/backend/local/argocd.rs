@@ -17,6 +17,7 @@ use crate::backend::repo_server::RepoServer;
 /// A running cache and repo server, which the other components are pointed at.
 pub struct Argocd {
     pub binary: PathBuf,
+    pub new_globbing: bool,
     valkey_port: u16,
     valkey_password: String,
     repo_server_port: u16,
@@ -38,6 +39,7 @@ impl Argocd {
         let (valkey_port, ()) = supervisor.serve("valkey", valkey, port::accepts).await?;
 
         let mut argocd = Self {
+            new_globbing: false,
             binary: binary.to_owned(),
             valkey_port,
             valkey_password,
@@ -84,7 +86,11 @@ impl Argocd {
         command
             .args(listen_on(port))
             .arg(format!("--repo-server=127.0.0.1:{}", self.repo_server_port))
-            .args(["--repo-server-plaintext", "--insecure"]);
+            .args(["--repo-server-plaintext", "--insecure"])
+            .env(
+                "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING",
+                self.new_globbing.to_string(),
+            );
         command
     }
 

@@ -56,7 +56,8 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
     };
     let all = async {
         activity.detail("API server");
-        let ((port, place), (argocd, version, remarks)) = tokio::try_join!(api, services)?;
+        let ((port, place), (mut argocd, version, remarks)) = tokio::try_join!(api, services)?;
+        argocd.new_globbing = request.new_globbing;
         activity.detail("controllers");
         kubernetes::start_controllers(&supervisor, &tools, "")?;
         for controller in Controller::BOTH {

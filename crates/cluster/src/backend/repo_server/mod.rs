@@ -18,8 +18,8 @@ const NO_ANSWER: [&str; 6] = ["1", "4", "8", "12", "14", "16"];
 const GIT_FAILED: &str = "13";
 const SHA_LETTERS: usize = 40;
 
-/// Each object as JSON, or `None` if the source does not render.
-pub type Rendered = Option<Vec<String>>;
+/// Each object as JSON, or why the source does not render. That message can quote Helm's values.
+pub type Rendered = Result<Vec<String>, String>;
 
 #[derive(Clone)]
 pub struct RepoServer {
@@ -56,12 +56,16 @@ impl RepoServer {
                     header("grpc-message").unwrap_or_default()
                 )))
             }
-            Some(_) => Ok(None),
+            Some(_) => {
+                Ok(Err(percent_encoding::percent_decode_str(header("grpc-message").unwrap_or_default())
+                    .decode_utf8_lossy()
+                    .into_owned()))
+            }
             None => {
                 let body = response.bytes().await.map_err(failed)?;
                 let message =
                     body.get(FRAME_BYTES..).ok_or(Error::RepoServer("it sent no answer".to_owned()))?;
-                manifests(message).map(Some).map_err(failed)
+                manifests(message).map(Ok).map_err(failed)
             }
         }
     }

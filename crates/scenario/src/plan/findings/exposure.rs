@@ -1,23 +1,69 @@
 //! The registered faults of an Argo CD version that a set can run into.
 
+use rollcheck_core::history::{Marks, SyncPhase};
 use serde_json::Value;
 
 use super::selection::is_in_several_steps;
-use crate::plan::{Code, Finding, Member, SetPlan, Standards};
+use crate::plan::contents::{marks, title};
+use crate::plan::{Code, Finding, Member, SetPlan, Settings, Severity, Standards};
 use crate::register::{Fault, Need};
 
 pub fn known_faults(set: &SetPlan, standards: &Standards) -> Vec<Finding> {
-    let applies = |fault: &&Fault| {
-        let needs = &fault.exposure.needs;
-        !needs.is_empty() && needs.iter().all(|need| has(set, *need))
+    let own = standards.register.faults.iter().filter(|fault| !is_common(fault) && is_exposed(set, fault));
+    own.filter_map(|fault| warning(set, fault, standards)).collect()
+}
+
+/// One line for the faults that any rollout can run into.
+pub fn common(sets: &[&SetPlan], standards: &Standards) -> Option<Finding> {
+    let is_met = |fault: &&Fault| {
+        is_common(fault)
+            && sets.iter().any(|set| is_exposed(set, fault) && warning(set, fault, standards).is_some())
     };
-    standards
-        .register
-        .faults
-        .iter()
-        .filter(applies)
-        .filter_map(|fault| warning(set, fault, standards))
-        .collect()
+    let ids = Vec::from_iter(standards.register.faults.iter().filter(is_met).map(|fault| fault.id.as_str()));
+    let place =
+        sets.iter().find(|set| !set.specs.is_empty() && !ids.is_empty())?.manifest.place("/spec/strategy");
+    let message = format!("any such rollout can run into these faults of Argo CD: {}", ids.join(", "));
+    Some(place.error(Code::CommonFaults, message, "`rollcheck known ID` explains each").at(Severity::Info))
+}
+
+pub fn waves(parent: &SetPlan, settings: &Settings, standards: &Standards) -> Option<Finding> {
+    let is_unchecked = parent.steps.len() > 1
+        && settings.health_check(rollcheck_core::argocd::GROUP, "Application").is_none();
+    let fault = standards.register.get("waves-ignore-child-health").filter(|_| is_unchecked)?;
+    let message = format!(
+        "the waves of {} do not wait for its children to be healthy, since the input's settings have no health check for Applications",
+        parent.name()
+    );
+    let fixture = fault.fixtures().first().map(|own| (*own).to_owned());
+    Some(Finding {
+        fixture,
+        fault: Some(fault.id.clone()),
+        ..parent.place("").warning(Code::KnownFault, message, fault.advice())
+    })
+}
+
+fn is_common(fault: &Fault) -> bool {
+    fault.exposure.needs.iter().all(|need| matches!(need, Need::Rolling | Need::TwoSteps | Need::ThreeSteps))
+}
+
+pub fn is_exposed(set: &SetPlan, fault: &Fault) -> bool {
+    !fault.exposure.needs.is_empty() && fault.exposure.needs.iter().all(|need| has(set, *need))
+}
+
+/// The first resource that has what `need` asks for, and that a later step waits for.
+fn resource(set: &SetPlan, need: Need) -> Option<String> {
+    let fits = |marks: Marks| match need {
+        Need::SkipsMissingKinds => marks.has("SkipDryRunOnMissingResource=true"),
+        Need::KeepsResources => marks.has("Prune=false") && !marks.has("IgnoreExtraneous"),
+        Need::PostSyncHook => marks.hook.is_some() && marks.phases().contains(&SyncPhase::PostSync),
+        _ => false,
+    };
+    let last = set.steps.iter().rfind(|step| !step.applications.is_empty())?;
+    let last = std::collections::HashSet::<&String>::from_iter(&last.applications);
+    set.members().filter(|own| !last.contains(&own.view.name)).find_map(|member| {
+        let object = member.contents.objects().iter().find(|object| fits(marks(object)))?;
+        Some(format!("{} of {}", title(object), member.view.name))
+    })
 }
 
 fn warning(set: &SetPlan, fault: &Fault, standards: &Standards) -> Option<Finding> {
@@ -29,8 +75,15 @@ fn warning(set: &SetPlan, fault: &Fault, standards: &Standards) -> Option<Findin
     });
     let (versions, played): (Vec<_>, Vec<_>) = shown.unzip();
     let fixture = &played.first()?.fixture;
+    let through = fault
+        .exposure
+        .needs
+        .iter()
+        .find_map(|need| resource(set, *need))
+        .map(|own| format!(", here through {own}"))
+        .unwrap_or_default();
     let message = format!(
-        "on Argo CD {}: {}; the fixture {fixture} shows it, and `rollcheck known {}` explains it",
+        "on Argo CD {}: {}{through}; the fixture {fixture} shows it, and `rollcheck known {}` explains it",
         versions.join(" and "),
         fault.title,
         fault.id
@@ -51,8 +104,11 @@ fn has(set: &SetPlan, need: Need) -> bool {
         Need::InlineValues => any(has_inline_values),
         Need::SelfHeal => any(|own| policy(own)["automated"]["selfHeal"] == true),
         Need::Automated => any(|own| own.view.automated),
-        Need::SkipsMissingKinds => has_option("SkipDryRunOnMissingResource=true"),
-        Need::KeepsResources => has_option("Prune=false"),
+        Need::SkipsMissingKinds => {
+            has_option("SkipDryRunOnMissingResource=true") || resource(set, need).is_some()
+        }
+        Need::PostSyncHook => resource(set, need).is_some(),
+        Need::KeepsResources => has_option("Prune=false") || resource(set, need).is_some(),
         Need::OverlappingSteps => is_in_several_steps(set),
         Need::PercentageWithUnmatched => !set.unmatched.is_empty() && set.max_update(0).is_string(),
         Need::Limit => set.steps.iter().any(|step| (1..step.applications.len()).contains(&step.limit)),

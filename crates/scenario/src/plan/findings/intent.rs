@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::plan::intent::{Selector, Statement};
-use crate::plan::{Code, Finding, Member, SetPlan, Wish, listed};
+use crate::plan::{Code, Finding, Member, SetPlan, Severity, Wish, listed};
 
 pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
     let finding = |(why, fix): (String, &str)| {
@@ -33,17 +33,50 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
             "generate them from one set",
         ))];
     }
-    let breach = |set: &SetPlan| match &statement.wish {
-        Wish::Before(first, second) => out_of_order(set, &first.select(set), &second.select(set)),
-        Wish::Manual(who) => unattended(set, &who.select(set)),
+    // With `widely`, a word also takes its near matches, unless another word of the sentence has those.
+    let take = |selector: &Selector, set, widely: bool| -> Vec<&Member> {
+        let others = Vec::from_iter(selectors.iter().flat_map(|own| own.select(set)));
+        let near = selector
+            .near(set)
+            .into_iter()
+            .filter(|own| widely && !others.iter().any(|other| std::ptr::eq(*other, *own)));
+        selector.select(set).into_iter().chain(near).collect()
+    };
+    let breach = |set, widely: bool| match &statement.wish {
+        Wish::Before(first, second) => {
+            out_of_order(set, &take(first, set, widely), &take(second, set, widely))
+        }
+        Wish::Manual(who) => unattended(set, &take(who, set, widely)),
         Wish::AtMost { count, of, unit } => crowded(
             set,
-            &of.as_ref().map_or_else(|| set.members().collect(), |of| of.select(set)),
+            &of.as_ref().map_or_else(|| SetPlan::members(set).collect(), |of| take(of, set, widely)),
             *count,
             unit,
         ),
     };
-    concerned.into_iter().filter_map(breach).map(finding).collect()
+    let took = |set: &SetPlan| {
+        let each = selectors.iter().map(|own| {
+            format!("; `{}` takes {}", own.0, listed(own.select(set).iter().map(|own| &own.view.name)))
+        });
+        String::from_iter(each)
+    };
+    let judge = |set| match (breach(set, false), breach(set, true)) {
+        (Some((why, fix)), _) => finding((why + &took(set), fix)),
+        (None, Some((why, _))) => finding((
+            format!("with its near matches, {why}{}", took(set)),
+            "change the steps, or say exactly which you mean with KEY=VALUE",
+        )),
+        (None, None) => statement
+            .place
+            .clone()
+            .error(
+                Code::IntentHolds,
+                format!("`{}` holds in {}{}", statement.sentence, set.name(), took(set)),
+                "nothing, if those are the ones that you mean",
+            )
+            .at(Severity::Info),
+    };
+    concerned.into_iter().map(judge).collect()
 }
 
 type Breach = Option<(String, &'static str)>;

@@ -1,5 +1,6 @@
 //! What can be told once a set is rendered. Each family of findings has a file.
 
+mod contents;
 mod exposure;
 mod intent;
 mod rendering;
@@ -7,11 +8,19 @@ mod selection;
 mod strategy;
 mod windows;
 
+pub use self::contents::is_never_healthy;
 use super::{Finding, Plan, Standards};
 
 pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for set in &plan.sets {
+    let (parents, sets): (Vec<_>, Vec<_>) = plan.sets.iter().partition(|set| set.is_parent());
+    for parent in parents {
+        findings.extend(contents::mistakes(parent, plan, &plan.settings));
+        findings.extend(exposure::waves(parent, &plan.settings, standards));
+    }
+    findings.extend(plan.settings.findings(sets.iter().any(|set| !set.specs.is_empty())));
+    findings.extend(exposure::common(&sets, standards));
+    for set in sets {
         findings.extend(rendering::syntax(set));
         findings.extend(strategy::mistakes(set));
         if set.rendered.is_some() {
@@ -21,6 +30,7 @@ pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
         if set.members().count() > 0 && rendering::is_resolved(set) {
             findings.extend(selection::mistakes(set));
             findings.extend(strategy::automated(set));
+            findings.extend(contents::mistakes(set, plan, &plan.settings));
             findings.extend(exposure::known_faults(set, standards));
         }
     }
@@ -33,6 +43,10 @@ pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
 }
 
 impl super::SetPlan {
+    pub fn is_exposed_to(&self, fault: &crate::register::Fault) -> bool {
+        !self.is_parent() && exposure::is_exposed(self, fault)
+    }
+
     /// Whether Argo CD would make every one of its applications.
     pub fn is_playable(&self) -> bool {
         let count = self.rendered.as_ref().map_or(0, Vec::len);

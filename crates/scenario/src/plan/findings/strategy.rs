@@ -24,7 +24,7 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
                 let place =
                     set.manifest.place(&format!("{STEPS}/{index}/matchExpressions/{number}/operator"));
                 let message = format!(
-                    "step {} has the operator `{}`, so it selects nothing",
+                    "step {} has the operator `{}`, so it selects only applications that lack the label",
                     index + 1,
                     expression.operator
                 );
