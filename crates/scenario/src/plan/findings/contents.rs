@@ -46,7 +46,9 @@ fn grouped<'a, T: std::hash::Hash + Eq>(
 ) -> impl Iterator<Item = (T, String)> {
     let mut groups = IndexMap::<T, indexmap::IndexSet<&str>>::new();
     for member in set.members() {
-        for said in say(member) { groups.entry(said).or_default().insert(&member.view.name); }
+        for said in say(member) {
+            groups.entry(said).or_default().insert(&member.view.name);
+        }
     }
     groups.into_iter().map(|(said, names)| (said, listed(names)))
 }
