@@ -58,13 +58,7 @@ impl Player<'_> {
     fn quoted_error(&self) -> String {
         let trace = &self.journal.state().trace;
         let error = trace.live_applications().find_map(|app| {
-            let failure = app.view.state.as_ref().filter(|_| app.last_sync_failed()).map(|own| &own.message);
-            let message = failure.or(app.view.conditions.iter().find(|own| own.contains("Error: ")))?;
-            Some(format!(
-                "; Argo CD says of {}: {}",
-                trace.header.short(&app.view.name),
-                rollcheck_core::redact::clean(message, &[])
-            ))
+            Some(format!("; Argo CD says of {}: {}", trace.header.short(&app.view.name), app.error()?))
         });
         error.unwrap_or_default()
     }

@@ -10,7 +10,7 @@ use crate::lifecycle::processes_in;
 use crate::{Private, read_json, rollcheck};
 
 /// Runs the line of `directions` that ends with `ending`, as a user would paste it.
-fn paste(directions: &str, ending: &str) -> String {
+pub fn paste(directions: &str, ending: &str) -> String {
     let line = directions.lines().find(|line| line.ends_with(ending)).unwrap();
     let output = std::process::Command::new("sh").args(["-c", line]).output().unwrap();
     assert!(output.status.success(), "{line}: {output:?}");

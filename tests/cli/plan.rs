@@ -9,28 +9,28 @@ use serde_json::{Value, json};
 
 use crate::{Private, read_json};
 
-fn set(name: &str) -> PathBuf {
+pub fn set(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/sets").join(name)
 }
 
-fn write(dir: &Path, files: &[(&str, &str)]) {
+pub fn write(dir: &Path, files: &[(&str, &str)]) {
     for (path, text) in files {
         fs::create_dir_all(dir.join(path).parent().unwrap()).unwrap();
         fs::write(dir.join(path), text).unwrap();
     }
 }
 
-fn rollcheck(private: &Private, words: &str) -> assert_cmd::Command {
+pub fn rollcheck(private: &Private, words: &str) -> assert_cmd::Command {
     let mut command = assert_cmd::Command::from(private.command());
     command.args(words.split(' '));
     command
 }
 
-fn printed(command: &mut assert_cmd::Command, code: i32) -> Value {
+pub fn printed(command: &mut assert_cmd::Command, code: i32) -> Value {
     serde_json::from_slice(&command.assert().code(code).get_output().stdout).unwrap()
 }
 
-fn codes(plan: &Value, severity: &str) -> Vec<String> {
+pub fn codes(plan: &Value, severity: &str) -> Vec<String> {
     let own = plan["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == severity);
     own.map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
 }

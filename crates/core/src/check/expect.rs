@@ -19,11 +19,18 @@ pub fn check(
         rule: Rule::Expect,
         basis: trace.header.basis,
         application: application.map(str::to_owned),
-        message: format!("{about} is {}", text(got)),
+        message: format!("{about} is {}{}", text(got), cause(trace, application).unwrap_or_default()),
         should: format!("The fixture expects {about} to {want}."),
         source: trace.header.links.first().cloned(),
         lines: vec![trace.now.line],
         fault: None,
     });
     findings.judge(Rule::Expect, violation);
+}
+
+/// An error of the application is nearly always why it is not as it should be.
+fn cause(trace: &Trace, application: Option<&str>) -> Option<String> {
+    let is_meant = |name: &str| application.is_some_and(|own| own == name || own == trace.header.short(name));
+    let error = trace.live_applications().find(|app| is_meant(&app.view.name))?.error()?;
+    Some(format!("; Argo CD says: {error}"))
 }

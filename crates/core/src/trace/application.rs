@@ -118,6 +118,13 @@ impl ApplicationHistory {
         self.last_ended().is_some_and(|operation| operation.end == Some(End::Failed))
     }
 
+    /// Argo CD's own words for why its last sync failed, or why it cannot sync.
+    pub fn error(&self) -> Option<String> {
+        let failure = self.view.state.as_ref().filter(|_| self.last_sync_failed()).map(|own| &own.message);
+        let message = failure.or(self.view.conditions.iter().find(|own| own.contains("Error: ")))?;
+        Some(crate::redact::clean(message, &[]))
+    }
+
     /// Whether its last sync failed in a hook after some of its manifests had gone live.
     fn has_failed_a_hook(&self, objects: &Objects) -> bool {
         let ended_well = |operation: &Operation| matches!(operation.end, Some(End::Succeeded | End::Excused));

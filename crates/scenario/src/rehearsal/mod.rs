@@ -47,7 +47,7 @@ impl Rehearsal {
                 fixture["settings"] =
                     json!({"resource.customizations": Value::Object(rehearsed.settings.clone()).to_string()});
             }
-            // Each new CRD makes Argo CD reload the cluster's kinds, and its cache falls behind for every scenario meanwhile.
+            // Side by side on one cluster, scenarios that install CRDs stall each other.
             if rehearsed.installs_crds {
                 fixture["needs"]["ownCluster"] = json!(true);
             }

@@ -12,7 +12,7 @@ pub const ALL: &[Signature] = &[
     signature("out-of-sync-frees-place", |case| {
         reset(case).is_some_and(|reset| {
             !reset.is_for_a_change && reset.from == &Claim::Progressing && reset.was_out_of_sync
-        })
+        }) && !is_reset_before_its_first_sync(case)
     }),
     signature("automated-frees-place", |case| {
         reset(case)

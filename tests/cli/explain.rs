@@ -1,0 +1,131 @@
+//! `explain`, on a dump of a real rollout and on a live cluster.
+
+use std::path::Path;
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::kept::paste;
+use crate::plan::{printed, rollcheck as within};
+use crate::{Private, read_json, rollcheck};
+
+const DUMP: &str = include_str!("../samples/dumps/missing-crd.yaml");
+const DEV: usize = 1;
+const SET: usize = 3;
+
+fn items() -> Vec<Value> {
+    serde_yaml::from_str::<Value>(DUMP).unwrap()["items"].as_array().unwrap().clone()
+}
+
+fn command(text: impl Into<String>) -> assert_cmd::Command {
+    let mut command = rollcheck(Path::new("."));
+    command.args(["explain", "-"]).write_stdin(text.into());
+    command
+}
+
+fn edited(edit: impl FnOnce(&mut Vec<Value>)) -> assert_cmd::Command {
+    let mut items = items();
+    edit(&mut items);
+    command(json!({"kind": "List", "items": items}).to_string())
+}
+
+fn answer(mut command: assert_cmd::Command, code: i32) -> Value {
+    printed(command.arg("--json"), code)["sets"][0].take()
+}
+
+/// As if the CRD had been there.
+fn mend(items: &mut [Value]) {
+    let status = &mut items[DEV]["status"];
+    status["sync"]["status"] = json!("Synced");
+    status["resources"].as_array_mut().unwrap().retain(|own| own["kind"] != "Widget");
+    status["operationState"]["syncResult"]["resources"].as_array_mut().unwrap().truncate(1);
+    items[SET]["status"]["applicationStatus"][0]["status"] = json!("Healthy");
+}
+
+#[test]
+fn a_dump_gives_one_answer_however_it_was_saved() {
+    let clean = answer(command(DUMP), 1);
+    assert_eq!((&clean["state"], &clean["step"]), (&json!("stuck"), &json!(1)));
+    assert_eq!(clean["blocking"][0]["application"], "shop-dev");
+    assert_eq!(clean["blocking"][0]["fault"], "missing-crd-blocks-step");
+
+    let documents = String::from_iter(
+        items().iter().rev().map(|own| format!("# saved\n\n{}---\n", serde_yaml::to_string(own).unwrap())),
+    );
+    let list = json!({"kind": "List", "items": items()});
+    for text in [format!("\u{feff}{}", DUMP.replace('\n', "\r\n")), documents, format!("{list:#}")] {
+        assert_eq!(answer(command(text), 1), clean);
+    }
+}
+
+#[test]
+fn a_gate_waits_by_design() {
+    let gated = edited(|items| {
+        mend(items);
+        items[SET]["spec"]["strategy"]["rollingSync"]["steps"][1]["maxUpdate"] = json!(0);
+    });
+    let set = answer(gated, 0);
+    assert_eq!((&set["state"], &set["step"]), (&json!("waiting"), &json!(2)));
+    assert!(
+        set["blocking"][0]["fix"].as_str().unwrap().contains("argocd app sync argocd/shop-prod"),
+        "{set}"
+    );
+}
+
+#[test]
+fn a_set_without_its_applications_is_unknown() {
+    let set = answer(edited(|items| items.retain(|own| own["kind"] != "Application")), 3);
+    assert_eq!((&set["state"], &set["blocking"][0]["fault"]), (&json!("unknown"), &Value::Null));
+}
+
+#[test]
+fn a_set_that_has_no_status_of_its_steps_lacks_progressive_syncs() {
+    let mut off = edited(|items| items[SET]["status"]["applicationStatus"] = json!([]));
+    off.assert().code(1).stdout(contains("applicationsetcontroller.enable.progressive.syncs"));
+}
+
+#[test]
+fn values_and_logins_are_never_printed() {
+    let mut broken = edited(|items| {
+        let url = "https://robot:hunter2@git.example.invalid/shop.git";
+        let source = &mut items[DEV]["spec"]["source"];
+        (source["repoURL"], source["helm"]) = (json!(url), json!({"values": "db:\n  password: swordfish\n"}));
+        let message = format!("cannot render {url}: bad value swordfish \u{1b}[2J");
+        items[DEV]["status"]["sync"]["status"] = json!("Unknown");
+        items[DEV]["status"]["conditions"] = json!([{"type": "ComparisonError", "message": message}]);
+    });
+    let said = String::from_utf8(broken.output().unwrap().stdout).unwrap();
+    assert!(said.contains("cannot render"), "{said}");
+    assert!(!["hunter2", "swordfish", "\u{1b}"].iter().any(|own| said.contains(own)), "{said}");
+}
+
+#[test]
+fn bad_input_is_named() {
+    command("kind: Application\nspec: [").assert().code(2).stderr(contains("standard input:"));
+    command("kind: ConfigMap").assert().code(2).stderr(contains("no ApplicationSet or Application"));
+    command(DUMP).arg("--set=other").assert().code(2).stderr(contains("only: shop-web"));
+}
+
+#[test]
+fn a_live_stall_is_named_reproduced_and_mended_as_printed() {
+    let private = Private::new();
+    let directions = String::from_utf8(within(&private, "up").output().unwrap().stdout).unwrap();
+    let kubeconfig = directions.split_whitespace().find(|word| word.starts_with("--kubeconfig=")).unwrap();
+    let live = |more: &str| within(&private, &format!("explain {kubeconfig} --context=rollcheck {more}"));
+    within(&private, "run change/template-only --keep").assert().success();
+
+    let set = answer(live("--watch --timeout=5 --fixture=again.yaml"), 1);
+    assert_eq!(set["blocking"][0]["fault"], "template-change-ignored");
+    // Each step needs the workaround in turn.
+    for step in [1, 2] {
+        let set = answer(live("--watch --timeout=6"), 1);
+        let words = set["blocking"][0]["fix"].as_str().unwrap().split_once("\nargocd").unwrap().1;
+        assert_eq!(set["step"], step);
+        paste(&directions.replace(" app list", words), words);
+    }
+    live("--watch --timeout=120").assert().success();
+
+    within(&private, "run again.yaml").assert().code(1);
+    let report = read_json(private.dir.path().join("rollcheck-out/report.json"));
+    assert_eq!(report["results"][0]["violations"][0]["fault"], "template-change-ignored");
+}

@@ -1,0 +1,157 @@
+//! `plan` and `rehearse` in a GitOps repository, with real Argo CD.
+
+use std::fs;
+use std::path::Path;
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::json;
+
+use crate::Private;
+use crate::plan::{codes, printed, rollcheck, set, write};
+
+const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n\
+                   spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, \
+                   versions: [{name: v1, served: true, storage: true}]}";
+const WIDGET: &str = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: it}}";
+
+fn object(kind: &str, content: &str) -> String {
+    format!("{{apiVersion: v1, kind: {kind}, metadata: {{name: it}}, {content}}}")
+}
+
+fn git(dir: &Path, words: &str) {
+    let mut git = std::process::Command::new("git");
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]);
+    assert!(git.args(words.split(' ')).current_dir(dir).output().unwrap().status.success(), "git {words}");
+}
+
+/// A kept cluster, and in `repo` a committed repository that rolls out.
+struct Repository(Private);
+
+impl Repository {
+    fn new() -> Self {
+        let repository = Self(Private::new());
+        let shop = fs::read_to_string(set("shop.yaml")).unwrap().replace("maxUpdate: 0", "");
+        let project = "  sourceRepos: ['*']\n  destinations: [{server: '*', namespace: shop}]\n  \
+                       clusterResourceWhitelist: [{group: '*', kind: '*'}]\n";
+        let shop = shop
+            .replace("prod.example", "dev.example")
+            .replace("automated: {prune: true}", "syncOptions: []");
+        repository.write(&[
+            ("shop.yaml", &format!("{}{project}", shop.split("  syncWindows:").next().unwrap())),
+            ("dev/crd.yaml", CRD),
+            ("dev/secret.yaml", &object("Secret", "stringData: {password: first-secret}")),
+            ("prod/widget.yaml", WIDGET),
+            ("prod/claim.yaml", &object("PersistentVolumeClaim", "spec: {}")),
+            ("notes.yaml", "{{ no manifest"),
+        ]);
+        for words in
+            ["init", "remote add origin git@git.example.invalid:shop.git", "add .", "commit -m first"]
+        {
+            git(&repository.dir(), words);
+        }
+        rollcheck(&repository.0, "up").assert().success();
+        repository
+    }
+
+    fn dir(&self) -> std::path::PathBuf {
+        self.0.dir.path().join("repo")
+    }
+
+    fn write(&self, files: &[(&str, &str)]) {
+        write(&self.dir(), files);
+    }
+
+    fn edit(&self, from: &str, to: &str) {
+        let text = fs::read_to_string(self.dir().join("shop.yaml")).unwrap();
+        assert!(text.contains(from), "{from}");
+        self.write(&[("shop.yaml", &text.replace(from, to))]);
+    }
+
+    fn reset(&self) {
+        git(&self.dir(), "reset --hard");
+        git(&self.dir(), "clean -fd");
+    }
+}
+
+#[test]
+fn what_plan_says_will_stick_does_stick_and_its_twin_rolls_out() {
+    let repository = Repository::new();
+    let rehearse = |code| {
+        let all = printed(&mut rollcheck(&repository.0, "rehearse repo --json --scenario first"), code);
+        repository.reset();
+        (codes(&all, "error"), all["results"][0].clone())
+    };
+    let (errors, result) = rehearse(0);
+    assert_eq!((errors.len(), &result["verdict"]), (0, &json!("pass")), "{result}");
+
+    let sticks = |code: &str, quoted: &str| {
+        let (errors, result) = rehearse(1);
+        assert_eq!((errors, &result["verdict"]), (vec![code.to_owned()], &json!("violation")), "{result}");
+        assert!(result["violations"].to_string().contains(quoted), "{result}");
+    };
+    git(&repository.dir(), "rm -r dev");
+    sticks("source-error", "app path does not exist");
+    repository.edit("namespace: shop}]", "namespace: other}]");
+    sticks("project-refuses", "allowed destinations");
+    git(&repository.dir(), "mv dev/crd.yaml prod/");
+    git(&repository.dir(), "mv prod/widget.yaml dev/");
+    sticks("crd-order", "Widget");
+}
+
+#[test]
+fn settings_options_parents_and_a_change_are_planned() {
+    let repository = Repository::new();
+    let plan =
+        |more: &str, code| printed(&mut rollcheck(&repository.0, &format!("plan repo --json{more}")), code);
+    let switch = |value: &str| {
+        let data = format!("data: {{applicationsetcontroller.enable.progressive.syncs: '{value}'}}");
+        let text = format!("kind: ConfigMap\nmetadata: {{name: argocd-cmd-params-cm}}\n{data}");
+        repository.write(&[(".argocd/PARAMS.YML", &text)]);
+    };
+    switch("false");
+    assert_eq!(codes(&plan("", 1), "error"), ["progressive-syncs-off"]);
+    switch("true");
+    let same = plan(" --since=HEAD", 0);
+    assert_eq!((codes(&same, "warning").len(), &same["changes"]), (0, &json!([])), "{same}");
+    repository.edit("syncOptions: []", "syncOptions: [Prune=true]");
+    assert_eq!(codes(&plan("", 0), "warning"), ["no-effect"]);
+
+    repository.edit("syncOptions: [Prune=true]", "automated: {prune: true}");
+    repository.write(&[("dev/secret.yaml", &object("Secret", "stringData: {password: second-secret}"))]);
+    git(&repository.dir(), "rm prod/claim.yaml");
+    let changed = plan(" --since=HEAD", 0);
+    let changes = &changed["changes"];
+    assert_eq!((&changes[0]["step"], &changes[0]["changed"]), (&json!(1), &json!(["Secret/it"])));
+    assert_eq!(
+        (&changes[1]["step"], &changes[1]["pruned"]),
+        (&json!(2), &json!(["PersistentVolumeClaim/it"]))
+    );
+    assert!(codes(&changed, "warning").contains(&"deletes-data".to_owned()), "{changed}");
+    let comment = rollcheck(&repository.0, "plan repo --since=HEAD --markdown --annotate").assert();
+    comment
+        .stdout(contains("PersistentVolumeClaim/it").and(contains("second").not()))
+        .stderr(contains("::warning file="));
+    rollcheck(&repository.0, "plan repo --since=nowhere").assert().code(2).stderr(contains("nowhere"));
+
+    let application = |name: &str, path: &str, wave: u8| {
+        let metadata =
+            json!({"name": name, "annotations": {"argocd.argoproj.io/sync-wave": wave.to_string()}});
+        let source = json!({"repoURL": "https://git.example.invalid/shop.git", "path": path});
+        let spec = json!({"project": "default", "source": source, "destination": {"name": "in-cluster"}});
+        json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": spec}).to_string()
+    };
+    git(&repository.dir(), "rm -f shop.yaml");
+    repository.write(&[
+        ("root.yaml", &application("root", "children", 0)),
+        ("children/a.yaml", &application("web", "prod", 2)),
+        ("children/b.yaml", &application("operator", "dev", 1)),
+    ]);
+    let parent = plan("", 0);
+    let waves = &parent["sets"][0]["steps"];
+    assert_eq!(
+        [&waves[0]["applications"], &waves[1]["applications"]],
+        [&json!(["operator"]), &json!(["web"])]
+    );
+    assert_eq!(parent["findings"][0]["fault"], "waves-ignore-child-health", "{parent}");
+}
