@@ -67,7 +67,7 @@ fn rehearse_into(report: &mut Report, args: &Args) -> Result<Status, Error> {
             continue;
         }
         let name = unique(set.name(), 63, &mut names);
-        let rehearsal = Rehearsal::of(&name, set, &plan.settings, &crds, &intent);
+        let rehearsal = Rehearsal::of(&name, set, &plan, &crds, &intent);
         let lines: Vec<_> = rehearsal.replaced.iter().map(|line| wrapped(line, "  - ", 4)).collect();
         say(format!("Replaced in the rehearsal of {name}:\n{}\n", lines.join("\n")));
         replaced.insert(name, serde_json::json!(rehearsal.replaced));

@@ -51,7 +51,12 @@ pub fn clean(message: &str, values: &[String]) -> String {
     let mut message = message.rsplit("desc = ").next().unwrap_or_default().to_owned();
     if let Some(start) = message.find("helm template") {
         let end = message.rfind("` failed").filter(|end| *end > start).unwrap_or(message.len());
-        message.replace_range(start..end, "helm template");
+        // Helm's own error follows the command line, which ends with a backtick.
+        let is_quoted = message[..start].ends_with('`');
+        message.replace_range(
+            start..end,
+            if is_quoted || end == message.len() { "helm template" } else { "`helm template" },
+        );
     }
     let message = values.iter().fold(message, |message, value| message.replace(value, "[redacted]"));
     let words = Vec::from_iter(message.split_whitespace().map(without_login)).join(" ");

@@ -120,7 +120,11 @@ impl ApplicationHistory {
 
     /// Argo CD's own words for why its last sync failed, or why it cannot sync.
     pub fn error(&self) -> Option<String> {
-        let failure = self.view.state.as_ref().filter(|_| self.last_sync_failed()).map(|own| &own.message);
+        let failure = self.view.state.as_ref().filter(|_| self.last_sync_failed()).map(|state| {
+            let refused =
+                state.results.iter().find(|own| own.status == crate::history::ResultCode::SyncFailed);
+            refused.map_or(&state.message, |own| &own.message)
+        });
         let message = failure.or(self.view.conditions.iter().find(|own| own.contains("Error: ")))?;
         Some(crate::redact::clean(message, &[]))
     }

@@ -25,7 +25,7 @@ pub use clusters::Cluster;
 pub use contents::Contents;
 pub use fields::Schemas;
 pub use finding::{Code, Finding, Place, Severity};
-pub(crate) use findings::is_never_healthy;
+pub(crate) use findings::{has_a_late_crd, is_never_healthy};
 pub use input::{Input, Manifest};
 pub use intent::{Intent, Wish};
 pub use settings::Settings;

@@ -7,7 +7,7 @@ use semver::Version;
 use super::*;
 use crate::suite::{Broken, Observation};
 
-const SAMPLE: &str = include_str!("../../../../tests/samples/format-1/faults/sample.yaml");
+const SAMPLE: &str = include_str!("../../../../tests/samples/faults-1/sample.yaml");
 
 fn version(text: &str) -> Version {
     text.parse().unwrap()

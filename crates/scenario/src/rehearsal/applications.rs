@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::manifests::{Adapter, Own};
 use super::{literal, unique};
 use crate::fixture::FIRST_COMMIT;
-use crate::plan::{Contents, Member, SetPlan, Settings, listed};
+use crate::plan::{Contents, Member, Plan, SetPlan, listed};
 
 /// Leaves room in a 63-character label for the run's id before the name, and a workload's name after it.
 const NAME_LETTERS: usize = 42;
@@ -23,8 +23,10 @@ pub struct RehearsedSet<'a> {
     pub set: &'a SetPlan,
     pub apps: Vec<RehearsedApplication<'a>>,
     crds: Vec<Value>,
-    /// Something that the user's files hold may keep the first rollout from ending.
+    /// A missing kind may keep the first rollout from ending.
     pub may_stick: bool,
+    /// It is certain not to end.
+    pub is_hopeless: bool,
     pub installs_crds: bool,
     /// The user's health checks, by the kinds' names in the fixture.
     pub settings: Map<String, Value>,
@@ -88,7 +90,8 @@ impl RehearsedApplication<'_> {
 }
 
 impl<'a> RehearsedSet<'a> {
-    pub fn new(set: &'a SetPlan, settings: &Settings, crds: &[String]) -> Self {
+    pub fn new(set: &'a SetPlan, plan: &Plan, crds: &[String]) -> Self {
+        let settings = &plan.settings;
         let (mut adapter, mut taken, mut room) = (Adapter::new(crds, settings), BTreeSet::new(), OWN_BYTES);
         let (mut apps, mut causes) = (Vec::new(), IndexMap::<String, Vec<&str>>::new());
         for member in set.members() {
@@ -148,8 +151,8 @@ impl<'a> RehearsedSet<'a> {
             ));
         }
         let (mut checks, installs_crds) = (adapter.checks.clone(), adapter.installs_crds());
-        let may_stick =
-            !missing.is_empty() || checks.values().any(|own| crate::plan::is_never_healthy(&own.to_string()));
+        let is_hopeless = crate::plan::has_a_late_crd(set, plan)
+            || checks.values().any(|own| crate::plan::is_never_healthy(&own.to_string()));
         if let Some((lua, _)) =
             settings.health_check(rollcheck_core::argocd::GROUP, "Application").filter(|_| set.is_parent())
         {
@@ -160,7 +163,8 @@ impl<'a> RehearsedSet<'a> {
             set,
             apps,
             crds,
-            may_stick,
+            may_stick: !missing.is_empty(),
+            is_hopeless,
             installs_crds,
             settings: checks,
             replaced: [replaced, notes].concat(),

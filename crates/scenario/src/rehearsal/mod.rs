@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use self::applications::RehearsedSet;
-use crate::plan::{Intent, SetPlan, Settings};
+use crate::plan::{Intent, Plan, SetPlan};
 use crate::register::Register;
 use crate::suite::{Expectations, KnownViolation, When};
 
@@ -28,8 +28,8 @@ pub struct Rehearsal {
 
 impl Rehearsal {
     /// `crds` are the texts of the CRDs on the user's clusters.
-    pub fn of(name: &str, set: &SetPlan, settings: &Settings, crds: &[String], intent: &Intent) -> Self {
-        let rehearsed = RehearsedSet::new(set, settings, crds);
+    pub fn of(name: &str, set: &SetPlan, plan: &Plan, crds: &[String], intent: &Intent) -> Self {
+        let rehearsed = RehearsedSet::new(set, plan, crds);
         let mut rehearsal = Self { fixtures: BTreeMap::new(), replaced: rehearsed.replaced.clone() };
         let notes: String = rehearsed
             .replaced

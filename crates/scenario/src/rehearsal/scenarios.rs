@@ -35,7 +35,7 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
     let stop = gates.first().copied().unwrap_or(usize::MAX);
     let (ahead, behind): (Vec<&RehearsedApplication>, Vec<&RehearsedApplication>) =
         rehearsed.apps.iter().partition(|app| app.step.is_some_and(|step| step < stop));
-    // A missing CRD or a health check can stall a step without breaking a rule. The user wants to know, so `expect` reports it.
+    // A missing CRD can stall a step without breaking a rule. The user wants to know, so `expect` reports it.
     let unattended = if rehearsed.may_stick {
         begin().expect(&ahead, json!({"done": true}))
     } else {
@@ -82,10 +82,9 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
 
 /// If an application can never sync or become healthy, every scenario would end in the same place.
 pub fn doomed(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
-    let is_hopeless = rehearsed.settings.values().any(|own| crate::plan::is_never_healthy(&own.to_string()));
     let broken = Vec::from_iter(rehearsed.apps.iter().filter(|app| app.member.is_broken()));
     let awaited = if broken.is_empty() {
-        rehearsed.apps.iter().filter(|app| is_hopeless && app.step.is_some()).collect()
+        rehearsed.apps.iter().filter(|app| rehearsed.is_hopeless && app.step.is_some()).collect()
     } else {
         broken
     };

@@ -101,6 +101,11 @@ fn refusals(set: &SetPlan) -> Vec<Finding> {
     grouped(set, say).map(finding).collect()
 }
 
+/// Whether a kind is needed before its CRD comes, so that the first rollout cannot end.
+pub fn has_a_late_crd(set: &SetPlan, plan: &Plan) -> bool {
+    crd_order(set, plan).iter().any(|own| own.severity == Severity::Error)
+}
+
 fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
     // When something is applied: its step, and then its phase and wave within its application.
     let when = |step: usize, object: &Value| {
