@@ -164,9 +164,10 @@ fn write_fixture(sets: &[Explained], path: &Path) -> Result<(), Error> {
     });
     let progress = Progress::to_stderr();
     let Some(text) = text else {
-        return Ok(progress.say(
+        progress.say(
             "No fixture was written, since nothing that holds a rollout here can be brought about again.",
-        ));
+        );
+        return Ok(());
     };
     let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
     written.map_err(|cause| report::Error::Replace(path.to_owned(), cause))?;

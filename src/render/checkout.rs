@@ -14,6 +14,20 @@ pub struct Checkout {
     pub dir: PathBuf,
 }
 
+impl Checkout {
+    /// Whether it is no repository and has nothing to deploy, as a copy of only what a git generator reads.
+    pub fn is_partial(&self) -> bool {
+        let deploys = |file: &PathBuf| {
+            file.ends_with("Chart.yaml")
+                || file.file_stem().is_some_and(|stem| stem == "kustomization")
+                || std::fs::read_to_string(file).is_ok_and(|text| text.contains("apiVersion"))
+        };
+        !self.dir.join(".git").exists()
+            && crate::catalog::files_under(&self.dir, &["yaml", "yml", "json", "jsonnet"])
+                .is_ok_and(|files| !files.iter().any(deploys))
+    }
+}
+
 impl std::str::FromStr for Checkout {
     type Err = String;
 

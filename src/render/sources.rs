@@ -25,10 +25,19 @@ pub struct Tree<'a> {
 impl Renderer {
     /// In the order of `applications`.
     pub async fn contents(&self, applications: &[&Value], tree: &Tree<'_>) -> Result<Vec<Contents>, Error> {
-        stream::iter(applications.iter().map(|application| self.contents_of(application, tree)))
-            .buffered(AT_ONCE)
-            .try_collect()
-            .await
+        let mut all: Vec<Contents> =
+            stream::iter(applications.iter().map(|application| self.contents_of(application, tree)))
+                .buffered(AT_ONCE)
+                .try_collect()
+                .await?;
+        let is_absent =
+            |own: &Contents| matches!(own, Contents::Broken(cause) if cause.ends_with("does not exist"));
+        if !all.is_empty() && all.iter().all(is_absent) && tree.checkouts.iter().all(Checkout::is_partial) {
+            all.fill(Contents::Unknown(
+                "the checkout has no manifests, and is taken for a part of the repository".to_owned(),
+            ));
+        }
+        Ok(all)
     }
 
     async fn contents_of(&self, application: &Value, tree: &Tree<'_>) -> Result<Contents, Error> {

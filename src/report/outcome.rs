@@ -175,8 +175,15 @@ impl Outcome {
                 (!outcome.expected).then(|| format!("The controller `{}` should pass.", header.controller)),
             );
         } else if let Some(seen) = outcome.observation() {
-            let comparison =
-                expectations.compare(&seen.fixture, seen.variant.as_deref(), &seen.argocd, &seen.broken);
+            // A run of format 1 did not stay for the evidence that these rules need.
+            let is_newer = |rule| matches!(rule, Rule::Backwards | Rule::Hooks | Rule::Unasked | Rule::Loop);
+            let comparison = expectations.compare_within(
+                &seen.fixture,
+                seen.variant.as_deref(),
+                &seen.argocd,
+                &seen.broken,
+                |known| header.format > 1 || !rules_of(known).into_iter().all(is_newer),
+            );
             outcome.expected = comparison.expected;
             outcome.differences = comparison.differences;
             outcome.reports = comparison.reports;

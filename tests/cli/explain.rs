@@ -39,6 +39,7 @@ fn mend(items: &mut [Value]) {
     status["sync"]["status"] = json!("Synced");
     status["resources"].as_array_mut().unwrap().retain(|own| own["kind"] != "Widget");
     status["operationState"]["syncResult"]["resources"].as_array_mut().unwrap().truncate(1);
+    status["operationState"]["phase"] = json!("Succeeded");
     items[SET]["status"]["applicationStatus"][0]["status"] = json!("Healthy");
 }
 
@@ -90,6 +91,7 @@ fn values_and_logins_are_never_printed() {
         let url = "https://robot:hunter2@git.example.invalid/shop.git";
         let source = &mut items[DEV]["spec"]["source"];
         (source["repoURL"], source["helm"]) = (json!(url), json!({"values": "db:\n  password: swordfish\n"}));
+        items[DEV]["status"]["sync"]["comparedTo"]["source"] = source.clone();
         let message = format!("cannot render {url}: bad value swordfish \u{1b}[2J");
         items[DEV]["status"]["sync"]["status"] = json!("Unknown");
         items[DEV]["status"]["conditions"] = json!([{"type": "ComparisonError", "message": message}]);

@@ -66,6 +66,9 @@ fn argo_cd_renders_a_set_from_clusters_and_a_checkout() {
         {"applications": ["dns-prod", "log-prod"], "max_update": 1, "manual": false},
     ]);
     assert_eq!(planned["sets"][0]["steps"], steps);
+    let elsewhere = fleet.replace(".path.path }}", ".path.path }}/absent");
+    assert_ne!(elsewhere, fleet);
+    assert!(codes(&plan(&whole, &elsewhere, 0), "info").contains(&"not-rendered".to_owned()));
     assert_eq!(planned["sets"][0]["windows"][0]["applications"], json!(["dns-prod", "log-prod"]));
 
     let by_address = fleet

@@ -80,6 +80,18 @@ impl Expectations {
         argocd: &Version,
         broken: &[Broken],
     ) -> Comparison {
+        self.compare_within(fixture, variant, argocd, broken, |_| true)
+    }
+
+    /// A known violation that the run cannot show is not missed.
+    pub fn compare_within(
+        &self,
+        fixture: &str,
+        variant: Option<&str>,
+        argocd: &Version,
+        broken: &[Broken],
+        can_show: impl Fn(&KnownViolation) -> bool,
+    ) -> Comparison {
         let release = release_of(argocd);
         let version = self.held_to(&release);
         let known = self.known(fixture, variant, argocd);
@@ -115,7 +127,7 @@ impl Expectations {
         for known in &known {
             if broken.iter().any(|violation| known.matches(violation)) {
                 reports.extend(known.report.clone());
-            } else if known.when == When::Always {
+            } else if known.when == When::Always && can_show(known) {
                 let what = describe(known.fault.as_deref(), known.rule, known.application.as_deref());
                 differences.insert(format!("The {what} that {version} is known to have is gone."));
             }
