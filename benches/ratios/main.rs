@@ -2,6 +2,8 @@
 //!
 //! `cargo bench -- start stall` runs only those groups.
 
+mod dumps;
+mod plans;
 mod runs;
 mod scale;
 mod tool;
@@ -11,12 +13,14 @@ use tool::Tool;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&Tool) -> Outcome;
 
-const GROUPS: [(&str, Group); 5] = [
+const GROUPS: [(&str, Group); 7] = [
     ("start", runs::start),
     ("stall", runs::stall_and_overhead),
     ("jobs", runs::jobs),
     ("scale", scale::applications),
     ("events", scale::events),
+    ("explain", dumps::explain),
+    ("plan", plans::plan),
 ];
 
 fn main() -> Outcome {

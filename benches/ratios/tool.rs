@@ -98,7 +98,7 @@ fn peak_mib(pid: u32) -> f64 {
     std::iter::from_fn(read).last().unwrap_or_default() / 1024.0
 }
 
-fn succeed(command: &mut Command) -> Outcome<String> {
+pub fn succeed(command: &mut Command) -> Outcome<String> {
     let program = command.get_program().display().to_string();
     let output = command.output().map_err(|error| format!("cannot run {program}: {error}"))?;
     let said = String::from_utf8([output.stdout, output.stderr].concat())?;

@@ -173,7 +173,7 @@ fn write_fixture(sets: &[Explained], path: &Path) -> Result<(), Error> {
     written.map_err(|cause| report::Error::Replace(path.to_owned(), cause))?;
     let name = path.to_string_lossy();
     progress.say(&format!(
-        "Wrote {name}. Play it with: rollcheck run {} --argocd VERSION",
+        "Wrote {name}. Some faults are races, so play it several times: rollcheck run {} --argocd VERSION --repeat 5",
         shlex::try_quote(&name).unwrap_or_default()
     ));
     Ok(())

@@ -172,11 +172,26 @@ impl Draft {
                 "An edit of the template changes every application. It should be rolled out as a commit is."
             }
             "sync-inherits-last-result" => {
-                self.file("hook", json!({"stock": "Job", "hook": "PreSync"}));
+                let first = self
+                    .steps
+                    .first()
+                    .filter(|(_, max_update)| *max_update != 0 && *max_update != "0%")?
+                    .0
+                    .first()?
+                    .clone();
+                let windows = |own: Value| json!({"patch": {"object": "AppProject/${id}", "merge": {"spec": {"syncWindows": own}}}});
                 self.first_rollout();
+                self.script.push(windows(json!([{"kind": "deny", "schedule": "* * * * *", "duration": "1h", "applications": ["*"]}])));
+                // The fault needs the sync to begin in a later second than it was asked for, and a restart takes that long.
+                self.control("pause", "applicationset");
                 self.commit("B", Value::Null, &[]);
+                self.control("pause", "application");
+                self.control("resume", "applicationset");
+                self.script.push(json!("refresh"));
+                self.control("restart", "application");
+                self.script.extend([json!({"expect": {first: {"applied": "A"}}}), windows(Value::Null)]);
                 self.roll_all("B");
-                "A sync must wait at its start for its last hook to be deleted. It should still apply the commit."
+                "A sync must wait at its start, here for a window. It should still apply the commit."
             }
             "retry-restores-older-commit" => {
                 self.policy = json!({"retry": {"limit": 1, "backoff": {"duration": "2s"}}});
@@ -319,7 +334,7 @@ impl Draft {
         let manifests = Vec::from_iter(self.project.into_iter().chain([set]));
         let fixture = json!({"format": 1, "about": about, "basis": "intent", "files": self.files, "manifests": manifests, "steps": self.script});
         format!(
-            "# Written by `rollcheck explain`. Step 2's first application is s2-a1.\n{}",
+            "# Written by `rollcheck explain`. The first step's first application is s1-a1.\n{}",
             crate::yaml::for_kubernetes(&fixture)
         )
     }

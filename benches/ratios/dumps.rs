@@ -1,0 +1,31 @@
+//! `explain` on large dumps.
+
+use std::fs;
+
+use crate::tool::Tool;
+use crate::{Outcome, medians, row};
+
+/// One set with two applications, which is stuck.
+const DUMP: &str = include_str!("../../tests/samples/dumps/missing-crd.yaml");
+
+pub fn explain(tool: &Tool) -> Outcome {
+    let (head, items) = DUMP.split_once("items:\n").ok_or("the sample is no List")?;
+    let copies =
+        |sets: usize| String::from_iter((0..sets).map(|own| items.replace("shop", &format!("shop{own}"))));
+    // Objects of other kinds are parsed and dropped.
+    let unread = copies(5000).replace("kind: App", "kind: Not");
+    for (name, text) in
+        [("small.yaml", copies(500)), ("large.yaml", copies(5000)), ("unread.yaml", unread + items)]
+    {
+        fs::write(tool.dir.join(name), format!("{head}items:\n{text}"))?;
+    }
+    let [small, large, parsed, small_mib, large_mib] = medians(3, || {
+        let explain = |name: &str| tool.measure(&["explain", "--json", name]);
+        let (small, large) = (explain("small.yaml")?, explain("large.yaml")?);
+        Ok([small.seconds, large.seconds, explain("unread.yaml")?.seconds, small.peak_mib, large.peak_mib])
+    })?;
+    row("`explain` on 10,000 applications against parsing", large, parsed, "s", 2.0);
+    row("`explain` on 10,000 applications against 1,000", large, small, "s", 12.0);
+    row("Its peak memory, likewise", large_mib, small_mib, "MiB", 12.0);
+    Ok(())
+}
