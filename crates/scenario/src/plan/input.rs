@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::clusters::{Cluster, TYPE_LABEL};
+use super::contents::CRD;
 use super::finding::Place;
 use super::repositories::without_logins;
 use super::settings::Settings;
@@ -14,7 +15,6 @@ use crate::yaml::{Content, Document, Error, Node, Part};
 const KINDS: [&str; 4] = ["ApplicationSet", "AppProject", "Secret", "Application"];
 const CLUSTERS_FORMAT: i32 = 1;
 const MAX_CLUSTERS: usize = 2_000;
-const CRD: &str = "CustomResourceDefinition";
 
 #[derive(Debug, Clone)]
 pub struct Manifest {

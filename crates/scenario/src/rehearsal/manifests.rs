@@ -6,10 +6,10 @@ use rollcheck_core::history::{Marks, text};
 use serde_json::{Map, Value, json};
 
 use super::{literal, unique};
+use crate::plan::contents::CRD;
 use crate::plan::{Member, Settings, is_never_healthy, listed};
 
 const NAME_LETTERS: usize = 42;
-const CRD: &str = "CustomResourceDefinition";
 /// Built-in kinds that can become healthy here, and that neither reach outside nor bear on other scenarios.
 const KEPT: [&str; 11] = [
     "ConfigMap",
