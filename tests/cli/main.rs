@@ -22,6 +22,7 @@ mod repositories;
 mod secrets;
 mod unfinished;
 mod webdriver;
+mod windows;
 
 use std::path::{Path, PathBuf};
 
