@@ -1,6 +1,7 @@
 //! `plan` and `rehearse` in a GitOps repository, with real Argo CD.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use predicates::prelude::*;
@@ -25,12 +26,14 @@ fn git(dir: &Path, words: &str) {
     assert!(git.args(words.split(' ')).current_dir(dir).output().unwrap().status.success(), "git {words}");
 }
 
-/// A kept cluster, and in `repo` a committed repository that rolls out.
-struct Repository(Private);
+/// A kept cluster with its directions, and in `repo` a committed repository that rolls out.
+struct Repository(Private, String);
 
 impl Repository {
     fn new() -> Self {
-        let repository = Self(Private::new());
+        let private = Private::new();
+        let directions = rollcheck(&private, "up").assert().success().get_output().stdout.clone();
+        let repository = Self(private, String::from_utf8(directions).unwrap());
         let shop = fs::read_to_string(set("shop.yaml")).unwrap().replace("maxUpdate: 0", "");
         let project = "  sourceRepos: ['*']\n  destinations: [{server: '*', namespace: shop}]\n  \
                        clusterResourceWhitelist: [{group: '*', kind: '*'}]\n";
@@ -50,7 +53,6 @@ impl Repository {
         {
             git(&repository.dir(), words);
         }
-        rollcheck(&repository.0, "up").assert().success();
         repository
     }
 
@@ -66,6 +68,13 @@ impl Repository {
         let text = fs::read_to_string(self.dir().join("shop.yaml")).unwrap();
         assert!(text.contains(from), "{from}");
         self.write(&[("shop.yaml", &text.replace(from, to))]);
+    }
+
+    fn switch(&self, progressive_syncs: &str) {
+        let data =
+            format!("data: {{applicationsetcontroller.enable.progressive.syncs: '{progressive_syncs}'}}");
+        let text = format!("kind: ConfigMap\nmetadata: {{name: argocd-cmd-params-cm}}\n{data}");
+        self.write(&[(".argocd/PARAMS.YML", &text)]);
     }
 
     fn reset(&self) {
@@ -97,6 +106,26 @@ fn what_plan_says_will_stick_does_stick_and_its_twin_rolls_out() {
     git(&repository.dir(), "mv dev/crd.yaml prod/");
     git(&repository.dir(), "mv prod/widget.yaml dev/");
     sticks("crd-order", "Widget");
+
+    // Argo CD's manifests turn the setting into this flag's default, so the real program without the flag is what it gives.
+    let real = repository.1.split_whitespace().find(|word| word.ends_with("/bin/argocd")).unwrap();
+    let without_flag =
+        r#"for word; do shift; [ "$word" = --enable-progressive-syncs ] || set -- "$@" "$word"; done"#;
+    let wrapper = repository.0.dir.path().join("argocd");
+    fs::write(&wrapper, format!("#!/bin/sh\n{without_flag}\nexec {real} \"$@\"\n")).unwrap();
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    repository.switch("false");
+    let all = printed(
+        &mut rollcheck(&repository.0, "rehearse repo --json --scenario first --argocd-binary argocd"),
+        1,
+    );
+    assert_eq!(codes(&all, "error"), ["progressive-syncs-off"]);
+    let violation = &all["results"][0]["violations"][0];
+    assert_eq!(
+        (&violation["rule"], &violation["application"]),
+        (&json!("progress"), &json!("shop-dev")),
+        "{all}"
+    );
 }
 
 #[test]
@@ -104,14 +133,9 @@ fn settings_options_parents_and_a_change_are_planned() {
     let repository = Repository::new();
     let plan =
         |more: &str, code| printed(&mut rollcheck(&repository.0, &format!("plan repo --json{more}")), code);
-    let switch = |value: &str| {
-        let data = format!("data: {{applicationsetcontroller.enable.progressive.syncs: '{value}'}}");
-        let text = format!("kind: ConfigMap\nmetadata: {{name: argocd-cmd-params-cm}}\n{data}");
-        repository.write(&[(".argocd/PARAMS.YML", &text)]);
-    };
-    switch("false");
+    repository.switch("false");
     assert_eq!(codes(&plan("", 1), "error"), ["progressive-syncs-off"]);
-    switch("true");
+    repository.switch("true");
     let same = plan(" --since=HEAD", 0);
     assert_eq!((codes(&same, "warning").len(), &same["changes"]), (0, &json!([])), "{same}");
     repository.edit("syncOptions: []", "syncOptions: [Prune=true]");
