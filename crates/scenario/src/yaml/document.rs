@@ -82,7 +82,7 @@ pub fn documents(text: &str) -> Option<Vec<Node>> {
 }
 
 /// Adds advice for the usual ways in which a file stops being YAML.
-fn with_hint(mut problem: Problem, text: &str) -> Problem {
+pub(super) fn with_hint(mut problem: Problem, text: &str) -> Problem {
     let line = text.lines().nth(problem.line.saturating_sub(1)).unwrap_or_default();
     problem.cause += if problem.cause.contains("flow") && line.contains("${") {
         "; inside [...] or {...}, put a value with a placeholder in quotes, as in \"${id}-dev\""

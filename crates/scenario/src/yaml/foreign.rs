@@ -1,5 +1,6 @@
 //! Somebody else's manifests, one document at a time, read as kubectl reads them.
 
+use super::document::with_hint;
 use super::load::load_into;
 use super::{Document, Error, Node, Problem};
 
@@ -61,7 +62,8 @@ impl<'a> Part<'a> {
     /// Gives `take` the document's object, or each object of a `List`. An error quotes no line, which could hold a secret.
     pub fn each_object(&self, origin: &str, mut take: impl FnMut(Node)) -> Result<(), Error> {
         let failed = |problem: Problem| Error::new(origin, problem.line + self.lines_before, problem.cause);
-        let roots = load_into(&self.plain(), true, Some(&mut take)).map_err(failed)?;
+        let roots = load_into(&self.plain(), true, Some(&mut take))
+            .map_err(|own| failed(with_hint(own, self.text)))?;
         roots.into_iter().filter(|root| root.get("items").is_none()).for_each(take);
         Ok(())
     }

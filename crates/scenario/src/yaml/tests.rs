@@ -35,6 +35,12 @@ fn names_the_line_and_the_cause(#[case] text: &str, #[case] start: &str, #[case]
 }
 
 #[test]
+fn a_dump_gets_the_same_advice() {
+    let error = super::Part::all("a:\u{a0}1\nb: 2\n")[0].each_object("dump", drop).unwrap_err();
+    assert!(error.cause.contains("non-breaking"), "{error}");
+}
+
+#[test]
 fn refuses_what_is_over_a_limit() {
     assert!(refusal(&"#".repeat(MAX_FILE_BYTES + 1)).contains("larger than 1 MiB"));
     assert!(refusal(&format!("{}{}", "[".repeat(65), "]".repeat(65))).contains("nest"));
