@@ -18,6 +18,7 @@ pub use set::{claims, has_error, project, set, takeover_note};
 pub use version::version;
 
 pub const GROUP: &str = "argoproj.io";
+pub const CRD: &str = "CustomResourceDefinition";
 /// Each kind comes before the kind that it creates or depends on.
 pub const KINDS: [&str; 3] = ["ApplicationSet", "Application", "AppProject"];
 pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";

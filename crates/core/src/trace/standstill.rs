@@ -2,6 +2,7 @@
 
 use super::retries::PATIENCE_SECONDS;
 use super::{ApplicationHistory, Author, Moment, Operation, Repeated, Threshold, Trace};
+use crate::argocd::CRD;
 use crate::history::{Claim, Key};
 use crate::reference::RolloutState;
 
@@ -149,6 +150,11 @@ impl Trace {
             Some(operation) => !self.sync_has_cause_to_wait(app, operation),
             None => self.rollout_state(app) == RolloutState::InFlight && !self.awaits_resource(app),
         };
-        self.is_deleting() || self.live_applications().any(is_unexplained)
+        // For each event of a CRD, Argo CD reloads the cluster's whole schema before it takes the next, so it can hear
+        // of one seconds late.
+        let has_unseen_crd = |app: &ApplicationHistory| {
+            app.view.out_of_sync().any(|own| own.key.kind() == CRD && self.objects.live(&own.key).is_some())
+        };
+        self.is_deleting() || self.live_applications().any(|app| is_unexplained(app) || has_unseen_crd(app))
     }
 }

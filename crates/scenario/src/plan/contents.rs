@@ -1,9 +1,9 @@
 //! What an application deploys, or why that is not known.
 
+pub use rollcheck_core::argocd::CRD;
 use rollcheck_core::history::{Marks, text};
 use serde_json::Value;
 
-pub const CRD: &str = "CustomResourceDefinition";
 /// With one of these, a failure says that something outside the checkout was needed, and nothing of the source itself.
 const NEEDS_MORE: [&str; 17] = [
     "dial tcp",

@@ -47,7 +47,7 @@ impl Rehearsal {
                 fixture["settings"] =
                     json!({"resource.customizations": Value::Object(rehearsed.settings.clone()).to_string()});
             }
-            // Side by side on one cluster, scenarios that install CRDs stall each other.
+            // Argo CD reloads the cluster's schema for each event of a CRD, so side by side it hears of them too late.
             if rehearsed.installs_crds {
                 fixture["needs"]["ownCluster"] = json!(true);
             }

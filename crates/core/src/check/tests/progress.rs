@@ -2,7 +2,7 @@ use rstest::rstest;
 
 use super::scene::{NAMESPACE, Scene, by, by_rollout, config, limited, outcome, step, synced};
 use crate::history::{Controller, Ending, Event, Fate, Key, Purpose, Request, Rule, Verdict, Work};
-use crate::trace::Trace;
+use crate::trace::{ClusterState, Trace};
 
 /// `dev` is done, and nothing holds `prod`.
 fn prod_is_due() -> Scene {
@@ -33,6 +33,19 @@ fn three_quiet_rounds_over_three_seconds_show_a_stall() {
 #[case::too_short_a_span(10, 200)]
 fn less_is_no_stall(#[case] rounds: u32, #[case] millis_each: u64) {
     prod_is_due().finish_after(rounds, millis_each).assert_still_moving();
+}
+
+#[test]
+fn argo_cd_gets_longer_to_hear_of_a_crd() {
+    let unseen = || {
+        let mut scene = prod_is_due();
+        let crd = Key::new("apiextensions.k8s.io", crate::argocd::CRD, "", "widgets.example.com");
+        scene.write(&crd).differs("dev", &crd, false);
+        scene
+    };
+    let state = |mut scene: Scene, rounds| Trace::of(&scene.rounds(rounds, 1_500).history).cluster_state();
+    assert_eq!(state(unseen(), 3), ClusterState::Moving);
+    assert!(matches!(state(unseen(), 8), ClusterState::Standstill(_)));
 }
 
 #[test]
