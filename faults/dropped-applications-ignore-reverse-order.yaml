@@ -19,4 +19,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/23465
 rules: [termination]
 measured:
-  deletion/reverse-elements-removed: {3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  deletion/reverse-elements-removed: {3.3.6: 1 of 1, 3.4.3: 10 of 10}

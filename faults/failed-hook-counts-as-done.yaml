@@ -22,4 +22,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [order]
 measured:
-  hooks/post-sync-fails: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  hooks/post-sync-fails: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}

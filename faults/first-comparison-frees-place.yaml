@@ -10,7 +10,4 @@ exposure:
   rehearsed: true
 rules: [max-update]
 measured:
-  health/paused-deployment: {2.12.3: 0 of 10, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/degraded-keeps-its-place: {2.12.3: 0 of 10, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/percentage (half): {2.12.3: 0 of 1, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/percentage (tenth): {2.12.3: 0 of 1, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/created-together: {2.12.3: 0 of 10, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -19,13 +19,7 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [max-update]
 measured:
-  health/paused-deployment: {2.12.3: 0 of 10, 3.1.9: 7 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/commit-while-progressing: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/degraded-keeps-its-place: {2.12.3: 0 of 10, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/held-hook: {2.12.3: 4 of 10, 3.1.9: 8 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/held-wave (automated): {2.12.3: 2 of 10, 3.1.9: 7 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/held-wave (plain): {2.12.3: 6 of 10, 3.1.9: 8 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/number: {2.12.3: 0 of 1, 3.1.9: 5 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/percentage (half): {2.12.3: 0 of 1, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/percentage (tenth): {2.12.3: 0 of 1, 3.1.9: 5 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  races/limit-with-a-late-start: {2.12.3: 0 of 10, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/held-hook: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/held-wave (automated): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 10}
+  limits/held-wave (plain): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/created-together: {2.12.3: 0 of 10, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -22,7 +22,7 @@ measured:
   hooks/running (pre-sync): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   hooks/waves: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   limits/held-hook: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/held-wave (automated): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/held-wave (automated): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 10}
   limits/held-wave (plain): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   prune/confirm (state-cleared): {3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   prune/last: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

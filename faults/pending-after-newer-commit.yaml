@@ -21,6 +21,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/21948
 rules: [progress]
 measured:
-  health/paused-deployment: {2.12.3: 7 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   revision/changed-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   revision/unrelated-commit-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

@@ -22,5 +22,5 @@ read:
 rules: [order, expect]
 measured:
   hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 6 of 10, 3.4.3: 9 of 10}
-  hooks/running (post-sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  hooks/running (post-sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}
   hooks/running (sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}

@@ -18,4 +18,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/10048
 rules: [max-update]
 measured:
-  limits/percentage-and-unmatched: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  limits/percentage-and-unmatched: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}

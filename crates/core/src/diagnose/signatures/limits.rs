@@ -42,6 +42,8 @@ fn is_reset_before_its_first_sync(case: &Case) -> bool {
         && !case.is_named()
         && case.app.newest() == 1
         && is_once
+        // One that got as far as Progressing had its place back, and has lost it in another way.
+        && !case.past.claims(case.name(), 0..case.decision().start).contains(&&Claim::Progressing)
         && case.claims_at_decision().contains(&&Claim::Waiting)
 }
 
