@@ -39,5 +39,6 @@ pub fn text(history: &History, steps: &[Step]) -> String {
         lines.push(command(["echo", &format!("== {number}. {}", step.words.replace(char::is_control, " "))]));
         lines.extend(step.commands.iter().cloned());
     }
-    lines.join("\n") + "\necho '== In the end'\nshow\n"
+    // Every scenario ends with an implied `settle`.
+    lines.join("\n") + "\necho '== In the end'\nrest; refresh; rest; show\n"
 }
