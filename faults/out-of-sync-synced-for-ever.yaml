@@ -26,7 +26,6 @@ measured:
   health/missing-crd-not-skipped: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   hooks/pre-sync-fails: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   hooks/sync-fail: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 10, 3.4.3: 0 of 10}
-  prune/confirm (state-kept): {3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   prune/rollout-prune-false: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   prune/surplus-holds: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   retries/after-a-manual-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}

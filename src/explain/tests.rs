@@ -86,6 +86,7 @@ impl Score {
                         self.count("stalls whose fault is named")
                     }
                     true if sets.iter().any(|set| set.state() == State::Unknown) => {
+                        println!("unknown: {} ({:?})", path.display(), stall.fault);
                         self.count("stalls that are unknown")
                     }
                     _ => self.mistakes.push(format!(

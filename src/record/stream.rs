@@ -92,25 +92,25 @@ impl Stream {
     /// Lists first: with an old etcd, a watch that names no version can fail.
     pub async fn open(scope: Scope, clients: &Clients, journal: Arc<Journal>) -> Result<Self, Error> {
         let api = scope.api(clients);
-        let list = async {
-            let request = Request::new(api.resource_url()).list(&ListParams::default());
-            api.clone().into_client().request::<List>(request.map_err(kube::Error::BuildRequest)?).await
-        };
-        let List { metadata, items } = list.await.map_err(Error::reading(&scope.resource.plural))?;
-        let (position, listed) = (metadata.resource_version, items.unwrap_or_default());
+        let (position, listed) = list(&api, &scope).await?;
         Ok(Self { scope, api, journal, logged: HashMap::new(), rendered: HashMap::new(), position, listed })
     }
 
-    pub async fn follow(mut self, shared: &Shared) -> Result<(), Error> {
+    async fn observe_listed(&mut self, shared: &Shared) -> Result<(), Error> {
         let mut versions = Vec::new();
         for object in std::mem::take(&mut self.listed) {
             versions.extend(self.read(&object, false)?);
         }
-        self.observe_all(versions, shared).await?;
+        self.observe_all(versions, shared).await
+    }
+
+    pub async fn follow(mut self, shared: &Shared) -> Result<(), Error> {
+        self.observe_listed(shared).await?;
         let plural = self.scope.resource.plural.clone();
         let unreadable = Error::reading(&plural);
         let own = memchr::memmem::Finder::new(&self.scope.id).into_owned();
-        loop {
+        let mut has_seen_nothing = self.logged.is_empty();
+        'watch: loop {
             let request =
                 Request::new(self.api.resource_url()).watch(&WatchParams::default(), &self.position);
             let request = request.map_err(|cause| unreadable(kube::Error::BuildRequest(cause)))?;
@@ -127,10 +127,17 @@ impl Stream {
                 // Most of a shared cluster's events are other runs'. Bookmarks keep the position up to date without them.
                 let is_write = |line: &[u8]| line.starts_with(br#"{"type":"MODIFIED""#);
                 for line in lines {
+                    let may_begin_again = std::mem::take(&mut has_seen_nothing);
                     if is_write(&line) && own.find(&line).is_none() {
                         continue;
                     }
                     let WatchEvent { r#type, object } = parse(&line).map_err(&unreadable)?;
+                    // The server's cache of a new kind can begin after the list. To list again is then to open the stream later.
+                    if r#type == "ERROR" && may_begin_again {
+                        (self.position, self.listed) = list(&self.api, &self.scope).await?;
+                        self.observe_listed(shared).await?;
+                        continue 'watch;
+                    }
                     if r#type == "ERROR" {
                         let status: Box<Status> = parse(object.get().as_bytes()).map_err(&unreadable)?;
                         self.journal
@@ -141,6 +148,7 @@ impl Stream {
                 }
                 self.observe_all(versions, shared).await?;
             }
+            has_seen_nothing = false;
         }
     }
 
@@ -260,6 +268,16 @@ impl Stream {
         logged.claims = claims;
         events
     }
+}
+
+/// The list's resource version, and its objects.
+async fn list(api: &Api<DynamicObject>, scope: &Scope) -> Result<(String, Vec<Box<RawValue>>), Error> {
+    let list = async {
+        let request = Request::new(api.resource_url()).list(&ListParams::default());
+        api.clone().into_client().request::<List>(request.map_err(kube::Error::BuildRequest)?).await
+    };
+    let List { metadata, items } = list.await.map_err(Error::reading(&scope.resource.plural))?;
+    Ok((metadata.resource_version, items.unwrap_or_default()))
 }
 
 fn claim_changes(before: &BTreeMap<String, Claim>, after: &BTreeMap<String, Claim>) -> Vec<Event> {

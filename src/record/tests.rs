@@ -26,10 +26,12 @@ async fn cut_then_expire() {
     let (direct, expire) = (cluster.client(), Arc::new(AtomicBool::new(false)));
     // The server ends each watch after a second, and the next of ConfigMaps is let through only when the test says so.
     let (gate, waiting) = (Arc::new(tokio::sync::Semaphore::new(1)), watch::Sender::new(0));
+    // The first watch of sets expires at once, as that of a new kind can. The stream must go on.
+    let set_watches = watch::Sender::new(0);
     let meddler = {
-        let state = (direct.clone(), expire.clone(), gate.clone(), waiting.clone());
+        let state = (direct.clone(), expire.clone(), gate.clone(), waiting.clone(), set_watches.clone());
         tower::service_fn(move |mut request: http::Request<Body>| {
-            let (direct, expire, gate, waiting) = state.clone();
+            let (direct, expire, gate, waiting, set_watches) = state.clone();
             async move {
                 let uri = request.uri().to_string();
                 if let Some((before, mut version)) = uri.split_once("resourceVersion=") {
@@ -39,6 +41,11 @@ async fn cut_then_expire() {
                     } else if uri.contains("/applications?") && expire.load(Ordering::SeqCst) {
                         // Older than the kind itself.
                         version = "1";
+                    } else if uri.contains("/applicationsets?") {
+                        set_watches.send_modify(|count| *count += 1);
+                        if *set_watches.borrow() == 1 {
+                            version = "1";
+                        }
                     }
                     let before = before.replace("timeoutSeconds=290", "timeoutSeconds=1");
                     *request.uri_mut() = format!("{before}resourceVersion={version}").parse().unwrap();
@@ -58,6 +65,7 @@ async fn cut_then_expire() {
             .await
             .unwrap();
 
+    set_watches.subscribe().wait_for(|count| *count > 1).await.unwrap();
     waiting.subscribe().wait_for(|count| *count == 2).await.unwrap();
     let api: Api<ConfigMap> = Api::namespaced(direct, "default");
     let metadata = ObjectMeta { name: Some("brief".into()), ..ObjectMeta::default() };

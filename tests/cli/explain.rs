@@ -59,6 +59,69 @@ fn a_dump_gives_one_answer_however_it_was_saved() {
     }
 }
 
+/// Makes dev's sync one that still runs.
+fn go_on(items: &mut [Value], began: &str) {
+    items[DEV]["operation"] = items[DEV]["status"]["operationState"]["operation"].clone();
+    let state = &mut items[DEV]["status"]["operationState"];
+    (state["phase"], state["startedAt"], state["finishedAt"]) = (json!("Running"), json!(began), Value::Null);
+}
+
+#[rstest::rstest]
+#[case::no_retry(0, "moving", 0)]
+#[case::some_retries(5, "moving", 0)]
+#[case::endless_retries(-1, "stuck", 1)]
+fn a_sync_that_lacks_a_kind_is_moving_if_it_will_end(
+    #[case] limit: i64,
+    #[case] state: &str,
+    #[case] code: i32,
+) {
+    let dump = edited(|items| {
+        items[DEV]["status"]["operationState"]["operation"]["retry"]["limit"] = json!(limit);
+        go_on(items, "2026-12-29T17:16:55Z");
+    });
+    let set = answer(dump, code);
+    assert_eq!(
+        (&set["state"], &set["blocking"][0]["fault"]),
+        (&json!(state), &json!("missing-crd-blocks-step"))
+    );
+}
+
+#[rstest::rstest]
+#[case::just_made("17:16:55", "job.batch/check created", false, 3, None)]
+#[case::long_gone("17:10:00", "job.batch/check created", false, 1, Some("sync-waits-for-expired-hook"))]
+#[case::seen_going("17:16:55", "Pending deletion", false, 1, Some("sync-waits-for-expired-hook"))]
+#[case::beside_a_failure(
+    "17:16:55",
+    "job.batch/check created",
+    true,
+    1,
+    Some("sync-waits-for-hook-it-deleted")
+)]
+fn a_missing_hook_is_blamed_only_on_evidence(
+    #[case] began: &str,
+    #[case] message: &str,
+    #[case] has_failed: bool,
+    #[case] code: i32,
+    #[case] fault: Option<&str>,
+) {
+    let dump = edited(|items| {
+        let began = format!("2026-12-29T{began}Z");
+        go_on(items, &began);
+        items[DEV]["metadata"]["creationTimestamp"] = json!(began);
+        items[DEV]["status"]["health"]["lastTransitionTime"] = json!(began);
+        let state = &mut items[DEV]["status"]["operationState"];
+        state["message"] = json!("waiting for completion of hook batch/Job/check");
+        let results = state["syncResult"]["resources"].as_array_mut().unwrap();
+        results[1]["message"] = json!("it is invalid");
+        results.truncate(1 + usize::from(has_failed));
+        results.push(json!({
+            "group": "batch", "kind": "Job", "namespace": "shop", "name": "check",
+            "hookType": "Sync", "hookPhase": "Running", "message": message,
+        }));
+    });
+    assert_eq!(answer(dump, code)["blocking"][0]["fault"], json!(fault));
+}
+
 #[test]
 fn a_gate_waits_by_design() {
     let gated = edited(|items| {

@@ -15,7 +15,7 @@ use crate::trace::Excuse;
 pub const STALL_SECONDS: i64 = 3;
 pub const HANG_SECONDS: i64 = 10;
 /// After this, "about to move" is no longer believable.
-const OVERDUE_SECONDS: i64 = 120;
+pub const OVERDUE_SECONDS: i64 = 120;
 /// An error with one of these may be over at the next refresh.
 const PASSING_TROUBLE: [&str; 6] = [
     "deadline exceeded",
@@ -169,8 +169,11 @@ impl<'a> Case<'a> {
             && self
                 .current_sync()
                 .is_some_and(|own| own.results.iter().any(|own| own.status == ResultCode::PruneSkipped));
+        if is_futile {
+            return Some(self.surplus());
+        }
         if view.operation.is_some() {
-            return Some(if is_futile { self.surplus() } else { self.running_sync() });
+            return Some(self.running_sync());
         }
         if !self.is_current() {
             return Some(self.soon("is about to be compared with git"));

@@ -85,6 +85,8 @@ pub(super) struct LastRequest {
     pub is_partial: bool,
     pub prunes: bool,
     pub was_retried: bool,
+    /// Below zero for no limit.
+    pub retry_limit: i64,
 }
 
 fn time(value: &Value) -> Timestamp {
@@ -238,6 +240,7 @@ impl App {
                 is_partial: !list(&sync["resources"]).is_empty(),
                 prunes: sync["prune"] == true,
                 was_retried: state["retryCount"].as_u64().is_some_and(|count| count > 0),
+                retry_limit: state["operation"]["retry"]["limit"].as_i64().unwrap_or(0),
             },
             live_hooks: resources
                 .iter()

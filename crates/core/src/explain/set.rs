@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::application::{Case, STALL_SECONDS};
+use super::application::{Case, HANG_SECONDS, STALL_SECONDS};
 use super::dump::Set;
 use super::{App, Context, Explained, Finding, Hold, Id, State, StepRow, order};
 use crate::history::Claim;
@@ -107,7 +107,7 @@ fn mistake(id: &Id, set: &Set, apps: &[&App], context: &Context) -> Option<Findi
     if !set.strategy.steps.is_empty() && set.entries.is_empty() && apps.iter().all(|app| !app.view.deleting) {
         // The controller writes the status in the pass after the one that makes the applications.
         let made = apps.iter().map(|app| app.created).fold(set.created, std::cmp::max);
-        if !set.has_conditions || set.listed.is_empty() || context.seconds_since(made) < STALL_SECONDS {
+        if !set.has_conditions || set.listed.is_empty() || context.seconds_since(made) < HANG_SECONDS {
             return Some(says(State::Unknown, "The set has no status for its rollout. It is new, or progressive syncs are not switched on.").advise("Take another dump in a minute."));
         }
         let namespace =
@@ -181,24 +181,15 @@ fn rollout(set: &Set, cases: &[Case], explained: &mut Explained) {
 fn in_turn(case: &Case, set: &Set, limit: usize, is_full: bool) -> Option<Finding> {
     let Some(entry) = case.entry else { return Some(case.soon("is about to join the rollout")) };
     if case.is_done() {
-        // Retries that are left may yet find the kind.
-        let has_retries = case
-            .app
-            .view
-            .state
-            .as_ref()
-            .and_then(|own| own.retry)
-            .is_some_and(|own| own.remaining_seconds.is_some());
+        // A sync that will end by itself may yet find the kind. An older controller starts one after another.
+        let (is_syncing, retries) = (case.app.view.operation.is_some(), case.app.last.retry_limit);
         let finding = case.not_acknowledged(entry);
-        return Some(if has_retries {
-            Finding {
-                state: State::Moving,
-                message: finding.message + " Its sync will be retried.",
-                ..finding
-            }
-        } else {
-            finding
-        });
+        let sequel = match retries {
+            1.. if is_syncing => " Its sync will be retried.",
+            0 if is_syncing && !entry.is_of_older_controller => " Its sync has not ended.",
+            _ => return Some(finding),
+        };
+        return Some(Finding { state: State::Moving, message: finding.message + sequel, ..finding });
     }
     if let Some(obstacle) = case.obstacle() {
         return Some(obstacle);

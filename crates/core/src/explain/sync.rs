@@ -1,6 +1,6 @@
 //! What a sync waits for, and what follows from one that has failed.
 
-use super::application::{Case, HANG_SECONDS};
+use super::application::{Case, HANG_SECONDS, OVERDUE_SECONDS};
 use super::{Finding, Hold, State};
 use crate::history::{Health, Key, OperationState, Phase, ResultCode};
 
@@ -89,16 +89,21 @@ impl Case<'_> {
                 .says(State::Waiting, format!("waits for its hook {hook} to complete."))
                 .hold(Hold::RunningHook);
         }
-        let gone = |state: State, why: &str| {
-            self.terminate(self.says(state, format!("waits for its hook {hook}, {why}.")))
-        };
-        if was_deleted && state.results.iter().any(|own| own.status == ResultCode::SyncFailed) {
-            gone(State::Stuck, "which the sync has deleted itself").fault("sync-waits-for-hook-it-deleted")
-        } else if hook.kind() == "Job" && !was_deleted {
-            gone(State::Stuck, "which has gone, as a Job with ttlSecondsAfterFinished does")
+        let gone =
+            |why: &str| self.terminate(self.says(State::Stuck, format!("waits for its hook {hook}, {why}.")));
+        // A dump does not say when a hook was made, and a new one is missing from the resources for a moment.
+        let is_gone = was_deleted || self.context.seconds_since(self.app.last_activity()) >= OVERDUE_SECONDS;
+        if state.results.iter().any(|own| own.status == ResultCode::SyncFailed) {
+            gone("which the sync has deleted itself").fault("sync-waits-for-hook-it-deleted")
+        } else if hook.kind() == "Job" && is_gone {
+            gone("which has gone, as a Job with ttlSecondsAfterFinished does")
                 .fault("sync-waits-for-expired-hook")
         } else {
-            gone(State::Unknown, "which is not among its live resources")
+            self.says(
+                State::Unknown,
+                format!("waits for its hook {hook}, which is not among its live resources."),
+            )
+            .advise("Take another dump in two minutes. If the hook is still missing, terminate the sync.")
         }
     }
 

@@ -52,13 +52,15 @@ impl Trace {
             let retry = app.meaningful_sync().filter(|_| self.awaited_sync(app).is_none());
             retry.is_some_and(|operation| !self.sync_has_cause_to_wait(app, operation))
         };
+        // What a self-heal has mended may be undone just after the next refresh is answered, as finalizers are.
+        let may_stir = |app: &ApplicationHistory| self.may_miss_an_edit(app) || app.self_heals() > 0;
         let is_open = |what: &Repeated| match what {
             Repeated::Syncs(name) => self.applications.get(name).is_none_or(|app| self.is_cycling(app)),
             _ => true,
         };
         self.cluster_state() != ClusterState::Moving
             && !self.live_applications().any(is_young)
-            && (self.has_stood_still() || !self.live_applications().any(|app| self.may_miss_an_edit(app)))
+            && (self.has_stood_still() || !self.live_applications().any(may_stir))
             && !self.repetitions().iter().any(|own| !own.is_loop && is_open(&own.what))
     }
 

@@ -3,6 +3,7 @@ use rstest::rstest;
 use super::scene::{Scene, by_auto_sync, by_rollout, config, outcome, synced};
 use crate::check::Judgement;
 use crate::history::{AutoSync, Event, Purpose, Request, Rule};
+use crate::trace::Trace;
 
 /// Does `deed` in each of `rounds` barrier rounds of a second, and ends.
 fn repeating(mut scene: Scene, rounds: usize, deed: impl Fn(&mut Scene)) -> Judgement {
@@ -81,4 +82,15 @@ fn self_heal_that_never_heals_is_a_loop() {
         );
     }
     scene.finish().assert_breaks(Rule::Loop, "app");
+}
+
+#[test]
+fn one_round_does_not_show_that_a_self_heal_has_lasted() {
+    let is_decided = |scene: &mut Scene, rounds| Trace::of(&scene.rounds(rounds, 1_500).history).is_decided();
+    let mut scene = Scene::automated(AutoSync { self_heal: true, ..AutoSync::default() });
+    assert!(is_decided(&mut scene, 1));
+    scene.compare("app", "OutOfSync", "Healthy").start("app", Request { partial: true, ..by_auto_sync() });
+    scene.report("app", "Succeeded", &[synced(&config("app"))]).healthy("app");
+    assert!(!is_decided(&mut scene, 1));
+    assert!(is_decided(&mut scene, 2));
 }
