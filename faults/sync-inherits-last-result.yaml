@@ -4,8 +4,8 @@ severity: unsafe
 about: >
   The API server of Argo CD clears `status.operationState` when it starts a sync, but a rollout writes `operation` straight into the
   Application. The application controller saves the new state as a merge patch, so the old `syncResult` survives until the sync has
-  results of its own. If the sync has to wait before then, it resumes from the old results and takes every resource and hook in them
-  as done. It can succeed without running a hook, applying the commit or pruning.
+  results of its own. If the sync has to wait before then, or the controller restarts, it resumes from the old results and takes
+  every resource and hook in them as done. It can succeed without running a hook, applying the commit or pruning.
 exposure:
   text: >
     A rollout's sync has to wait at its start: for a sync window, for the deletion of a named hook, or for `Prune=confirm`.

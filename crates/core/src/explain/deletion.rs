@@ -2,11 +2,13 @@
 
 use super::application::Case;
 use super::{Finding, State};
+use crate::history::{Phase, ResultCode};
 
 /// Kubernetes allows no longer value in a label.
 const LABEL_LENGTH: usize = 63;
 /// Parents that are each other's children must not be followed for ever.
 const DEEPEST: usize = 8;
+const NO_FINALIZERS: &str = r#"{"metadata":{"finalizers":null}}"#;
 
 impl Case<'_> {
     pub fn deletion(&self) -> Finding {
@@ -70,6 +72,19 @@ impl Case<'_> {
             );
         }
         let hook = app.live_hooks.first().filter(|_| view.operation.is_none())?;
+        // A sync takes its finalizer off a hook when it sees that end, and this one failed before it did.
+        let results = view.results();
+        let has_failed = results.iter().any(|own| own.status == ResultCode::SyncFailed);
+        let left = results.iter().find(|own| own.key.name() == hook && own.phase == Phase::Running);
+        if let Some(left) = left.filter(|_| has_failed) {
+            let finding =
+                stuck(&format!("a sync that failed has left its finalizer on the hook {}", left.key));
+            let namespace = format!("--namespace={}", left.key.namespace());
+            return Some(finding.fault("hook-finalizer-blocks-deletion").run(
+                "Take it off, on the cluster that the hook is on:",
+                &["kubectl", "patch", left.key.kind(), hook, &namespace, "--type=merge", "-p", NO_FINALIZERS],
+            ));
+        }
         let finding = self.says(
             State::Unknown,
             format!("is being deleted, and its hook {hook} is still there, running or held by a finalizer."),
@@ -82,16 +97,8 @@ impl Case<'_> {
             "--namespace={}",
             Some(&*self.app.id.namespace).filter(|own| !own.is_empty()).unwrap_or("argocd")
         );
-        let command = [
-            "kubectl",
-            "patch",
-            "application",
-            self.name(),
-            &namespace,
-            "--type=merge",
-            "-p",
-            r#"{"metadata":{"finalizers":null}}"#,
-        ];
+        let command =
+            ["kubectl", "patch", "application", self.name(), &namespace, "--type=merge", "-p", NO_FINALIZERS];
         finding.run("To give up its hook, and leave any resources that it still has:", &command)
     }
 }

@@ -3,8 +3,8 @@
 use super::{Case, Signature, signature};
 use crate::check::hooks::completeness::{APPLIES_ALL, AWAITS_HOOKS, ON_FAILURE, RUNS_HOOKS};
 use crate::check::{progress, prune};
-use crate::history::{Phase, Resource, Rule};
-use crate::trace::{End, Operation, Origin};
+use crate::history::{Control, Controller, Event, Phase, Resource, Rule};
+use crate::trace::{End, Operation, Origin, SyncResult};
 
 pub const ALL: &[Signature] = &[
     signature("sync-inherits-last-result", |case| inherited(case).is_some_and(|from| !from.request.partial)),
@@ -51,7 +51,19 @@ fn inherited<'a>(case: &Case<'a>) -> Option<&'a Operation> {
     let before = earlier.last()?;
     let old = before.sync_results.last().filter(|old| !old.keys.is_empty())?;
     // Its first report always has the old result. That does harm only if a later pass adds nothing of its own.
-    let mut later = sync.sync_results.iter().filter(|own| own.phase == Phase::Running).skip(1);
+    let later = sync.sync_results.iter().filter(|own| own.phase == Phase::Running).skip(1);
+    // A controller that is restarted after that report resumes from it, and can end the sync in one pass.
+    let has_done_nothing = sync.applied_writes(&case.whole.objects).is_empty();
+    let is_interrupted = |last: &&SyncResult| {
+        case.history.records.iter().any(|(line, record)| {
+            (sync.at.line..last.at.line).contains(line)
+                && matches!(
+                    record.event,
+                    Event::Control { controller: Controller::Application, act: Control::Restart }
+                )
+        })
+    };
+    let mut later = later.chain(sync.sync_results.last().filter(is_interrupted).filter(|_| has_done_nothing));
     later.any(|own| own.keys == old.keys && own.statuses == old.statuses).then_some(before)
 }
 
