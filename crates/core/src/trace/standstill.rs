@@ -61,6 +61,8 @@ impl Trace {
         self.cluster_state() != ClusterState::Moving
             && !self.live_applications().any(is_young)
             && (self.has_stood_still() || !self.live_applications().any(may_stir))
+            && (self.stall_detector.quiet.clears(HANG)
+                || !self.live_applications().any(|app| self.may_be_undone(app)))
             && !self.repetitions().iter().any(|own| !own.is_loop && is_open(&own.what))
     }
 
@@ -69,6 +71,12 @@ impl Trace {
         let mut writes =
             app.view.resources.iter().filter_map(|resource| self.objects.writes(&resource.key).last());
         writes.any(|write| write.author == Author::Scenario && write.rv > app.view.rv)
+    }
+
+    /// One of its objects has changed since a self-heal and its last report. Argo CD's cache can be seconds behind.
+    fn may_be_undone(&self, app: &ApplicationHistory) -> bool {
+        let mut lives = app.keys.iter().filter_map(|key| self.objects.life(key));
+        app.self_heals() > 0 && lives.any(|life| life.seen > app.seen)
     }
 
     /// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.

@@ -93,4 +93,8 @@ fn one_round_does_not_show_that_a_self_heal_has_lasted() {
     scene.report("app", "Succeeded", &[synced(&config("app"))]).healthy("app");
     assert!(!is_decided(&mut scene, 1));
     assert!(is_decided(&mut scene, 2));
+    // Argo CD has yet to report this change.
+    scene.write_with(&config("app"), |object| object.finalizers.push("example.com/own".into()));
+    assert!(!is_decided(&mut scene, 3));
+    assert!(is_decided(&mut scene, 5));
 }
