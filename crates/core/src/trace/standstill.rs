@@ -12,6 +12,9 @@ const STANDSTILL: Threshold = Threshold { rounds: 3, millis: 3_000 };
 /// Longer, for a sync or a deletion that could be merely slow: a refresh does not wait for either.
 const HANG: Threshold = Threshold { rounds: 8, millis: 10_000 };
 
+/// Kubernetes' garbage collector looks for new kinds only every 30 s.
+const COLLECTION: Threshold = Threshold { rounds: 8, millis: 45_000 };
+
 impl Threshold {
     fn clears(self, threshold: Self) -> bool {
         self.rounds >= threshold.rounds && self.millis >= threshold.millis
@@ -38,6 +41,7 @@ impl Trace {
         }
         // No hang is judged while a controller lags.
         let threshold = if self.lags.is_empty() && self.could_be_slow() { HANG } else { STANDSTILL };
+        let threshold = if self.awaits_the_collector() { COLLECTION } else { threshold };
         if quiet.clears(self.with_grace(threshold)) {
             ClusterState::Standstill(quiet)
         } else {
@@ -153,6 +157,15 @@ impl Trace {
 
     fn is_deleting(&self) -> bool {
         self.objects.all_live().any(|object| object.deleting)
+    }
+
+    /// A custom resource that only the garbage collector holds.
+    fn awaits_the_collector(&self) -> bool {
+        let is_custom =
+            |group: &str| group.contains('.') && !group.ends_with(".k8s.io") && group != crate::argocd::GROUP;
+        self.objects.all_live().any(|object| {
+            object.deleting && object.finalizers == ["foregroundDeletion"] && is_custom(object.key.group())
+        })
     }
 
     fn could_be_slow(&self) -> bool {
