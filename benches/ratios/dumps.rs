@@ -10,6 +10,7 @@ const DUMP: &str = include_str!("../../tests/samples/dumps/missing-crd.yaml");
 
 pub fn explain(tool: &Tool) -> Outcome {
     let (head, items) = DUMP.split_once("items:\n").ok_or("the sample is no List")?;
+    let items = items.trim_end().strip_suffix("kind: List").ok_or("the sample is no List")?;
     let copies =
         |sets: usize| String::from_iter((0..sets).map(|own| items.replace("shop", &format!("shop{own}"))));
     // Objects of other kinds are parsed and dropped.
@@ -17,7 +18,7 @@ pub fn explain(tool: &Tool) -> Outcome {
     for (name, text) in
         [("small.yaml", copies(500)), ("large.yaml", copies(5000)), ("unread.yaml", unread + items)]
     {
-        fs::write(tool.dir.join(name), format!("{head}items:\n{text}"))?;
+        fs::write(tool.dir.join(name), format!("{head}items:\n{text}kind: List\n"))?;
     }
     let [small, large, parsed, small_mib, large_mib] = medians(3, || {
         let explain = |name: &str| tool.measure(&["explain", "--json", name]);
