@@ -10,6 +10,7 @@ mod operation;
 mod origin;
 mod periods;
 mod projects;
+mod queries;
 mod repetition;
 mod repository;
 mod retries;
@@ -24,7 +25,6 @@ pub use application::{ApplicationHistory, Apply, Seen, Settings};
 pub use commits::{Commit, CommitNumber, Commits};
 pub use excuse::{Excuse, Excuses};
 pub use generations::Generation;
-use jiff::{SignedDuration, Timestamp};
 pub use objects::{Author, Life, Objects, Write};
 pub use operation::{AppliedWrite, End, Operation, SyncResult};
 pub use origin::{Origin, REFERENCE_USER};
@@ -35,9 +35,8 @@ pub use stall::Threshold;
 pub use standstill::ClusterState;
 
 use crate::history::{
-    Application, Claim, Controller, Event, Header, History, Key, Manifest, Record, Set, SyncStatus, Verb,
+    Application, Claim, Controller, Event, Header, History, Key, Record, Set, SyncStatus, Verb,
 };
-use crate::reference::{Access, Initiator};
 
 /// A place in the history: its line, and the milliseconds since the run's start.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -320,91 +319,6 @@ impl Trace {
             self.applications.get_mut(key.name()).filter(|_| key.is_argocd("Application"))
         {
             app.remove(self.now);
-        }
-    }
-
-    pub fn argocd_key(&self, kind: &str, name: &str) -> Key {
-        Key::new(crate::argocd::GROUP, kind, &self.header.namespace, name)
-    }
-
-    pub fn key_of(&self, app: &ApplicationHistory) -> Key {
-        self.argocd_key("Application", &app.view.name)
-    }
-
-    pub fn is_editing_by_command(&self, at: Moment) -> bool {
-        self.editing_commands.iter().any(|(began, ended)| *began < at && ended.is_none_or(|ended| at < ended))
-    }
-
-    /// The newest commit at a past moment.
-    pub fn commit_at(&self, at: Moment) -> CommitNumber {
-        self.changes.iter().filter(|change| !change.is_edit() && change.at < at).count()
-    }
-
-    /// The applications that own this resource. Renderings count too, since Argo CD may never list a hook.
-    pub fn owners<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a ApplicationHistory> {
-        self.applications.values().filter(move |app| {
-            let is_placed = |manifest: &Manifest| {
-                app.view.remote == key.is_remote()
-                    && (!manifest.namespace.is_empty()
-                        || ["", &app.view.namespace].contains(&key.namespace()))
-            };
-            app.keys.contains(key)
-                || self.repository.ever_rendered(&app.view.name).any(|own| own.makes(key) && is_placed(own))
-        })
-    }
-
-    /// The change that a sync applies: the newest in its generation or, at generation 0, its commit.
-    pub fn change_of(&self, app: &ApplicationHistory, sync_result: &SyncResult) -> Option<ChangeNumber> {
-        let mut commits = self.changes.iter().enumerate().filter(|(_, change)| !change.is_edit());
-        let commit = || Some(commits.nth(sync_result.commit.checked_sub(1)?)?.0);
-        app.generations.change_at(sync_result.generation).or_else(commit)
-    }
-
-    pub fn excuses(&self) -> Excuses<'_> {
-        Excuses { repository: &self.repository, objects: &self.objects }
-    }
-
-    pub fn live_applications(&self) -> impl Iterator<Item = &ApplicationHistory> {
-        self.applications.values().filter(|app| app.exists)
-    }
-
-    /// Whether the sync windows admit a sync of the application, with its current project and destination.
-    pub fn access(&self, app: &ApplicationHistory, initiator: Initiator, at: Moment) -> Access {
-        self.projects.access(&app.view, initiator, at, self.clock(at))
-    }
-
-    /// The settings that Argo CD may have been acting on at a past moment.
-    pub fn settings_then<'a>(&self, app: &'a ApplicationHistory, then: Seen) -> &'a [Settings] {
-        app.settings_since(self.round_before(then.at), then.rv)
-    }
-
-    /// When the last round that had ended by `at` began, or the run's start if there was none.
-    pub fn round_before(&self, at: Moment) -> Moment {
-        let ended = &self.rounds[..self.rounds.partition_point(|(_, ended)| *ended < at)];
-        ended.last().map_or(Moment::default(), |(began, _)| *began)
-    }
-
-    /// Whether the windows admitted a past write. `Unsure` if that depends on an edit that Argo CD may not have seen.
-    pub fn access_then(&self, app: &ApplicationHistory, initiator: Initiator, then: Seen) -> Access {
-        let each = self.settings_then(app, then).iter();
-        let answers =
-            each.map(|own| self.projects.access(&own.view, initiator, then.at, self.clock(then.at)));
-        answers.reduce(Access::either).unwrap_or(Access::Open)
-    }
-
-    fn clock(&self, at: Moment) -> Timestamp {
-        let elapsed = SignedDuration::from_millis(at.t.try_into().unwrap_or(i64::MAX));
-        self.header.started.checked_add(elapsed).unwrap_or(Timestamp::MAX)
-    }
-
-    pub fn initiator(&self, app: &ApplicationHistory, operation: &Operation) -> Initiator {
-        let start = Seen { rv: operation.rv, at: operation.at };
-        if operation.is_by_person() {
-            Initiator::Person
-        } else if self.access_then(app, Initiator::Automated, start) == Access::Shut {
-            Initiator::Automated
-        } else {
-            Initiator::Overrunning
         }
     }
 }
