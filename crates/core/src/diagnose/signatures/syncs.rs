@@ -51,20 +51,20 @@ fn inherited<'a>(case: &Case<'a>) -> Option<&'a Operation> {
     let before = earlier.last()?;
     let old = before.sync_results.last().filter(|old| !old.keys.is_empty())?;
     // Its first report always has the old result. That does harm only if a later pass adds nothing of its own.
-    let later = sync.sync_results.iter().filter(|own| own.phase == Phase::Running).skip(1);
-    // A controller that is restarted after that report resumes from it, and can end the sync in one pass.
-    let has_done_nothing = sync.applied_writes(&case.whole.objects).is_empty();
-    let is_interrupted = |last: &&SyncResult| {
-        case.history.records.iter().any(|(line, record)| {
-            (sync.at.line..last.at.line).contains(line)
-                && matches!(
-                    record.event,
-                    Event::Control { controller: Controller::Application, act: Control::Restart }
-                )
-        })
+    let mut later = sync.sync_results.iter().filter(|own| own.phase == Phase::Running).skip(1);
+    let is_old = |own: &SyncResult| own.keys == old.keys && own.statuses == old.statuses;
+    let ends_with_it = |last| is_old(last) && has_resumed_in_vain(case, sync, last);
+    (later.any(is_old) || sync.sync_results.last().is_some_and(ends_with_it)).then_some(before)
+}
+
+/// A controller that is restarted resumes from the sync's first report, and can end it in one pass that writes nothing.
+fn has_resumed_in_vain(case: &Case, sync: &Operation, last: &SyncResult) -> bool {
+    let mut during =
+        case.history.records.iter().filter(|(line, _)| (sync.at.line..last.at.line).contains(line));
+    let is_restart = |event: &Event| {
+        matches!(event, Event::Control { controller: Controller::Application, act: Control::Restart })
     };
-    let mut later = later.chain(sync.sync_results.last().filter(is_interrupted).filter(|_| has_done_nothing));
-    later.any(|own| own.keys == old.keys && own.statuses == old.statuses).then_some(before)
+    during.any(|(_, record)| is_restart(&record.event)) && sync.applied_writes(&case.whole.objects).is_empty()
 }
 
 /// A retry syncs the revision that a person's earlier sync had named.
