@@ -34,6 +34,11 @@ pub const TAKEN_OVER: &str = "rollcheck.dev/rollout";
 /// An annotation that makes a repeated refresh request change the object, so that the controller notices it.
 pub const REFRESH_AGAIN: &str = "rollcheck.dev/refresh";
 
+/// Whether an API group is under Kubernetes' own names. A few CRDs are too, such as the Gateway API's.
+pub fn is_kubernetes_group(group: &str) -> bool {
+    !group.contains('.') || group.ends_with(".k8s.io")
+}
+
 pub(crate) fn string(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }

@@ -2,7 +2,7 @@
 
 use super::retries::PATIENCE_SECONDS;
 use super::{ApplicationHistory, Author, Moment, Operation, Repeated, Threshold, Trace};
-use crate::argocd::CRD;
+use crate::argocd::{CRD, GROUP, is_kubernetes_group};
 use crate::history::{Claim, Key};
 use crate::reference::RolloutState;
 
@@ -161,8 +161,7 @@ impl Trace {
 
     /// A custom resource that only the garbage collector holds.
     fn awaits_the_collector(&self) -> bool {
-        let is_custom =
-            |group: &str| group.contains('.') && !group.ends_with(".k8s.io") && group != crate::argocd::GROUP;
+        let is_custom = |group: &str| !is_kubernetes_group(group) && group != GROUP;
         self.objects.all_live().any(|object| {
             object.deleting && object.finalizers == ["foregroundDeletion"] && is_custom(object.key.group())
         })

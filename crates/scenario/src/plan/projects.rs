@@ -61,7 +61,7 @@ pub fn refusals(
     refused.extend((!admits_destination(project, member, &view.namespace)).then(|| place(&view.namespace)));
     for object in member.contents.objects() {
         let (group, kind) = kind_of(object);
-        let is_built_in = !group.contains('.') || group.ends_with(".k8s.io");
+        let is_built_in = rollcheck_core::argocd::is_kubernetes_group(group);
         let is_listed = |list: &str| {
             items(project, list).iter().any(|own| {
                 matches(own["group"].as_str().unwrap_or_default(), group)
