@@ -16,8 +16,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [expect, loop]
 measured:
-  hooks/beside-a-failed-resource (no-retry): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  hooks/beside-a-failed-resource (retry): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   hooks/named-pre-sync: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 10, 3.4.3: 0 of 10}
   hooks/running (pre-sync): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
   hooks/waves: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
