@@ -23,14 +23,19 @@ pub const RESTS: Promise = Promise {
 pub fn check(trace: &Trace, findings: &mut Findings) {
     findings.count(Rule::Loop, trace.live_applications().count());
     let mut blamed = Vec::new();
-    for Repetition { what, count, first, last, .. } in
-        trace.repetitions().into_iter().filter(|own| own.is_loop)
-    {
+    let repetitions = trace.repetitions();
+    let is_resynced = |app: &&ApplicationHistory| {
+        repetitions.iter().any(|own| own.what == Repeated::Syncs(app.view.name.clone()))
+    };
+    for Repetition { what, count, first, last, .. } in repetitions.iter().filter(|own| own.is_loop).cloned() {
         let app = match &what {
             Repeated::Syncs(name) | Repeated::Claim(name) | Repeated::Status(name) => {
                 trace.applications.get(name)
             }
-            Repeated::Writes(key) if key.is_argocd("Application") => trace.applications.get(key.name()),
+            // A parent that is synced again and again rewrites its child, which is one loop and not two.
+            Repeated::Writes(key) if key.is_argocd("Application") => {
+                trace.owners(key).find(is_resynced).or(trace.applications.get(key.name()))
+            }
             Repeated::Writes(key) => trace.owners(key).next(),
         };
         // Syncs come first, and explain the flips and writes that go with them.
