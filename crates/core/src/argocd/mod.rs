@@ -34,9 +34,31 @@ pub const TAKEN_OVER: &str = "rollcheck.dev/rollout";
 /// An annotation that makes a repeated refresh request change the object, so that the controller notices it.
 pub const REFRESH_AGAIN: &str = "rollcheck.dev/refresh";
 
-/// Whether an API group is under Kubernetes' own names. A few CRDs are too, such as the Gateway API's.
+/// Kubernetes' own groups under `k8s.io`. CRDs use that domain too, such as the Gateway API's and the volume snapshots'.
+const KUBERNETES_GROUPS: [&str; 18] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "internal.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+    "storagemigration",
+];
+
+/// Whether the API server serves a group with no CRD.
 pub fn is_kubernetes_group(group: &str) -> bool {
-    !group.contains('.') || group.ends_with(".k8s.io")
+    !group.contains('.') || group.strip_suffix(".k8s.io").is_some_and(|own| KUBERNETES_GROUPS.contains(&own))
 }
 
 pub(crate) fn string(value: &Value) -> String {

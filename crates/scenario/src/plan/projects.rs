@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::contents::{kind_of, title};
 use super::{Member, identity};
 
-/// Kubernetes' own kinds that have no namespace.
+/// The kinds of Kubernetes and of the Gateway API that have no namespace.
 const CLUSTER_KINDS: [&str; 19] = [
     "Namespace",
     "Node",
@@ -61,7 +61,8 @@ pub fn refusals(
     refused.extend((!admits_destination(project, member, &view.namespace)).then(|| place(&view.namespace)));
     for object in member.contents.objects() {
         let (group, kind) = kind_of(object);
-        let is_built_in = rollcheck_core::argocd::is_kubernetes_group(group);
+        let is_known =
+            rollcheck_core::argocd::is_kubernetes_group(group) || group == "gateway.networking.k8s.io";
         let is_listed = |list: &str| {
             items(project, list).iter().any(|own| {
                 matches(own["group"].as_str().unwrap_or_default(), group)
@@ -76,7 +77,7 @@ pub fn refusals(
         let by_namespace = is_left_out
             .then_some("namespaceResourceWhitelist")
             .or(is_listed("namespaceResourceBlacklist").then_some("namespaceResourceBlacklist"));
-        let scope = has_no_namespace((group, kind)).or(is_built_in.then(|| CLUSTER_KINDS.contains(&kind)));
+        let scope = has_no_namespace((group, kind)).or(is_known.then(|| CLUSTER_KINDS.contains(&kind)));
         let list = match scope {
             Some(true) => by_cluster,
             Some(false) => by_namespace,

@@ -97,11 +97,7 @@ impl<'a> Adapter<'a> {
         let (group, version) = api.rsplit_once('/').unwrap_or(("", &api));
         let regrouped = |group: &str| format!("${{id}}-{cluster}.{group}");
         let mut metadata = metadata(&object["metadata"], name);
-        // The Gateway API and volume snapshots are CRDs under Kubernetes' own domain.
-        let is_built_in = !group.contains('.')
-            || group.ends_with(".k8s.io")
-                && !group.starts_with("gateway.")
-                && !group.starts_with("snapshot.");
+        let is_built_in = rollcheck_core::argocd::is_kubernetes_group(group);
         let mut note = |what| self.notes.entry(what).or_default().insert(kind.to_owned());
         note("in one namespace, under new names, with no annotations but Argo CD's and Helm's hooks");
         if kind == CRD {

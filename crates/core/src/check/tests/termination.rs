@@ -91,6 +91,21 @@ fn a_deletion_may_wait_for_a_foreign_finalizer() {
     scene.finish().assert_passes();
 }
 
+#[rstest]
+fn a_custom_resource_gives_the_garbage_collector_time_to_learn_its_kind(
+    #[values("shop.example.com", "gateway.networking.k8s.io", "autoscaling.k8s.io")] group: &str,
+) {
+    let held = |group| {
+        let (mut scene, key) = (Scene::lone(), Key::new(group, "Thing", NAMESPACE, "one"));
+        scene.edit(&key, Verb::Apply).write(&key).sync_as("app", by("admin")).healthy("app");
+        begin_deletion(scene.edit(&key, Verb::Delete), &key, "foregroundDeletion");
+        scene
+    };
+    held(group).finish().assert_still_moving();
+    held(group).finish_after(8, 6_000).assert_passes();
+    held("networking.k8s.io").finish().assert_passes();
+}
+
 #[test]
 fn reverse_deletion_takes_later_steps_first() {
     let (dev, prod) = (argocd("Application", "dev"), argocd("Application", "prod"));
