@@ -18,3 +18,4 @@ read:
 rules: [expect]
 measured:
   races/post-delete-hook-unseen: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  races/pre-delete-hook-unseen: {3.3.6: 0 of 1, 3.4.3: 1 of 1}
