@@ -1,7 +1,7 @@
 //! Faults that break no rule, and show only in what an `expect` reads.
 
 use super::{Case, Signature, signature};
-use crate::history::{Claim, Event, Manifest, Resource, SyncStatus};
+use crate::history::{Claim, Event, Manifest, Phase, Resource, SyncStatus};
 use crate::reference::{Access, Initiator};
 use crate::trace::{Excuse, Operation, Origin};
 
@@ -57,7 +57,11 @@ fn has_twin_hooks(case: &Case) -> bool {
     let has_twin = |hook: &Manifest| {
         hooks.iter().filter(|own| (&own.kind, &own.name) == (&hook.kind, &hook.name)).count() > 1
     };
-    let mut failed = case.app.view.results().iter().filter(|result| result.has_failed());
+    // The twins are applied at once and share one result. If the success is written last, only the message names the failure.
+    let failure = case.app.view.state.as_ref().filter(|state| state.phase == Phase::Failed);
+    let is_blamed = |name: &str| failure.is_some_and(|state| state.message.contains(name));
+    let mut failed =
+        case.app.view.results().iter().filter(|result| result.has_failed() || is_blamed(result.key.name()));
     case.read("`lastSync`").is_some()
         && failed.any(|result| hooks.iter().any(|hook| hook.makes(&result.key) && has_twin(hook)))
 }
