@@ -11,10 +11,11 @@ use serde_json::json;
 use crate::Private;
 use crate::plan::{codes, printed, rollcheck, set, write};
 
-const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n\
-                   spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, \
+/// Its group is under k8s.io, as the Gateway API's is, and must not be taken for one of Kubernetes' own.
+const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.k8s.io}\n\
+                   spec: {group: example.k8s.io, scope: Namespaced, names: {kind: Widget, plural: widgets}, \
                    versions: [{name: v1, served: true, storage: true}]}";
-const WIDGET: &str = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: it}}";
+const WIDGET: &str = "{apiVersion: example.k8s.io/v1, kind: Widget, metadata: {name: it}}";
 
 fn object(kind: &str, content: &str) -> String {
     format!("{{apiVersion: v1, kind: {kind}, metadata: {{name: it}}, {content}}}")
@@ -126,6 +127,19 @@ fn what_plan_says_will_stick_does_stick_and_its_twin_rolls_out() {
         (&json!("progress"), &json!("shop-dev")),
         "{all}"
     );
+}
+
+#[test]
+fn a_custom_kind_under_k8s_io_is_not_taken_to_have_a_namespace() {
+    let repository = Repository::new();
+    repository.edit("  sourceRepos:", "  namespaceResourceBlacklist: [{group: '*', kind: '*Class'}, {group: '*', kind: Role}]\n  sourceRepos:");
+    let errors = |api: &str, kind: &str, code| {
+        let object = format!("{{apiVersion: {api}, kind: {kind}, metadata: {{name: it}}}}");
+        repository.write(&[("dev/more.yaml", &object)]);
+        codes(&printed(&mut rollcheck(&repository.0, "plan repo --json"), code), "error")
+    };
+    assert_eq!(errors("snapshot.storage.k8s.io/v1", "VolumeSnapshotClass", 0), [""; 0]);
+    assert_eq!(errors("rbac.authorization.k8s.io/v1", "Role", 1), ["project-refuses"]);
 }
 
 #[test]
