@@ -139,7 +139,14 @@ fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     let stays = !hook.generated && !hook.marks.has_delete_policy("BeforeHookCreation");
     let listed =
         sync.operation.sync_results.iter().flat_map(|result| &result.keys).find(|key| hook.makes(key));
-    sync.creations_of(hook).next().is_some()
+    // Hooks that share a `generateName` need an object each.
+    let is_twin = |own: &&Manifest| {
+        own.generated
+            && (&own.kind, &own.namespace, &own.name) == (&hook.kind, &hook.namespace, &hook.name)
+            && own.marks.phases() == hook.marks.phases()
+    };
+    let needed = if hook.generated { hooks(sync).filter(is_twin).count() } else { 1 };
+    sync.creations_of(hook).count() >= needed
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
         || listed.is_some_and(|key| !key.is_always_watched(&sync.trace.header.id))
 }
@@ -214,6 +221,7 @@ fn broken(
 ) -> Option<Violation> {
     let mut objects = Vec::from_iter(objects);
     objects.sort_unstable();
+    objects.dedup();
     let more = objects.len().checked_sub(4).map(|more| format!(" and {} more", more + 1)).unwrap_or_default();
     objects.truncate(3);
     let EndedSync { trace, app, operation, result, .. } = sync;

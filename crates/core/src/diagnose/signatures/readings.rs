@@ -1,6 +1,7 @@
-//! Faults that break no rule, and show only in what an `expect` reads.
+//! Faults that show mainly in what an `expect` reads.
 
 use super::{Case, Signature, signature};
+use crate::check::hooks::completeness::RUNS_HOOKS;
 use crate::history::{Claim, Event, Manifest, Phase, Resource, SyncStatus};
 use crate::reference::{Access, Initiator};
 use crate::trace::{Excuse, Operation, Origin};
@@ -50,13 +51,18 @@ fn kept<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Resource> {
         .filter(|own| case.then.excuses().of(case.app, own) == Some(Excuse::KeptSurplus))
 }
 
-/// Two hooks have one `generateName`, and the sync failed on the name that it made from it.
+/// Two hooks have one `generateName`, and the sync failed on the name that it made from it, or ran one for both.
 fn has_twin_hooks(case: &Case) -> bool {
     let hooks =
         Vec::from_iter(case.app.output.iter().flat_map(|own| own.manifests()).filter(|own| own.generated));
     let has_twin = |hook: &Manifest| {
         hooks.iter().filter(|own| (&own.kind, &own.name) == (&hook.kind, &hook.name)).count() > 1
     };
+    if case.breaks(RUNS_HOOKS) {
+        let made =
+            |hook: &Manifest| case.app.view.results().iter().filter(|own| hook.makes(&own.key)).count();
+        return hooks.iter().any(|hook| has_twin(hook) && made(hook) == 1);
+    }
     // The twins are applied at once and share one result. If the success is written last, only the message names the failure.
     let failure = case.app.view.state.as_ref().filter(|state| state.phase == Phase::Failed);
     let is_blamed = |name: &str| failure.is_some_and(|state| state.message.contains(name));
