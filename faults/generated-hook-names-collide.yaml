@@ -1,6 +1,6 @@
 format: 1
 title: Two hooks with the same generateName get the same name
-severity: stuck
+severity: unsafe
 about: >
   Argo CD does not leave `generateName` to the API server. It builds the name from that prefix, the revision, the phase and the
   second at which the sync started. All of these are equal for two hooks of one phase that share a prefix, so both are applied to

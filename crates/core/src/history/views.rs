@@ -200,6 +200,17 @@ impl Manifest {
         let is_placed = self.namespace.is_empty() || ["", &self.namespace].contains(&key.namespace());
         self.kind == key.kind() && is_named && is_placed
     }
+
+    /// How many of `hooks`, this one included, have its `generateName` in the same place and phases.
+    pub(crate) fn count_twins<'a>(&self, hooks: impl IntoIterator<Item = &'a Self>) -> usize {
+        let is_twin = |own: &&Self| {
+            self.generated
+                && own.generated
+                && (&own.kind, &own.namespace, &own.name) == (&self.kind, &self.namespace, &self.name)
+                && own.marks.phases() == self.marks.phases()
+        };
+        hooks.into_iter().filter(is_twin).count()
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! Whether a sync did all that it had to.
 
+use std::collections::BTreeSet;
+
 use super::{EndedSync, has_own_health_check};
 use crate::check::Violation;
 use crate::check::findings::Findings;
@@ -137,18 +139,16 @@ fn hooks<'a>(sync: &EndedSync<'a>) -> impl Iterator<Item = &'a Manifest> + use<'
 fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     // A named hook is created only once, unless its policy deletes it.
     let stays = !hook.generated && !hook.marks.has_delete_policy("BeforeHookCreation");
-    let listed =
-        sync.operation.sync_results.iter().flat_map(|result| &result.keys).find(|key| hook.makes(key));
+    let creations = BTreeSet::from_iter(sync.creations_of(hook).map(|write| write.rv));
+    let created = sync
+        .objects_of(hook)
+        .filter(|(_, life)| life.writes.iter().any(|write| creations.contains(&write.rv)));
+    let listed = sync.operation.sync_results.iter().flat_map(|result| &result.keys);
+    let unwatched = listed.filter(|key| hook.makes(key) && !key.is_always_watched(&sync.trace.header.id));
+    let names = BTreeSet::from_iter(created.map(|(key, _)| *key).chain(unwatched).map(Key::name));
     // Hooks that share a `generateName` need an object each.
-    let is_twin = |own: &&Manifest| {
-        own.generated
-            && (&own.kind, &own.namespace, &own.name) == (&hook.kind, &hook.namespace, &hook.name)
-            && own.marks.phases() == hook.marks.phases()
-    };
-    let needed = if hook.generated { hooks(sync).filter(is_twin).count() } else { 1 };
-    sync.creations_of(hook).count() >= needed
+    names.len() >= hook.count_twins(hooks(sync)).max(1)
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
-        || listed.is_some_and(|key| !key.is_always_watched(&sync.trace.header.id))
 }
 
 /// Whether a change that came after the hook was created alters both the hook and a resource that the sync wrote, and

@@ -41,6 +41,32 @@ fn a_new_change_runs_the_hooks_of_a_sync(#[case] annotations: serde_json::Value,
     if is_due { judgement.assert_breaks(Rule::Hooks, "app") } else { judgement.assert_passes() }
 }
 
+#[rstest]
+fn hooks_that_share_a_generate_name_need_an_object_each(
+    #[values(("batch", "Job"), ("argoproj.io", "Workflow"))] kind: (&str, &str),
+    #[values(["task-1", "task-2"], ["task-1", "task-1"])] names: [&str; 2],
+) {
+    let mut scene = Scene::automated(AutoSync::default());
+    let annotations = json!({"argocd.argoproj.io/hook": "PreSync"});
+    for twin in ["lint", "smoke"] {
+        let metadata = json!({"generateName": "task-", "annotations": annotations});
+        let hook = json!({"kind": kind.1, "metadata": metadata, "spec": twin});
+        scene.commit_file(twin, &format!("app/{twin}.yaml"), hook.to_string());
+    }
+    scene.announce("B", &["app"]).start("app", by_auto_sync());
+    let keys = names.map(|name| Key::new(kind.0, kind.1, NAMESPACE, name));
+    // Only the sync's result tells of a Workflow.
+    for (key, digest) in keys.iter().zip(["lint", "smoke"]).filter(|(key, _)| key.kind() == "Job") {
+        let marks = Marks::read(|name| annotations[name].as_str());
+        scene.write_with(key, |object| {
+            (object.marks, object.work, object.digest) = (marks, Some(Work::Ready), digest.into())
+        });
+    }
+    let results = [synced(&keys[0]), synced(&keys[1]), synced(&config("app"))];
+    let judgement = scene.write(&config("app")).report("app", "Succeeded", &results).healthy("app").finish();
+    if names[0] == names[1] { judgement.assert_breaks(Rule::Hooks, "app") } else { judgement.assert_passes() }
+}
+
 #[test]
 fn only_a_person_may_choose_a_selective_sync() {
     let selective = |request| {

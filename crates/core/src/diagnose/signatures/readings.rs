@@ -55,9 +55,7 @@ fn kept<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Resource> {
 fn has_twin_hooks(case: &Case) -> bool {
     let hooks =
         Vec::from_iter(case.app.output.iter().flat_map(|own| own.manifests()).filter(|own| own.generated));
-    let has_twin = |hook: &Manifest| {
-        hooks.iter().filter(|own| (&own.kind, &own.name) == (&hook.kind, &hook.name)).count() > 1
-    };
+    let has_twin = |hook: &Manifest| hook.count_twins(hooks.iter().copied()) > 1;
     if case.breaks(RUNS_HOOKS) {
         let made =
             |hook: &Manifest| case.app.view.results().iter().filter(|own| hook.makes(&own.key)).count();
