@@ -18,6 +18,8 @@ use super::{Error, if_found};
 const ASK_AGAIN: Duration = Duration::from_secs(4);
 /// A set that keeps rewriting its status never gets its annotation removed, so this many writes count as an answer.
 const SET_WRITES: u64 = 3;
+/// More than the controller writes to a set in one pass.
+const PASS_WRITES: u64 = 8;
 const REFRESHES_AT_ONCE: usize = 32;
 
 impl Player<'_> {
@@ -35,7 +37,7 @@ impl Player<'_> {
                 refreshes.buffer_unordered(REFRESHES_AT_ONCE).try_collect::<()>().await?;
             }
         }
-        self.refresh_sets().await?;
+        self.refresh_sets(SET_WRITES).await?;
         self.watches.catch_up().await?;
         if is_whole {
             self.journal.log(Event::BarrierEnded);
@@ -105,19 +107,26 @@ impl Player<'_> {
         }
     }
 
-    pub async fn refresh_sets(&self) -> Result<(), Error> {
+    /// Waits until each set has had a whole pass that began after this call. A pass that is under way picks up the
+    /// annotation when it writes the status, and so can answer the first refresh with the old spec.
+    pub async fn await_fresh_pass(&self) -> Result<(), Error> {
+        self.refresh_sets(PASS_WRITES).await?;
+        self.refresh_sets(PASS_WRITES).await
+    }
+
+    async fn refresh_sets(&self, writes: u64) -> Result<(), Error> {
         if !self.hears(Controller::ApplicationSet) {
             return Ok(());
         }
         let names: Vec<String> = self.journal.state().trace.sets.keys().cloned().collect();
-        try_join_all(names.iter().map(|name| self.refresh_set(name))).await?;
+        try_join_all(names.iter().map(|name| self.refresh_set(name, writes))).await?;
         if let Some(live) = self.live {
             live.pass().await?;
         }
         Ok(())
     }
 
-    async fn refresh_set(&self, name: &str) -> Result<(), Error> {
+    async fn refresh_set(&self, name: &str, writes: u64) -> Result<(), Error> {
         let target = self.objects.argocd("ApplicationSet", name);
         let is_own = self.objects.applied().iter().any(|own| own.key == target.key);
         let patch = self.annotating(&json!({SET_REFRESH: self.journal.millis().to_string()}), is_own);
@@ -131,10 +140,7 @@ impl Player<'_> {
             // A set that has an error, or is being deleted, keeps its annotation.
             let is_deleting = state.trace.objects.live(key).is_none_or(|set| set.deleting);
             state.last_seen.get(key).is_some_and(|seen| {
-                is_deleting
-                    || !seen.awaits_refresh
-                    || seen.has_error
-                    || seen.versions >= versions + SET_WRITES
+                is_deleting || !seen.awaits_refresh || seen.has_error || seen.versions >= versions + writes
             })
         });
         answered.await;

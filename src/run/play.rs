@@ -207,11 +207,12 @@ impl Player<'_> {
         self.watches.clusters.lock().await.forget();
         self.watches.catch_up().await?;
         let touches = |kind: &str| edited.iter().any(|target| target.key.is_argocd(kind));
+        if touches("ApplicationSet") {
+            self.await_fresh_pass().await?;
+            self.watches.catch_up().await?;
+        }
         if touches("AppProject") {
             self.barrier(Purpose::Announce).await?;
-        } else if touches("ApplicationSet") {
-            self.refresh_sets().await?;
-            self.watches.catch_up().await?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod browser;
 mod bundle;
 mod check;
 mod compare;
+mod edits;
 mod explain;
 mod explore;
 mod faults;
