@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{EndedSync, has_own_health_check};
+use super::{Creation, EndedSync, has_own_health_check};
 use crate::check::Violation;
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES, seconds};
@@ -109,7 +109,7 @@ pub(super) fn check_failure(sync: &EndedSync, findings: &mut Findings) {
             let is_remade = hook.generated || hook.marks.has_delete_policy("BeforeHookCreation");
             is_remade
                 && sync.creations_of(hook).next().is_some()
-                && sync.creations_of(hook).all(|write| write.rv < retry.rv)
+                && sync.creations_of(hook).all(|own| own.write.rv < retry.rv)
         };
         let stale = failed.iter().copied().filter(is_stale);
         findings.judge(
@@ -139,13 +139,10 @@ fn hooks<'a>(sync: &EndedSync<'a>) -> impl Iterator<Item = &'a Manifest> + use<'
 fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     // A named hook is created only once, unless its policy deletes it.
     let stays = !hook.generated && !hook.marks.has_delete_policy("BeforeHookCreation");
-    let creations = BTreeSet::from_iter(sync.creations_of(hook).map(|write| write.rv));
-    let created = sync
-        .objects_of(hook)
-        .filter(|(_, life)| life.writes.iter().any(|write| creations.contains(&write.rv)));
     let listed = sync.operation.sync_results.iter().flat_map(|result| &result.keys);
     let unwatched = listed.filter(|key| hook.makes(key) && !key.is_always_watched(&sync.trace.header.id));
-    let names = BTreeSet::from_iter(created.map(|(key, _)| *key).chain(unwatched).map(Key::name));
+    let names =
+        BTreeSet::from_iter(sync.creations_of(hook).map(|own| own.key).chain(unwatched).map(Key::name));
     // Hooks that share a `generateName` need an object each.
     names.len() >= hook.count_twins(hooks(sync)).max(1)
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
@@ -157,9 +154,8 @@ fn is_outdated<'a>(sync: &EndedSync<'a>, hook: &'a Manifest, next_rv: u64) -> bo
     let EndedSync { trace, app, operation, .. } = sync;
     let (generation, Some(new)) = &operation.compared else { return false };
     let change = app.generations.change_at(*generation).and_then(|change| trace.changes.get(change));
-    let Some((change, creation)) = change.zip(sync.creations_of(hook).max_by_key(|write| write.rv)) else {
-        return false;
-    };
+    let creation = sync.creations_of(hook).map(|own| own.write).max_by_key(|write| write.rv);
+    let Some((change, creation)) = change.zip(creation) else { return false };
     let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < creation.rv);
     let old = spec.and_then(|spec| trace.repository.output(&spec.view, trace.commit_at(creation.at)));
     let is_altered = |key: &Key| old.is_some_and(|old| old.declares(key) != new.declares(key));
@@ -175,18 +171,19 @@ fn is_outdated<'a>(sync: &EndedSync<'a>, hook: &'a Manifest, next_rv: u64) -> bo
             .any(|own| own.write.marks.hook.is_none() && own.write.at > change.at && is_altered(own.key))
 }
 
-/// Whether the sync's last run of a hook had failed, or was still going, when the sync ended.
+/// Whether the sync's last run of a hook, or of a twin of it, had failed or was still going when the sync ended.
 fn is_unfinished<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
-    let Some(last) = sync.creations_of(hook).max_by_key(|write| write.rv) else { return false };
-    let mut objects =
-        sync.objects_of(hook).filter(|(_, life)| life.writes.iter().any(|write| write.rv == last.rv));
-    objects.any(|(key, life)| {
-        let is_judged =
-            key.is_always_watched(&sync.trace.header.id) && !has_own_health_check(sync.trace, key);
-        is_judged
-            && !last.marks.ignores_health
-            && life.ready_from(last.rv).is_none_or(|ready| ready > sync.result.rv)
-    })
+    let (unfinished, finished): (Vec<_>, Vec<_>) =
+        sync.creations_of(hook).partition(|&Creation { key, life, write }| {
+            let is_judged =
+                key.is_always_watched(&sync.trace.header.id) && !has_own_health_check(sync.trace, key);
+            is_judged
+                && !write.marks.ignores_health
+                && life.ready_from(write.rv).is_none_or(|ready| ready > sync.result.rv)
+        });
+    // A retry makes up for an earlier run, but a twin does not.
+    let is_short = finished.len() < hook.count_twins(hooks(sync));
+    unfinished.iter().any(|own| is_short || finished.iter().all(|later| later.write.rv < own.write.rv))
 }
 
 /// Whether nobody wrote the object between the change and `until`. A watch that began late has the sync's write

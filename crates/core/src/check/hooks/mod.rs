@@ -22,6 +22,13 @@ struct EndedSync<'a> {
     hooks: &'a [(&'a Key, &'a Life)],
 }
 
+/// A hook's object, with a sync's last write to it.
+struct Creation<'a> {
+    key: &'a Key,
+    life: &'a Life,
+    write: &'a Write,
+}
+
 pub fn check(trace: &Trace, findings: &mut Findings) {
     // Format 1 knows only what files declare, which may be more than is rendered.
     if trace.header.format == 1 {
@@ -90,10 +97,12 @@ impl<'a> EndedSync<'a> {
         })
     }
 
-    /// When this sync created the hook.
-    fn creations_of(&self, hook: &'a Manifest) -> impl Iterator<Item = &'a Write> + use<'a> {
+    /// One for each object that this sync made of the hook.
+    fn creations_of(&self, hook: &'a Manifest) -> impl Iterator<Item = Creation<'a>> + use<'a> {
         let during = self.operation.rv..self.result.rv;
-        let writes = self.objects_of(hook).flat_map(|(_, life)| &life.writes);
-        writes.filter(move |write| !write.deletes && during.contains(&write.rv))
+        self.objects_of(hook).filter_map(move |&(key, life)| {
+            let writes = life.writes.iter().filter(|write| !write.deletes && during.contains(&write.rv));
+            Some(Creation { key, life, write: writes.max_by_key(|write| write.rv)? })
+        })
     }
 }

@@ -20,6 +20,19 @@ fn in_phase(phase: &str) -> (Scene, Marks) {
     with_hook(json!({"argocd.argoproj.io/hook": phase}))
 }
 
+/// A sync has started, of two hooks that share a `generateName`.
+fn with_twins(kind: &str, phase: &str) -> (Scene, Marks) {
+    let mut scene = Scene::automated(AutoSync::default());
+    let annotations = json!({"argocd.argoproj.io/hook": phase});
+    for twin in ["lint", "smoke"] {
+        let metadata = json!({"generateName": "task-", "annotations": annotations});
+        let hook = json!({"kind": kind, "metadata": metadata, "spec": twin});
+        scene.commit_file(twin, &format!("app/{twin}.yaml"), hook.to_string());
+    }
+    scene.announce("B", &["app"]).start("app", by_auto_sync());
+    (scene, Marks::read(|name| annotations[name].as_str()))
+}
+
 fn run(scene: &mut Scene, marks: &Marks, work: Work) {
     scene.write_with(&job(), |object| {
         (object.marks, object.work, object.digest) = (marks.clone(), Some(work), "job".into())
@@ -46,25 +59,30 @@ fn hooks_that_share_a_generate_name_need_an_object_each(
     #[values(("batch", "Job"), ("argoproj.io", "Workflow"))] kind: (&str, &str),
     #[values(["task-1", "task-2"], ["task-1", "task-1"])] names: [&str; 2],
 ) {
-    let mut scene = Scene::automated(AutoSync::default());
-    let annotations = json!({"argocd.argoproj.io/hook": "PreSync"});
-    for twin in ["lint", "smoke"] {
-        let metadata = json!({"generateName": "task-", "annotations": annotations});
-        let hook = json!({"kind": kind.1, "metadata": metadata, "spec": twin});
-        scene.commit_file(twin, &format!("app/{twin}.yaml"), hook.to_string());
-    }
-    scene.announce("B", &["app"]).start("app", by_auto_sync());
+    let (mut scene, marks) = with_twins(kind.1, "PreSync");
     let keys = names.map(|name| Key::new(kind.0, kind.1, NAMESPACE, name));
     // Only the sync's result tells of a Workflow.
     for (key, digest) in keys.iter().zip(["lint", "smoke"]).filter(|(key, _)| key.kind() == "Job") {
-        let marks = Marks::read(|name| annotations[name].as_str());
         scene.write_with(key, |object| {
-            (object.marks, object.work, object.digest) = (marks, Some(Work::Ready), digest.into())
+            (object.marks, object.work, object.digest) = (marks.clone(), Some(Work::Ready), digest.into())
         });
     }
     let results = [synced(&keys[0]), synced(&keys[1]), synced(&config("app"))];
     let judgement = scene.write(&config("app")).report("app", "Succeeded", &results).healthy("app").finish();
     if names[0] == names[1] { judgement.assert_breaks(Rule::Hooks, "app") } else { judgement.assert_passes() }
+}
+
+#[rstest]
+fn a_hook_does_not_succeed_for_its_twin(#[values(Work::Ready, Work::Failed)] first: Work) {
+    let (mut scene, marks) = with_twins("Job", "PostSync");
+    scene.write(&config("app"));
+    let keys = ["task-1", "task-2"].map(|name| Key::new("batch", "Job", NAMESPACE, name));
+    for (key, work) in keys.iter().zip([first, Work::Ready]) {
+        scene.write_with(key, |object| (object.marks, object.work) = (marks.clone(), Some(work)));
+    }
+    let results = [synced(&keys[0]), synced(&keys[1]), synced(&config("app"))];
+    let judgement = scene.report("app", "Succeeded", &results).healthy("app").finish();
+    if first == Work::Ready { judgement.assert_passes() } else { judgement.assert_breaks(Rule::Hooks, "app") }
 }
 
 #[test]
