@@ -32,18 +32,9 @@ jobs:
           echo "versions=$VERSIONS" >>"$GITHUB_OUTPUT"
           legs=$(scripts/legs | jq -Rcn '[inputs | split(" ") | {version: .[0], backend: .[1], shard: .[2]}]')
           echo "legs=$legs" >>"$GITHUB_OUTPUT"
-
-  master:
-    name: Build Argo CD's master
-    runs-on: ubuntu-24.04
-    timeout-minutes: 45
-    steps:
-      - uses: actions/checkout@v7
-      - uses: actions/setup-go@v7
-        with:
-          go-version: stable
-          cache: false
-      - run: scripts/build-master argocd-master
+      # Fetched once, so that every shard plays the same commit. Without it, only master's legs fail.
+      - run: scripts/fetch-master argocd-master
+        continue-on-error: true
       - uses: actions/upload-artifact@v7
         with:
           name: master
@@ -51,9 +42,7 @@ jobs:
 
   leg:
     name: ${{ matrix.version }} on ${{ matrix.backend }}, ${{ matrix.shard }}
-    needs: [build, master]
-    # The releases are played even if master does not build.
-    if: ${{ !cancelled() && needs.build.result == 'success' }}
+    needs: build
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     strategy:

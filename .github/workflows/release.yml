@@ -9,15 +9,20 @@ permissions:
 
 jobs:
   build:
-    # The oldest runners give archives that need the oldest glibc.
     runs-on: ${{ matrix.runner }}
+    # An archive needs the glibc that it was built with. This image has 2.35, whatever the runner has.
+    container: buildpack-deps:jammy
     timeout-minutes: 45
     strategy:
       matrix:
-        runner: [ubuntu-22.04, ubuntu-22.04-arm]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
     steps:
       - uses: actions/checkout@v7
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - name: Install Rust
+        shell: bash
+        run: |
+          curl --fail --silent --show-error https://sh.rustup.rs | sh -s -- -y --profile minimal --default-toolchain 1.95
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: scripts/release dist
       - name: Check that the archive installs, and has the tag's version
         run: |

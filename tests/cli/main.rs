@@ -99,6 +99,16 @@ impl Drop for Private {
     }
 }
 
+/// Writes a shell script that stands in for a program, and returns a `PATH` on which it comes first.
+fn path_with(dir: &Path, program: &str, script: &str) -> String {
+    let bin = dir.join("stand-ins");
+    std::fs::create_dir_all(&bin).unwrap();
+    // Written by a child: a file that this process has open for writing is busy in whatever another test forks.
+    let mut install = assert_cmd::Command::new("install");
+    install.arg("/dev/stdin").arg(bin.join(program)).write_stdin(format!("#!/bin/sh\n{script}\n")).assert().success();
+    format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())
+}
+
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/format-1").join(name)
 }

@@ -114,3 +114,19 @@ fn the_newest_release_is_the_highest_tag_that_is_no_candidate() {
     legs.env("ARGOCD_REPOSITORY", dir.path()).envs([("SHARDS", "1"), ("BACKENDS", "local")]);
     legs.assert().stdout("3.8.2 local 1/1\n3.9.11 local 1/1\n3.10.1 local 1/1\nmaster local 1/1\n");
 }
+
+#[test]
+fn master_is_copied_out_of_upstream_s_image_and_only_whole() {
+    let dir = tempdir().unwrap();
+    let docker = r#"echo "$*" >>calls; case $1 in create) echo made ;; cp) echo "$PROGRAM" >"$3"; exit "$CODE" ;; esac"#;
+    let path = crate::path_with(dir.path(), "docker", docker);
+    for (program, code) in [("whole", 0), ("half", 1)] {
+        let mut fetch = script("fetch-master");
+        fetch.current_dir(&dir).env("PATH", &path).env("PROGRAM", program).env("CODE", code.to_string());
+        fetch.arg("new/argocd").assert().code(code);
+        assert_eq!(crate::all_text(&dir.path().join("new")), "whole\n");
+    }
+    let calls = "create --pull always quay.io/argoproj/argocd:latest\n\
+                 cp made:/usr/local/bin/argocd new/argocd.made\nrm made\n";
+    assert_eq!(fs::read_to_string(dir.path().join("calls")).unwrap(), calls.repeat(2));
+}
