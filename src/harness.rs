@@ -13,7 +13,7 @@ use crate::catalog;
 use crate::cli::RunOptions;
 use crate::controller::Behaviour;
 use crate::error::Error;
-use crate::report::{Outcome, Report};
+use crate::report::{Lock, Outcome, Report};
 use crate::run::{Job, Session};
 
 static HARNESS: Mutex<Option<Arc<Harness>>> = Mutex::new(None);
@@ -44,8 +44,8 @@ struct Harness {
 ///
 /// # Errors
 ///
-/// If the selection or the options are bad, or the report cannot be written. A cluster that fails to start is
-/// no error here: it gives results that are not as expected.
+/// If the selection or the options are bad, the report cannot be written, or a command is writing to its directory.
+/// A cluster that fails to start is no error here: it gives results that are not as expected.
 pub fn run(selection: impl AsRef<str>) -> Result<Report, Error> {
     let fixtures = catalog::select(&[selection.as_ref().to_owned()])?;
     let harness = Harness::shared()?;
@@ -53,6 +53,7 @@ pub fn run(selection: impl AsRef<str>) -> Result<Report, Error> {
     let planned = Vec::from_iter(
         harness.sessions.iter().flat_map(|session| jobs.iter().map(|job| session.subject(job))),
     );
+    let _lock = Lock::share(&harness.out)?;
     let mut report = Report::new(&harness.out);
     report.save_among_others(&planned)?;
     // A thread of its own, since the caller's may belong to another runtime.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rollcheck_core::argocd;
-use rollcheck_core::history::{Controller, Ending, Event, Fate, Header, History};
+use rollcheck_core::history::{Controller, Ending, Event, Fate, Header, History, Key};
 use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario, setup};
 use serde_json::{Value, json};
 
@@ -15,6 +15,10 @@ pub struct Step {
     /// Calls of the functions in `prelude.sh`.
     pub commands: Vec<String>,
     pub files: Vec<(PathBuf, String)>,
+    /// Calls that must succeed before the first step, so that this one overwrites nothing.
+    pub guards: Vec<String>,
+    /// What it writes to. A step that gives only a kind and a name leaves the group empty.
+    pub objects: Vec<Key>,
     /// A `wait` at which the run came to a standstill.
     pub is_unreached: bool,
 }
@@ -32,6 +36,9 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             yaml(&json!({"data": scenario.settings})),
             &["merge", &header.namespace, "configmap/argocd-cm"],
         );
+        let guards =
+            scenario.settings.iter().map(|(key, value)| command(["require_setting_free", key, value]));
+        list.steps[0].guards.extend(guards);
     }
     if history
         .records
@@ -79,7 +86,14 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             _ => list.say(step.summary[..1].to_uppercase() + &step.summary[1..]),
         }
         let commands = list.commands(&step.action);
+        let edited = match &step.action {
+            Action::Patch { object, .. } | Action::Delete(object) => {
+                Some(Key::new("", &object.kind, list.home_of(object), &object.name))
+            }
+            _ => None,
+        };
         if let Some(last) = list.steps.last_mut() {
+            last.objects.extend(edited);
             last.commands.extend(commands);
             last.is_unreached = is_cut_short && number == begun;
         }
@@ -105,7 +119,7 @@ impl<'a> List<'a> {
         let call = |first: &[&str], rest: &[String]| {
             vec![command(first.iter().copied().chain(rest.iter().map(String::as_str)))]
         };
-        let scale = |controller: &Controller, replicas| command(["scale", &controller.to_string(), replicas]);
+        let control = |verb: &str, controller: &Controller| command([verb, &controller.to_string()]);
         match action {
             Action::Commit(commit) if commit.refresh => vec!["refresh".to_owned()],
             Action::Delete(object) => {
@@ -118,9 +132,9 @@ impl<'a> List<'a> {
             Action::Decide { workloads, fate } => {
                 call(&["decide", &format!("{fate:?}").to_lowercase()], workloads)
             }
-            Action::Pause(controller) => vec![scale(controller, "0")],
-            Action::Resume(controller) => vec![scale(controller, "1")],
-            Action::Restart(controller) => vec![scale(controller, "0"), scale(controller, "1")],
+            Action::Pause(controller) => vec![control("pause", controller)],
+            Action::Resume(controller) => vec![control("resume", controller)],
+            Action::Restart(controller) => vec![control("pause", controller), control("resume", controller)],
             Action::Lag { .. } => {
                 call(&["echo", "kubectl cannot do this, so the fault is a race here."], &[])
             }
@@ -162,9 +176,13 @@ impl<'a> List<'a> {
             {
                 metadata.entry("namespace").or_insert_with(|| json!(namespace));
             }
-            yaml(&manifest)
+            manifest
         });
-        self.file("Apply", name, placed.collect::<Vec<_>>().join("---\n"), &["apply"]);
+        let placed = Vec::from_iter(placed);
+        self.file("Apply", name, Vec::from_iter(placed.iter().map(yaml)).join("---\n"), &["apply"]);
+        if let Some(last) = self.steps.last_mut() {
+            last.objects.extend(placed.iter().map(key_of));
+        }
     }
 
     fn commit(&mut self, Commit { name, refs, files, remove, .. }: &Commit, then: &str) {
@@ -190,9 +208,16 @@ impl<'a> List<'a> {
             commands: vec![command(call.iter().chain(remove).map(String::as_str))],
             words: format!("Commit {name} to {place}, with {what}{then}"),
             files,
+            guards: vec![command(["require_empty", &refs.repository("")])],
             ..Step::default()
         });
     }
+}
+
+fn key_of(manifest: &Value) -> Key {
+    let [api, kind, namespace, name] = ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"]
+        .map(|field| manifest.pointer(field).and_then(Value::as_str).unwrap_or_default());
+    Key::new(api.split_once('/').map_or("", |(group, _)| group), kind, namespace, name)
 }
 
 fn yaml(value: &Value) -> String {

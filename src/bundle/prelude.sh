@@ -1,11 +1,49 @@
 cd "$(dirname "$0")"
 : "${CONTEXT:?name the kubectl context of a cluster that you can spoil}"
 : "${REPO:?give the URL of an empty git repository that you can push to and Argo CD can read}"
-declare -r work=$(mktemp -d)
+work=$(mktemp -d)
+declare -r work
 declare -a fates=()
+declare -A replicas=()
+# Under a git hook, these would turn every commit below to the caller's own repository.
+unset GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY
 trap 'rm -rf -- "$work"' EXIT
 
 k() { kubectl --context "$CONTEXT" "$@"; }
+
+refuse() {
+    echo "$1. Nothing was changed." >&2
+    exit 2
+}
+
+# Usage: require_empty URL_SUFFIX
+require_empty() {
+    local refs name="The repository${1:+ whose URL ends in $1}"
+    refs=$(git -C "$work" ls-remote -- "${PUSH:-$REPO}$1") || refuse "$name cannot be read, so it may not be empty"
+    [ -z "$refs" ] || refuse "$name is not empty; give a new one"
+}
+
+# Usage: require_absent [GROUP KIND NAMESPACE NAME]...
+require_absent() {
+    local served found
+    served=$(k api-versions) || refuse "The cluster does not say what it serves"
+    while (($#)); do
+        # A group that the scenario installs has no objects yet.
+        if [[ -z $1 || $'\n'$served = *$'\n'"$1"/* ]]; then
+            found=$(k get --namespace="${3:-$namespace}" --ignore-not-found -o name -- "$2${1:+.$1}" "$4") ||
+                refuse "The cluster does not say whether $2/$4 exists"
+            [ -z "$found" ] || refuse "$2/$4 exists already${3:+ in $3}; delete it, or use another cluster"
+        fi
+        shift 4
+    done
+}
+
+# Usage: require_setting_free KEY VALUE
+require_setting_free() {
+    local now
+    now=$(k -n "$argocd" get configmap argocd-cm -o "jsonpath={.data.${1//./\\.}}") || refuse "argocd-cm cannot be read"
+    [[ -z $now || $now = "$(printf %s "$2")" ]] || refuse "argocd-cm has another value for $1; remove it, or use another cluster"
+}
 
 filled() {
     local text
@@ -21,8 +59,8 @@ merge() { k -n "$1" patch "$2" --type merge --patch "$(filled "$3")"; }
 
 # Usage: commit NAME DIRECTORY URL_SUFFIX BRANCH TAGS [REMOVED_PATH]...
 commit() {
-    local clone=$work/repository$3 file
-    local -a tags git=(git -C "$clone" -c user.name=repro -c user.email=repro@example.invalid)
+    local clone=$work/repository$3 file tag
+    local -a tags refs=("HEAD:refs/heads/$4") leases=() git=(git -C "$clone" -c user.name=repro -c user.email=repro@example.invalid)
     [ -d "$clone" ] || git init -q -b main "$clone"
     if "${git[@]}" rev-parse -q --verify main >/dev/null; then
         "${git[@]}" switch -q "$4" 2>/dev/null || "${git[@]}" switch -qc "$4" main
@@ -34,8 +72,13 @@ commit() {
     done < <([ ! -d "$2" ] || find "$2" -type f -print0)
     "${git[@]}" add -A && "${git[@]}" commit -q --allow-empty -m "$1"
     read -ra tags <<<"$1 $5"
-    for file in "${tags[@]}"; do "${git[@]}" tag -f "$file" >/dev/null; done
-    "${git[@]}" push -qf --tags "${PUSH:-$REPO}$3" "HEAD:refs/heads/$4"
+    # A scenario may move a tag, but only from where this script put it. An empty lease says that the tag is new.
+    for tag in "${tags[@]}"; do
+        leases+=("--force-with-lease=refs/tags/$tag:$("${git[@]}" rev-parse -q --verify "refs/tags/$tag" || true)")
+        refs+=("refs/tags/$tag")
+    done
+    for tag in "${tags[@]}"; do "${git[@]}" tag -f "$tag" >/dev/null; done
+    "${git[@]}" push -q "${leases[@]}" -- "${PUSH:-$REPO}$3" "${refs[@]}"
 }
 
 # Usage: decide hold|release|fail WORKLOAD...
@@ -97,5 +140,14 @@ refresh() {
     done
 }
 
-# Usage: scale COMPONENT REPLICAS
-scale() { k -n "$argocd" scale --replicas "$2" deployment,statefulset -l "app.kubernetes.io/name=argocd-$1"; }
+# Usage: controller COMPONENT KUBECTL_ARGUMENT...
+controller() { k -n "$argocd" "${@:2}" deployment,statefulset -l "app.kubernetes.io/name=argocd-$1"; }
+
+# Usage: pause COMPONENT
+pause() {
+    [ -n "${replicas[$1]:-}" ] || replicas[$1]=$(controller "$1" get -o 'jsonpath={.items[0].spec.replicas}')
+    controller "$1" scale --replicas 0
+}
+
+# It gets back as many replicas as it had.
+resume() { [ -z "${replicas[$1]:-}" ] || controller "$1" scale --replicas "${replicas[$1]}"; }

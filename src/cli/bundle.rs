@@ -29,6 +29,7 @@ pub fn bundle(args: &Args) -> Result<(), Error> {
     let history = crate::report::history_at(&args.history);
     let expectations = catalog::expectations(args.expectations.as_deref())?;
     let bundle = Bundle::gather(&history, args.fixture.as_deref(), &expectations)?;
+    let _lock = crate::report::Lock::take(&args.out)?;
     bundle.write(&args.out)?;
     let out = args.out.display();
     print(format!(

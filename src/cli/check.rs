@@ -29,9 +29,7 @@ pub struct Args {
 pub fn check(args: &Args) -> Result<Status, Error> {
     let expectations = catalog::expectations(args.expectations.as_deref())?;
     let mut report = Report::new(args.out.as_deref().unwrap_or(Path::new("")));
-    if args.out.is_some() {
-        report.check_writable()?;
-    }
+    let _lock = args.out.is_some().then(|| report.take_directory()).transpose()?;
     for path in &args.histories {
         let path = &report::history_at(path);
         let mut outcome = Outcome::judged(&report::open_history(path)?, path, &expectations);

@@ -22,7 +22,11 @@ pub struct Args {
 }
 
 pub fn report(args: &Args) -> Result<Status, Error> {
-    let runs = args.runs.iter().map(|path| Report::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let open = || args.runs.iter().map(|path| Report::open(path)).collect::<Result<Vec<_>, _>>();
+    // Bad input makes no directory. One of the runs may lie in that directory, so they are read again under its lock.
+    open()?;
+    let _lock = Report::new(&args.out).take_directory()?;
+    let runs = open()?;
     let mut merged = Report::merge(runs, &args.out)?;
     if merged.results.is_empty() && merged.completion.gap().is_none() {
         return Err(Error::usage("these reports hold no results"));

@@ -60,6 +60,8 @@ impl Search<'_> {
 
     /// An hour's search would otherwise leave gigabytes of logs that show nothing.
     pub(super) fn discard(&self, outcome: &Outcome) {
-        let _ = std::fs::remove_dir_all(self.options.out.join(outcome.subject.directory()));
+        if outcome.history.is_some() {
+            report::evidence::discard(&self.options.out.join(outcome.subject.directory()));
+        }
     }
 }

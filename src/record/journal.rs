@@ -14,8 +14,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::{Error, Secrets};
-
-const SNAPSHOTS_FILE: &str = "snapshots.jsonl";
+use crate::report::evidence::SNAPSHOTS_FILE;
 
 /// What a watch last saw of an object, whether or not that was worth an event.
 #[derive(Debug, Clone, Copy, Default)]

@@ -1,12 +1,13 @@
 //! Histories and reports on disk.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use rollcheck_core::history::{self, History};
 
-use super::{Completion, FORMAT, Outcome, Report, Subject};
+use super::{Completion, FORMAT, Outcome, Report, Subject, evidence};
 
 pub const HISTORY_FILE: &str = "history.jsonl";
 const COMPONENTS: [&str; 11] = [
@@ -44,6 +45,8 @@ pub enum Error {
     Write(PathBuf, io::Error),
     #[error("{} was not written by rollcheck, and would be overwritten; choose another directory with --out", .0.display())]
     Foreign(PathBuf),
+    #[error("another rollcheck is writing to {}; wait for it to end, or choose another directory with --out", .0.display())]
+    Busy(PathBuf),
     #[error("cannot write {path}: {1}", path = .0.display())]
     Replace(PathBuf, io::Error),
 }
@@ -59,21 +62,24 @@ pub fn open_history(path: &Path) -> Result<History, Error> {
 
 /// Writes and then renames, so that the file is whole however this process ends. The file keeps its mode.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let draft = path.with_added_extension(std::process::id().to_string());
-    fs::write(&draft, text)
-        .and_then(|()| {
-            fs::metadata(path).map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions()))
-        })
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
+    // Unlike a temporary file, a new report is for everyone whom the umask admits.
+    let mut draft = tempfile::Builder::new()
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(path.with_file_name(""))?;
+    if let Ok(old) = fs::metadata(path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file_mut().write_all(text.as_bytes())?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
+pub(super) fn log_names() -> impl Iterator<Item = String> {
+    COMPONENTS.into_iter().map(|name| format!("{name}.log"))
 }
 
 /// The components' logs that lie beside a history. Any other log there is not rollcheck's to pass on.
 pub fn logs_beside(history: &Path) -> impl Iterator<Item = (String, PathBuf)> {
-    let logs = COMPONENTS
-        .into_iter()
-        .map(|name| format!("{name}.log"))
-        .map(|name| (name.clone(), history.with_file_name(name)));
+    let logs = log_names().map(|name| (name.clone(), history.with_file_name(name)));
     logs.filter(|(_, path)| path.symlink_metadata().is_ok_and(|own| own.is_file() && own.len() > 0))
 }
 
@@ -124,7 +130,7 @@ impl Report {
     pub(crate) fn save_among_others(&self, planned: &[Subject]) -> Result<(), Error> {
         let lock = || {
             fs::create_dir_all(&self.dir)?;
-            let file = File::create(self.dir.join(".lock"))?;
+            let file = File::options().create(true).append(true).open(self.dir.join(".lock"))?;
             file.lock().map(|()| file)
         };
         self.check_writable()?;
@@ -194,24 +200,26 @@ impl Report {
         let directory = outcome.subject.directory();
         let names = std::iter::once(HISTORY_FILE.to_owned())
             .chain((2..).map(|number| format!("history-{number}.jsonl")));
-        let copy = || {
-            fs::create_dir_all(self.dir.join(&directory))?;
-            let bytes = fs::read(history)?;
-            // Never overwrite: the directory may hold the run that a copy was edited from.
-            for path in names.map(|name| directory.join(name)) {
-                match fs::read(self.dir.join(&path)) {
-                    Ok(other) if other != bytes => {}
-                    Ok(_) => return Ok(path),
-                    Err(_) => {
-                        if path.ends_with(HISTORY_FILE) {
-                            copy_logs(history, &self.dir.join(&directory))?;
-                        }
-                        return fs::write(self.dir.join(&path), &bytes).map(|()| path);
-                    }
+        let unwritable = |cause| Error::Write(self.dir.clone(), cause);
+        fs::create_dir_all(self.dir.join(&directory)).map_err(unwritable)?;
+        let bytes = fs::read(history).map_err(|cause| Error::Read(history.to_owned(), cause))?;
+        // Never overwrite: the directory may hold the run that a copy was edited from.
+        for path in names.map(|name| directory.join(name)) {
+            let target = self.dir.join(&path);
+            if target.symlink_metadata().is_err() {
+                let is_first = path.ends_with(HISTORY_FILE);
+                if is_first {
+                    evidence::check(&target)?;
                 }
+                fs::write(&target, &bytes).map_err(unwritable)?;
+                if is_first {
+                    copy_logs(history, &self.dir.join(&directory)).map_err(unwritable)?;
+                }
+            } else if !fs::read(&target).is_ok_and(|other| other == bytes) {
+                continue;
             }
-            Err(io::Error::other("no name is free"))
-        };
-        copy().map_err(|cause| Error::Write(self.dir.clone(), cause))
+            return Ok(path);
+        }
+        Err(unwritable(io::Error::other("no name is free")))
     }
 }

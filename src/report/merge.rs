@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files::copy_logs;
-use super::{Completion, Error, Outcome, Report, open_history};
+use super::{Completion, Error, Outcome, Report, evidence, open_history};
 
 impl Report {
     /// The results of several runs. One that is given twice counts once.
@@ -21,7 +21,6 @@ impl Report {
     /// A result that is given twice counts once. Another result for the same thing becomes a further attempt.
     pub(crate) fn merge(mut runs: Vec<Self>, out: &Path) -> Result<Self, Error> {
         let mut merged = Self::new(out);
-        merged.check_writable()?;
         // A run that is already in the output directory goes first, so that no copy overwrites its files.
         let is_in_place = |run: &Self| run.dir.canonicalize().ok() == out.canonicalize().ok();
         runs.sort_by_key(|run| !is_in_place(run));
@@ -74,6 +73,11 @@ fn copy_evidence(
         return Ok(None);
     };
     let target = outcome.subject.directory();
+    // Reports that point into one another's directories can name a file as its own source, and a copy would empty it.
+    if source.canonicalize().ok() == out.join(&target).join(name).canonicalize().ok() {
+        return Ok(Some(target.join(name)));
+    }
+    evidence::check(&out.join(&target).join(name))?;
     let copy = || {
         fs::create_dir_all(out.join(&target))?;
         fs::copy(&source, out.join(&target).join(name))?;

@@ -77,6 +77,10 @@ impl Session {
 
         let activity = self.progress.begin(&format!("running {} on {}", subject.title(), subject.argocd));
         let (options, dir) = (&self.options, subject.directory());
+        let _lock = match crate::report::evidence::take(options.out.join(&dir)).await {
+            Ok(lock) => lock,
+            Err(error) => return Outcome::unplayed(subject, Verdict::Error, error.to_string()),
+        };
         let attempt = Attempt {
             job,
             options,

@@ -16,10 +16,12 @@ mod known;
 mod learn;
 mod lifecycle;
 mod matrix;
+mod overwriting;
 mod plan;
 mod releases;
 mod reports;
 mod repositories;
+mod reproduce;
 mod secrets;
 mod unfinished;
 mod webdriver;
@@ -105,7 +107,12 @@ fn path_with(dir: &Path, program: &str, script: &str) -> String {
     std::fs::create_dir_all(&bin).unwrap();
     // Written by a child: a file that this process has open for writing is busy in whatever another test forks.
     let mut install = assert_cmd::Command::new("install");
-    install.arg("/dev/stdin").arg(bin.join(program)).write_stdin(format!("#!/bin/sh\n{script}\n")).assert().success();
+    install
+        .arg("/dev/stdin")
+        .arg(bin.join(program))
+        .write_stdin(format!("#!/bin/sh\n{script}\n"))
+        .assert()
+        .success();
     format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())
 }
 
