@@ -82,7 +82,7 @@ impl Target {
                 kubeconfig: self.kubeconfig.as_deref().map(absolute),
                 context: self.context.clone(),
                 namespace: self.argocd_namespace.clone(),
-                new_globbing: false,
+                ..Request::default()
             }
         };
         Ok(versions.iter().map(request).collect())

@@ -38,14 +38,16 @@ impl Report {
             lines.push(row([escape(title)].into_iter().chain(cells).collect()));
         }
         lines.push("\nA violation is shown as the rules that broke.\n".to_owned());
-        let is_plain = |result: &&Outcome| result.expected && result.verdict == Verdict::Pass;
-        let mut others: Vec<_> = self.results.iter().filter(|result| !is_plain(result)).collect();
-        others.sort_by_key(|result| {
+        let is_plain = |result: &Outcome| result.expected && result.verdict == Verdict::Pass;
+        let mut others: Vec<_> =
+            self.without_echoes().into_iter().filter(|(result, _)| !is_plain(result)).collect();
+        others.sort_by_key(|(result, _)| {
             (result.expected, result.verdict == Verdict::Skipped, result.verdict == Verdict::Violation)
         });
-        for result in others.iter().take(LISTED) {
+        for (result, echoes) in others.iter().take(LISTED) {
             let subject = &result.subject;
-            let place = format!("{} on {} {}", subject.title(), subject.argocd, subject.backend);
+            let more = if *echoes > 0 { format!(" and {echoes} more") } else { String::new() };
+            let place = format!("{}{more} on {} {}", subject.title(), subject.argocd, subject.backend);
             let known = if result.expected && result.verdict == Verdict::Violation { "known " } else { "" };
             lines.push(format!(
                 "- {}: {known}{}. {}",

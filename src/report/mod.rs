@@ -80,6 +80,18 @@ impl Report {
         self.status(false) == Status::AsExpected
     }
 
+    /// The results, each with how many later ones it stands for: those that the same error kept from being played.
+    fn without_echoes(&self) -> Vec<(&Outcome, usize)> {
+        let mut kept = indexmap::IndexMap::<_, (&Outcome, usize)>::new();
+        for (index, result) in self.results.iter().enumerate() {
+            let is_unplayed = result.verdict == Verdict::Error && result.history.is_none();
+            let Subject { argocd, backend, .. } = &result.subject;
+            let key = (argocd, backend, &result.reason, (!is_unplayed).then_some(index));
+            kept.entry(key).and_modify(|(_, echoes)| *echoes += 1).or_insert((result, 0));
+        }
+        kept.into_values().collect()
+    }
+
     pub(crate) fn status(&self, strict: bool) -> Status {
         let any = |verdict: Verdict| self.results.iter().any(|result| result.verdict == verdict);
         let has_left_something = self.results.iter().any(|result| result.left_behind.is_some());

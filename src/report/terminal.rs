@@ -137,12 +137,14 @@ fn without_commands(text: &str) -> String {
 /// Every result that needs explaining, then the totals.
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let is_plain =
-            |result: &&Outcome| result.expected && matches!(result.verdict, Verdict::Pass | Verdict::Skipped);
-        self.results
-            .iter()
-            .filter(|result| !is_plain(result))
-            .try_for_each(|result| result.explain(self, f))?;
+        for (result, echoes) in self.without_echoes() {
+            if !(result.expected && matches!(result.verdict, Verdict::Pass | Verdict::Skipped)) {
+                result.explain(self, f)?;
+            }
+            if echoes > 0 {
+                row(f, "and", &format!("{echoes} more could not be played, for the same reason"))?;
+            }
+        }
         writeln!(f)?;
 
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{}", plain(remark)))?;

@@ -61,6 +61,9 @@ pub enum Error {
     Overdue(&'static str, u64),
     #[error("no cluster: {0}")]
     NoCluster(String),
+    /// `argocd` is the version that the program reported, if it got that far.
+    #[error("{cause}")]
+    NotStarted { argocd: Option<semver::Version>, cause: String },
 }
 
 impl Error {

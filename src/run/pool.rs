@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::future::select_all;
 use rollcheck_cluster::backend::{self, Backend, Cluster, Facts, Request, kept};
 use rollcheck_cluster::progress::Progress;
+use semver::Version;
 use tokio::sync::{
     Mutex, OnceCell, RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore, SemaphorePermit, watch,
 };
@@ -17,7 +18,7 @@ enum State {
     Idle,
     Running(Arc<dyn Cluster>),
     /// The cluster failed to start. Later attempts get this cause instead of trying again.
-    Broken(String),
+    Broken(Option<Version>, String),
 }
 
 #[derive(Default)]
@@ -119,7 +120,9 @@ impl Pool {
     async fn healthy(&self, slot: &Slot) -> Result<Arc<dyn Cluster>, Error> {
         let mut state = slot.state.lock().await;
         match &*state {
-            State::Broken(cause) => return Err(Error::NoCluster(cause.clone())),
+            State::Broken(argocd, cause) => {
+                return Err(Error::NotStarted { argocd: argocd.clone(), cause: cause.clone() });
+            }
             State::Running(cluster) if cluster.fault().await.is_none() => return Ok(cluster.clone()),
             State::Running(cluster) => cluster.stop().await,
             State::Idle => {}
@@ -132,11 +135,21 @@ impl Pool {
             }
             None => backend::start(&self.request, &self.progress).await,
         };
-        *state = match &started {
-            Ok(cluster) => State::Running(cluster.clone()),
-            Err(error) => State::Broken(error.to_string()),
+        let error = match started {
+            Ok(cluster) => {
+                *state = State::Running(cluster.clone());
+                return Ok(cluster);
+            }
+            Err(error) => error,
         };
-        Ok(started?)
+        let argocd =
+            if let backend::Error::NotStarted { argocd, .. } = &error { Some(argocd.clone()) } else { None };
+        *state = State::Broken(argocd.clone(), error.to_string());
+        Err(if error.is_bad_input() {
+            error.into()
+        } else {
+            Error::NotStarted { argocd, cause: error.to_string() }
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs jobs side by side on one Argo CD version, and turns each history into a result.
 
-use rollcheck_cluster::backend::{Backend, Facts};
+use rollcheck_cluster::backend::{Backend, Facts, Request};
 use rollcheck_cluster::progress::Progress;
 use rollcheck_core::history::Verdict;
 use semver::Version;
@@ -23,7 +23,8 @@ pub struct Session {
 impl Session {
     /// `is_mixed` says that some jobs need a cluster of their own and others do not.
     pub fn new(options: Options, is_mixed: bool, progress: Progress, interrupt: CancellationToken) -> Self {
-        let pool = Pool::new(options.request.clone(), progress.clone(), options.jobs, is_mixed);
+        let request = Request { out: Some(options.out.clone()), ..options.request.clone() };
+        let pool = Pool::new(request, progress.clone(), options.jobs, is_mixed);
         Self { options, pool, progress, interrupt, secrets: Secrets::default() }
     }
 
@@ -70,7 +71,12 @@ impl Session {
                     "the run was interrupted".to_owned(),
                 );
             }
-            Some(Err(error)) => return Outcome::unplayed(subject, Verdict::Error, error.to_string()),
+            Some(Err(error)) => {
+                if let Error::NotStarted { argocd: Some(argocd), .. } = &error {
+                    subject.argocd = argocd.clone();
+                }
+                return Outcome::unplayed(subject, Verdict::Error, error.to_string());
+            }
             Some(Ok(Err(reason))) => return Outcome::unplayed(subject, Verdict::Skipped, reason),
             Some(Ok(Ok(turn))) => turn,
         };

@@ -23,6 +23,7 @@ mod reports;
 mod repositories;
 mod reproduce;
 mod secrets;
+mod start;
 mod unfinished;
 mod webdriver;
 mod windows;

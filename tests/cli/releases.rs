@@ -10,18 +10,6 @@ use tempfile::tempdir;
 
 use crate::{Private, read_json, rollcheck, sample};
 
-/// Real Argo CD 3.4.3, behind a script that reports 3.5.1 and checks the repo server's flags as 3.5 does.
-const WRAPPER: &str = r#"#!/usr/bin/env bash
-if [ "$1" = version ]; then echo "argocd: v3.5.1+unknown"; exit; fi
-if [ "$ARGOCD_BINARY_NAME" = argocd-repo-server ]; then
-    [ "$1" != --help ] || { echo "  --client-ca-path string"; exit; }
-    [[ " $* " = *" --client-ca-path= "* ]] || { echo "--client-ca-path cannot be used when --disable-tls is enabled"; exit 1; }
-    helm version --short >HELM
-    for word; do shift; [ "$word" = --client-ca-path= ] || set -- "$@" "$word"; done
-fi
-exec REAL "$@"
-"#;
-
 /// Serves the files under `dir`, and no index.
 fn serve(dir: &Path) -> String {
     let (listener, dir) = (TcpListener::bind("127.0.0.1:0").unwrap(), dir.to_owned());
@@ -44,27 +32,22 @@ fn serve(dir: &Path) -> String {
 }
 
 #[test]
-fn a_mirrored_release_starts_with_its_own_flags_and_helm_and_is_held_to_its_fixes() {
+fn a_mirrored_release_starts_with_its_own_flags_helper_and_helm_and_is_held_to_its_fixes() {
     let (private, mirror) = (Private::new(), tempdir().unwrap());
     let dir = private.dir.path();
-    assert!(private.command().args(["run", "hooks/skip"]).output().unwrap().status.success());
+    let wrapper = crate::start::like_3_5("git-verify-wrapper.sh");
     // The made-up release must stay out of the cache that other runs share.
     let shared = fs::read_link(dir.join("cache/tools")).unwrap();
     fs::remove_file(dir.join("cache/tools")).unwrap();
     fs::create_dir(dir.join("cache/tools")).unwrap();
-    let mut real = None;
     for entry in fs::read_dir(shared).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
         let name = entry.file_name().into_string().unwrap();
-        real = real.or(name.starts_with("argocd-3.4.3-").then(|| entry.path().join("bin/argocd")));
         if name.starts_with("kubernetes-") {
             std::os::unix::fs::symlink(entry.path(), dir.join("cache/tools").join(name)).unwrap();
         }
     }
     let release = mirror.path().join("v3.5.1");
     fs::create_dir(&release).unwrap();
-    let wrapper = WRAPPER
-        .replace("REAL", real.unwrap().to_str().unwrap())
-        .replace("HELM", dir.join("helm").to_str().unwrap());
     fs::write(release.join("argocd-linux-amd64"), wrapper).unwrap();
     let sum = std::process::Command::new("sha256sum")
         .arg("argocd-linux-amd64")
@@ -79,7 +62,6 @@ fn a_mirrored_release_starts_with_its_own_flags_and_helm_and_is_held_to_its_fixe
     run.code(1).stdout(contains("`automated-spins-status` should be fixed in 3.5.1, and still shows"));
     let first = &read_json(dir.join("rollcheck-out/report.json"))["results"][0];
     assert_eq!((&first["argocd"], &first["verdict"]), (&"3.5.1".into(), &"pass".into()));
-    assert!(fs::read_to_string(dir.join("helm")).unwrap().starts_with("v4."));
 }
 
 #[test]

@@ -37,6 +37,9 @@ pub async fn diagnose(request: &Request) -> Vec<Finding> {
         Backend::Local => note("system", Err(Error::NeedsLinux)),
         #[cfg(target_os = "linux")]
         Backend::Local => {
+            let in_words =
+                |is_confined| if is_confined { "confined" } else { "open to other users" }.to_owned();
+            note("repo server", super::local::confines().map(in_words));
             note("Kubernetes", tools(Toolset::kubernetes()));
             match &request.argocd_binary {
                 Some(path) => {

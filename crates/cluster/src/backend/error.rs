@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use semver::Version;
+
 use crate::net::causes;
 use crate::tools;
 
@@ -52,8 +54,21 @@ pub enum Error {
     Ended { component: String, detail: String },
     #[error("{component} was not {state} after {seconds} s: {detail}")]
     Timeout { component: String, state: &'static str, seconds: u64, detail: String },
+    #[error("Argo CD {argocd} did not start: {cause}\n{}", whereabouts(logs))]
+    NotStarted { argocd: Version, cause: Box<Self>, logs: std::io::Result<PathBuf> },
+    #[error(
+        "cannot keep other users of this machine from reading your files through Argo CD's repo server: {cause}. Use Linux 5.13 or later with Landlock on; or, if this machine or container has no other users, set {variable}=1"
+    )]
+    Unconfined { cause: std::io::Error, variable: &'static str },
     #[error("the cluster has been stopped")]
     Stopped,
+}
+
+fn whereabouts(logs: &std::io::Result<PathBuf>) -> String {
+    match logs {
+        Ok(dir) => format!("The logs are in {}", dir.display()),
+        Err(cause) => format!("The logs could not be saved: {cause}"),
+    }
 }
 
 impl Error {

@@ -3,11 +3,12 @@
 const LINES: usize = 16;
 const LINE_CHARS: usize = 400;
 
-/// The start of a Go panic if there is one, since its cause comes first; otherwise the last lines.
+/// The start of a Go panic or of a refused command line, since the cause comes first; otherwise the last lines.
 pub fn last_words(log: &str) -> String {
     let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
-    let is_fatal =
-        |line: &&str| ["panic: ", "fatal error: ", "SIG"].iter().any(|start| line.starts_with(start));
+    let is_fatal = |line: &&str| {
+        ["panic: ", "fatal error: ", "SIG", "Error: unknown "].iter().any(|start| line.starts_with(start))
+    };
     let first = lines.iter().position(is_fatal).unwrap_or(lines.len().saturating_sub(LINES));
     let shortened = |line: &&str| line.chars().take(LINE_CHARS).collect::<String>();
     lines.iter().skip(first).take(LINES).map(shortened).collect::<Vec<_>>().join("\n")

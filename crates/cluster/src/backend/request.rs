@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use crate::tools::Cache;
+
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
@@ -47,6 +49,8 @@ pub struct Request {
     pub namespace: Option<String>,
     /// `local`: Argo CD's API server matches files as its newer git generator does.
     pub new_globbing: bool,
+    /// The directory under which a cluster that does not start leaves its logs. The default is in the cache.
+    pub out: Option<PathBuf>,
 }
 
 impl Default for Request {
@@ -63,6 +67,7 @@ impl Default for Request {
             context: None,
             namespace: None,
             new_globbing: false,
+            out: None,
         }
     }
 }
@@ -78,6 +83,12 @@ impl std::fmt::Display for Request {
 }
 
 impl Request {
+    /// Where the logs go if a cluster that reports the version `argocd` does not start.
+    pub(super) fn start_logs(&self, argocd: &Version, cache: &Cache) -> PathBuf {
+        let out = self.out.clone().unwrap_or_else(|| cache.path("logs"));
+        out.join(format!("{argocd}-{}", self.backend)).join("failed-start")
+    }
+
     /// Whether a cluster that was started for `self` will do for `other`, which need not repeat every option.
     pub fn serves(&self, other: &Self) -> bool {
         let optional = |request: &Self| {

@@ -16,13 +16,18 @@ pub struct Trial {
     pub id: String,
 }
 
+/// Makes a repository with one commit and no files.
+pub async fn make_empty(repository: &Repository) -> Result<(), Error> {
+    let mut git = Git::init(&repository.dir).await?;
+    Ok(git
+        .publish(git.prepare("trial", "main", &Default::default(), &[]).await?, &Default::default())
+        .await?)
+}
+
 impl Trial {
     /// Makes the empty repository that the application points at.
     pub async fn prepare(&self, repositories: &Repository) -> Result<(), Error> {
-        let mut git = Git::init(&repositories.join(&self.id).dir).await?;
-        Ok(git
-            .publish(git.prepare("trial", "main", &Default::default(), &[]).await?, &Default::default())
-            .await?)
+        make_empty(&repositories.join(&self.id)).await
     }
 
     pub async fn begin(&self, repositories: &Repository) -> Result<(), Error> {

@@ -26,6 +26,7 @@ pub async fn inspect(request: &Request) -> Result<(Place, Pods, Version), Error>
         )));
     }
     let version = installed::argocd_version(&pods).await?;
+    super::mtls::refuse(&pods, &version).await?;
     Ok((place, pods, version))
 }
 

@@ -3,6 +3,7 @@
 mod git_pod;
 mod grace;
 mod inspect;
+mod mtls;
 
 use rollcheck_core::history::Controller;
 

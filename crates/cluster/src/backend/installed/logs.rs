@@ -41,6 +41,7 @@ impl Logs {
     }
 
     pub async fn save(&self, pods: &Pods, marks: &LogMarks, dir: &Path) -> std::io::Result<()> {
+        tokio::fs::create_dir_all(dir).await?;
         for component in COMPONENTS {
             let mut text = self.departed().texts.get(component).cloned().unwrap_or_default();
             for pod in pods.of(component) {

@@ -18,7 +18,7 @@ use semver::Version;
 use tokio::sync::Mutex;
 
 pub use self::exec::{exec, succeed};
-use self::logs::Logs;
+pub use self::logs::Logs;
 pub use self::pods::{Pods, container, is_component, obstacle};
 use self::tunnel::Tunnel;
 use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered};

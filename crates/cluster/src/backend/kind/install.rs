@@ -27,10 +27,10 @@ pub async fn run(
     place: &Place,
     installation: &Installation,
     repositories: &Repository,
+    pods: &Pods,
     progress: &Progress,
-) -> Result<Pods, Error> {
+) -> Result<(), Error> {
     let activity = progress.begin(&format!("Starting Argo CD from {}", installation.image));
-    let pods = Pods::watch(place).await?;
     create_all(place, installation.workloads.clone()).await?;
     let trial = Trial { place: place.clone(), id: new_id() };
     trial.leave_orphan().await?;
@@ -72,7 +72,7 @@ pub async fn run(
             *detail += &format!("\nFrom the log of {name}:\n{}", pods.excerpt(&pod, false).await);
         }
     }
-    proved.map(|()| pods)
+    proved
 }
 
 async fn create_all(place: &Place, objects: Vec<Value>) -> Result<(), Error> {

@@ -9,10 +9,10 @@ mod node;
 
 pub use self::leftovers::remove_leftovers;
 use self::node::Node;
-use super::installed::{self, Installed};
+use super::installed::{self, Installed, Logs, Pods};
 use super::manifest::Manifest;
 use super::objects::{NAMESPACE, Place};
-use super::{Error, Facts, Request, kubeconfig};
+use super::{Error, Facts, LogMarks, Request, kubeconfig};
 use crate::progress::Progress;
 use crate::tools::Cache;
 
@@ -39,7 +39,13 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
     install::define(&place, &installation).await?;
     node.load(&loaded, progress).await?;
     let repositories = git_server::start(&node, &git_image).await?;
-    let pods = install::run(&place, &installation, &repositories, progress).await?;
+    let pods = Pods::watch(&place).await?;
+    if let Err(cause) = install::run(&place, &installation, &repositories, &pods, progress).await {
+        let argocd = installed::argocd_version(&pods).await.unwrap_or_else(|_| request.argocd.clone());
+        let dir = request.start_logs(&argocd, &cache);
+        let logs = Logs::default().save(&pods, &LogMarks::new(), &dir).await.map(|()| dir);
+        return Err(Error::NotStarted { argocd, cause: Box::new(cause), logs });
+    }
 
     let facts = Facts {
         idle_kinds: Vec::new(),

@@ -9,10 +9,15 @@ use rollcheck_core::argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
 use rollcheck_core::history::Controller;
 use semver::Version;
 
+use super::bounds::{Bounds, Launch};
 use super::supervisor::Supervisor;
 use super::{credentials, port, seal};
 use crate::backend::Error;
 use crate::backend::repo_server::RepoServer;
+
+/// From 3.5 the repo server runs this for every commit. Upstream's image has it, and its binary does not. Ours prints
+/// nothing, which means that the commit is unsigned: GPG is off here.
+const SIGNATURE_HELPER: &str = "sealed/git-verify-wrapper.sh";
 
 /// A running cache and repo server, which the other components are pointed at.
 pub struct Argocd {
@@ -20,13 +25,20 @@ pub struct Argocd {
     pub new_globbing: bool,
     valkey_port: u16,
     valkey_password: String,
-    repo_server_port: u16,
+    pub repo_server_port: u16,
     repo_server: OnceLock<RepoServer>,
 }
 
 impl Argocd {
-    /// Starts the parts that need no Kubernetes.
-    pub async fn start(supervisor: &Supervisor, tools: &Path, binary: &Path) -> Result<Self, Error> {
+    /// Starts the parts that need no Kubernetes. With `readable`, the repo server is confined to those paths.
+    pub async fn start(
+        supervisor: &Supervisor,
+        tools: &Path,
+        binary: &Path,
+        readable: Option<&[PathBuf]>,
+    ) -> Result<Self, Error> {
+        seal::write_script(&supervisor.path(SIGNATURE_HELPER), "exit 0")
+            .map_err(Error::io("write the repo server's helper"))?;
         let valkey_password = credentials::secret(supervisor);
         // In a file, since any user can read a command line.
         let config = format!("bind 127.0.0.1\nsave \"\"\nrequirepass {valkey_password}\n");
@@ -49,7 +61,7 @@ impl Argocd {
         // Flags go by what the program says it has, since a maintainer's build can report any version.
         let help = ask(program(supervisor, binary, "argocd-repo-server"), &["--help"]).await;
         let help = help.map_err(|cause| Error::Binary { path: binary.to_owned(), cause })?.0;
-        let repo_server = |port| argocd.repo_server(supervisor, port, &help);
+        let repo_server = |port| argocd.repo_server(supervisor, port, &help, readable);
         (argocd.repo_server_port, ()) = supervisor.serve("repo-server", repo_server, port::accepts).await?;
         Ok(argocd)
     }
@@ -62,7 +74,6 @@ impl Argocd {
             command.env("KUBECONFIG", behind_relay);
         }
         match controller {
-            // Its metrics listener takes no address and cannot be turned off.
             Controller::Application => command
                 .arg(format!("--repo-server=127.0.0.1:{}", self.repo_server_port))
                 .arg(format!("--app-state-cache-expiration={BEYOND_ANY_RUN}"))
@@ -78,7 +89,8 @@ impl Argocd {
                 .env(REFRESH_GRACE, "0")
                 .env("ARGOCD_APPLICATIONSET_CONTROLLER_REQUEUE_AFTER", BEYOND_ANY_RUN),
         };
-        supervisor.start(&controller.to_string(), command)
+        // Their metrics name the applications, and the application controller offers no way to keep its own off the network.
+        supervisor.start(&controller.to_string(), Launch { command, bounds: Bounds::Deaf })
     }
 
     pub fn api_server(&self, supervisor: &Supervisor, port: u16) -> Command {
@@ -107,7 +119,13 @@ impl Argocd {
         program(supervisor, &self.binary, "argocd")
     }
 
-    fn repo_server(&self, supervisor: &Supervisor, port: u16, help: &str) -> Command {
+    fn repo_server(
+        &self,
+        supervisor: &Supervisor,
+        port: u16,
+        help: &str,
+        readable: Option<&[PathBuf]>,
+    ) -> Launch {
         let mut command = self.component(supervisor, "argocd-repo-server");
         // The socket's default is one path in /tmp, which clusters would fight over.
         command.args(listen_on(port)).arg("--disable-tls").env("ARGOCD_ASK_PASS_SOCK", "askpass.sock");
@@ -115,7 +133,16 @@ impl Argocd {
         command.args(help.contains("--client-ca-path").then_some("--client-ca-path="));
         // At `info` it logs each call three times, with the whole request.
         command.env("ARGOCD_REPO_SERVER_LOGLEVEL", "warn");
+        // The other components' directories hold credentials.
+        let writable = supervisor.path("repo-server");
         command
+            .current_dir(&writable)
+            .env("HOME", &writable)
+            .env("TMPDIR", &writable)
+            .env_remove("KUBECONFIG");
+        let always = [self.binary.clone(), supervisor.path("sealed"), supervisor.path("empty")];
+        let confined = |readable| Bounds::Confined { readable: [readable, &always[..]].concat(), writable };
+        Launch { command, bounds: readable.map(confined).unwrap_or_default() }
     }
 
     /// Settings go in the environment where they can: Argo CD ignores an unknown variable, but refuses an unknown flag.

@@ -1,7 +1,10 @@
 //! The local backend: real Kubernetes and Argo CD as child processes.
 
 mod argocd;
+mod bounds;
 mod credentials;
+mod doorman;
+mod files;
 mod kubernetes;
 mod logs;
 mod objects;
@@ -31,7 +34,7 @@ use self::credentials::Credentials;
 use self::kubernetes::REMOTE;
 use self::relay::{Gate, Relay};
 use self::session::Session;
-pub use self::startup::{locate, start};
+pub use self::startup::{confines, locate, start};
 use self::supervisor::Supervisor;
 use super::objects::NAMESPACE;
 use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Remote, Rendered};

@@ -2,13 +2,14 @@
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid};
 use nix::unistd::Pid;
 use procfs::process::StatFlags;
 
+use super::bounds::Launch;
 use super::logs::Logs;
 use crate::backend::Error;
 
@@ -22,10 +23,11 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(component: &str, mut command: Command, logs: &Logs) -> io::Result<Self> {
+    pub fn spawn(component: &str, mut launch: Launch, logs: &Logs) -> io::Result<Self> {
         let log = logs.append_to(component)?;
         let log_start = log.metadata()?.len();
-        let child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn()?;
+        launch.command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let child = launch.spawn()?;
         tracing::info!(component, pid = child.id(), "started");
         Ok(Self { component: component.to_owned(), child, logs: logs.clone(), log_start })
     }
@@ -114,9 +116,9 @@ mod tests {
     #[test]
     fn a_process_that_has_ended_unreaped_is_dying_and_one_that_runs_is_not() {
         let dir = tempfile::tempdir().unwrap();
-        let mut command = Command::new("tail");
+        let mut command = std::process::Command::new("tail");
         command.args(["-f", "/dev/null"]);
-        let mut process = Process::spawn("tail", command, &Logs::new(dir.path().to_owned())).unwrap();
+        let mut process = Process::spawn("tail", command.into(), &Logs::new(dir.path().to_owned())).unwrap();
         assert!(!process.is_dying() && process.ending().is_none());
         process.signal(Signal::SIGKILL).unwrap();
         let id = Id::Pid(Pid::from_raw(process.id().cast_signed()));

@@ -1,6 +1,5 @@
 //! Keeps Argo CD, and the programs that it runs on users' files, from reaching any other host.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
@@ -8,14 +7,15 @@ use std::path::Path;
 use std::process::Command;
 
 use nix::libc;
-use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
-};
+use seccompiler::SeccompAction;
+
+use super::bounds::{filter, with_arguments};
 
 /// Nothing can listen on port 0.
 const NOWHERE: &str = "127.0.0.1:0";
 /// These fetch URLs that users' files name. Go bypasses proxies for loopback, so they need a seccomp filter too.
 const RENDERERS: [&str; 2] = ["helm", "kustomize"];
+const OWN_COPY: &str = "offline";
 
 /// If this variable is set, the process installs the filter and then executes the program that it names.
 const OFFLINE_PROGRAM: &str = "ROLLCHECK_OFFLINE_PROGRAM";
@@ -46,38 +46,31 @@ pub fn seal(command: &mut Command) {
 
 /// Writes scripts into `dir` that run the renderers in `tools` with no network.
 pub fn write_shims(dir: &Path, tools: &Path) -> io::Result<()> {
+    // A copy, since the executable may be rebuilt or removed while a kept cluster lasts, and is out of the repo server's reach.
+    std::fs::copy("/proc/self/exe", dir.join(OWN_COPY))?;
     RENDERERS.iter().try_for_each(|name| write_shim(dir, tools, name))
 }
 
 pub fn write_shim(dir: &Path, tools: &Path, name: &str) -> io::Result<()> {
-    // Through /proc, since the executable's file may be rebuilt or removed while a kept cluster lasts.
-    let own = format!("/proc/{}/exe", std::process::id());
+    let quoted =
+        |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(String::from).map_err(io::Error::other);
+    let (real, copy) = (quoted(&tools.join(name))?, quoted(&dir.join(OWN_COPY))?);
+    write_script(&dir.join(name), &format!("{OFFLINE_PROGRAM}={real} exec {copy} \"$@\""))
+}
 
-    let real = tools.join(name).to_string_lossy().into_owned();
-    let real = shlex::try_quote(&real).map_err(io::Error::other)?;
-    std::fs::write(dir.join(name), format!("#!/bin/sh\n{OFFLINE_PROGRAM}={real} exec {own} \"$@\"\n"))?;
-    std::fs::set_permissions(dir.join(name), std::fs::Permissions::from_mode(0o700))
+pub fn write_script(path: &Path, line: &str) -> io::Result<()> {
+    std::fs::write(path, format!("#!/bin/sh\n{line}\n"))?;
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700))
 }
 
 /// Becomes `program`, which can then open no IP socket, and nor can its children. Returns only if that fails.
 fn run_offline(program: &mut Command) -> io::Error {
-    let forbid = || -> Result<(), seccompiler::Error> {
-        let is_family = |family: libc::c_int| {
-            SeccompRule::new(vec![SeccompCondition::new(
-                0,
-                SeccompCmpArgLen::Dword,
-                SeccompCmpOp::Eq,
-                family.unsigned_abs().into(),
-            )?])
-        };
-        let rules =
-            BTreeMap::from([(libc::SYS_socket, vec![is_family(libc::AF_INET)?, is_family(libc::AF_INET6)?])]);
+    let forbid = || {
+        let families = vec![with_arguments(&[(0, libc::AF_INET)])?, with_arguments(&[(0, libc::AF_INET6)])?];
         let refusal = SeccompAction::Errno(libc::ENETUNREACH.unsigned_abs());
-        let filter =
-            SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
-        seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+        seccompiler::apply_filter(&filter(libc::SYS_socket, families, refusal)?).map_err(io::Error::other)
     };
-    forbid().map_or_else(io::Error::other, |()| program.exec())
+    forbid().err().unwrap_or_else(|| program.exec())
 }
 
 #[cfg(test)]

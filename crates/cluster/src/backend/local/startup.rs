@@ -9,12 +9,15 @@ use semver::Version;
 use super::argocd::{self, Argocd};
 use super::credentials::Credentials;
 use super::supervisor::Supervisor;
-use super::{Local, NAMESPACE, kubernetes, objects, readiness, seal};
+use super::{Local, NAMESPACE, bounds, kubernetes, objects, readiness, seal};
 use crate::backend::manifest::Manifest;
 use crate::backend::objects::Place;
-use crate::backend::{Error, Facts, Repository, Request};
+use crate::backend::{Error, Facts, LogMarks, Repository, Request};
 use crate::progress::Progress;
 use crate::tools::{Cache, Toolset};
+
+/// Lets the repo server run unconfined where the kernel cannot confine it.
+const SINGLE_USER: &str = "ROLLCHECK_SINGLE_USER";
 
 pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Error> {
     // What the user gave comes first, so that a mistake in it costs no download.
@@ -22,7 +25,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         Some(location) => Some(Manifest::read(location).await?),
         None => None,
     };
-    let cache = Cache::from_env()?;
+    let (cache, is_confined) = (Cache::from_env()?, confines()?);
     let binary = match &request.argocd_binary {
         Some(path) => locate(path)?,
         None => cache.provide(&Toolset::argocd(&request.argocd), progress).await?.join("argocd"),
@@ -42,6 +45,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
     });
     let supervisor = Arc::new(Supervisor::new(&tools)?);
     let credentials = Credentials::create(&supervisor)?;
+    let repositories = repositories(&supervisor)?;
     let api = async {
         kubernetes::start_etcd(&supervisor, &tools).await?;
         let (port, client) = kubernetes::start_api(&supervisor, &tools, &credentials, "").await?;
@@ -51,8 +55,18 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
     let services = async {
         let version = argocd::version(&supervisor, &binary).await;
         let version = version.map_err(|cause| Error::Binary { path: binary.clone(), cause })?;
-        let remarks = Vec::from_iter(choose_helm(&supervisor, &version, &cache, progress).await.err());
-        Ok::<_, Error>((Argocd::start(&supervisor, &tools, &binary).await?, version, remarks))
+        let mut remarks = Vec::from_iter(choose_helm(&supervisor, &version, &cache, progress).await.err());
+        if !is_confined {
+            let remark =
+                format!("The repo server was open to other users of the machine, as {SINGLE_USER} allows.");
+            progress.say(&remark);
+            remarks.push(remark);
+        }
+        // A toolset may be a link into another cache.
+        let readable = [repositories.dir.clone(), cache.path("tools"), tools.join("../..")];
+        let argocd = Argocd::start(&supervisor, &tools, &binary, is_confined.then_some(&readable)).await?;
+        readiness::prove_rendering(&supervisor, &argocd, &repositories).await?;
+        Ok::<_, Error>((argocd, version, remarks))
     };
     let all = async {
         activity.detail("API server");
@@ -63,7 +77,6 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         for controller in Controller::BOTH {
             argocd.start_controller(&supervisor, controller)?;
         }
-        let repositories = repositories(supervisor.path("repositories"));
         readiness::prove(&supervisor, &place, &repositories).await?;
 
         let facts = Facts {
@@ -75,11 +88,11 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
             remarks,
             refresh_grace_seconds: 0,
             idle_kinds: kubernetes::IDLE_KINDS.map(String::from).into(),
-            repositories,
+            repositories: repositories.clone(),
             kubeconfig: supervisor.path("kubeconfig"),
             context: None,
         };
-        Ok(Local {
+        Ok::<_, Error>(Local {
             supervisor: supervisor.clone(),
             client: place.client,
             facts,
@@ -94,10 +107,28 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
             last_fault: Default::default(),
         })
     };
-    tokio::select! {
+    let cause = tokio::select! {
         biased;
-        error = supervisor.failure() => Err(error),
-        cluster = all => cluster,
+        error = supervisor.failure() => error,
+        started = all => match started {
+            Err(error) if !error.is_bad_input() => error,
+            other => return other,
+        },
+    };
+    // Asked again, since Kubernetes may have failed before the first answer came.
+    let version = argocd::version(&supervisor, &binary).await;
+    let version = version.map_err(|cause| Error::Binary { path: binary.clone(), cause })?;
+    let dir = request.start_logs(&version, &cache);
+    let logs = supervisor.logs.save(&LogMarks::new(), &dir).map(|()| dir);
+    Err(Error::NotStarted { argocd: version, cause: Box::new(cause), logs })
+}
+
+/// Whether the repo server will be confined. It is an error if it cannot be, unless the user has said that it need not.
+pub fn confines() -> Result<bool, Error> {
+    match bounds::check_confinement() {
+        Ok(()) => Ok(true),
+        Err(_) if std::env::var_os(SINGLE_USER).is_some_and(|value| value == "1") => Ok(false),
+        Err(cause) => Err(Error::Unconfined { cause, variable: SINGLE_USER }),
     }
 }
 
@@ -117,11 +148,14 @@ async fn choose_helm(
     seal::write_shim(&supervisor.path("sealed"), &helm, "helm").map_err(|error| remark(error.to_string()))
 }
 
-fn repositories(dir: PathBuf) -> Repository {
+/// Under a name that cannot be guessed, in a directory that the repo server cannot list.
+fn repositories(supervisor: &Supervisor) -> Result<Repository, Error> {
+    let dir = supervisor.path(&format!("repositories/{:032x}", rand::random::<u128>()));
+    std::fs::create_dir(&dir).map_err(Error::io("make a directory for the repositories"))?;
     // Only a relative path has no URL, and the private directory's is absolute.
     let url =
         url::Url::from_file_path(&dir).map_or_else(|()| format!("file://{}", dir.display()), String::from);
-    Repository { dir, url }
+    Ok(Repository { dir, url })
 }
 
 /// Absolute, since children run in another directory.

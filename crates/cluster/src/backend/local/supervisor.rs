@@ -7,6 +7,7 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::bounds::Launch;
 use super::logs::Logs;
 use super::port::{self, Reservation};
 use super::process::{Ending, Process};
@@ -41,7 +42,7 @@ impl Supervisor {
         let action = format!("make a private directory in {}", std::env::temp_dir().display());
         let cleanup_guard = CleanupGuard::new().map_err(Error::io(&action))?;
         let dir = cleanup_guard.dir().to_owned();
-        for name in ["home", "tmp", "logs", "pids", "empty", "repositories", "sealed"] {
+        for name in ["home", "tmp", "logs", "pids", "empty", "repositories", "repo-server", "sealed"] {
             std::fs::create_dir(dir.join(name)).map_err(Error::io(&action))?;
         }
         super::seal::write_shims(&dir.join("sealed"), tools).map_err(Error::io(&action))?;
@@ -82,30 +83,31 @@ impl Supervisor {
             // Go's default collects garbage three times as often, and runs are limited by CPU.
             .env("GOGC", "300")
             // Memory that Go has freed stays mapped until the kernel needs it, which saves faulting it in again.
-            .env("GODEBUG", "madvdontneed=0")
+            // Without multipath, each connection is one row of the kernel's table, with one owner.
+            .env("GODEBUG", "madvdontneed=0,multipathtcp=0")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
     /// Starts a component, after killing any process that it had.
-    pub fn start(&self, component: &str, command: Command) -> Result<(), Error> {
+    pub fn start(&self, component: &str, command: impl Into<Launch>) -> Result<(), Error> {
         if let Some(running) = self.lock().as_mut() {
             running.processes.retain(|process| process.component() != component);
         }
-        self.adopt(self.spawn(component, command)?)
+        self.adopt(self.spawn(component, command.into())?)
     }
 
     /// Starts a component on a free port and awaits `ready`; tries another port if that one gets taken.
-    pub async fn serve<T, F: Future<Output = Result<T, String>>>(
+    pub async fn serve<T, L: Into<Launch>, F: Future<Output = Result<T, String>>>(
         &self,
         component: &str,
-        command: impl Fn(u16) -> Command,
+        command: impl Fn(u16) -> L,
         ready: impl Fn(u16) -> F,
     ) -> Result<(u16, T), Error> {
         for _ in 0..PORT_ATTEMPTS {
             let Some(reservation) = Reservation::any() else { break };
             let port = reservation.port;
-            let mut process = self.spawn(component, command(port))?;
+            let mut process = self.spawn(component, command(port).into())?;
             let pid = process.id();
             let is_ready = async || {
                 let answer = ready(port).await?;
@@ -190,12 +192,12 @@ impl Supervisor {
         *self.lock() = None;
     }
 
-    fn spawn(&self, component: &str, command: Command) -> Result<Process, Error> {
+    fn spawn(&self, component: &str, launch: Launch) -> Result<Process, Error> {
         // Holding the lock keeps the group alive while the child joins it.
         let running = self.lock();
         running.as_ref().ok_or(Error::Stopped)?;
-        let action = format!("start {component} from {}", command.get_program().display());
-        let process = Process::spawn(component, command, &self.logs).map_err(Error::io(action))?;
+        let action = format!("start {component} from {}", launch.command.get_program().display());
+        let process = Process::spawn(component, launch, &self.logs).map_err(Error::io(action))?;
         self.write(&format!("pids/{component}"), &process.id().to_string())?;
         Ok(process)
     }

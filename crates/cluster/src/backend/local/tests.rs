@@ -1,15 +1,18 @@
 //! The local backend against the real programs.
 
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
+use procfs::net::TcpState;
+use procfs::process::FDTarget;
 use serde_json::json;
 
 use super::*;
-use crate::backend::Request;
 use crate::backend::objects::{ARGOCD_API, Place};
+use crate::backend::{Repository, Request, trial};
 use crate::progress::Progress;
 
 /// One story, since each cluster costs seconds to start.
@@ -22,6 +25,9 @@ async fn a_cluster_from_start_to_stop() {
 
     syncs_only_once_resumed(&cluster).await;
     runs_the_cli(&cluster).await;
+    listens_only_on_loopback(&cluster);
+    renders_only_its_own_repositories(&cluster).await;
+    answers_no_stranger(&cluster);
     reports_a_crash_until_restarted(&cluster).await;
     saves_logs(&cluster, &marks).await;
     leaves_nothing(&cluster).await;
@@ -70,6 +76,56 @@ async fn runs_the_cli(cluster: &Local) {
     assert_eq!((listed.exit, listed.text.trim()), (0, "argocd/demo"));
     let refused = cluster.argocd(&["app", "get", "absent"].map(String::from)).await.unwrap();
     assert_ne!(refused.exit, 0, "{}", refused.text);
+}
+
+fn listens_only_on_loopback(cluster: &Local) {
+    let sockets = [procfs::net::tcp().unwrap(), procfs::net::tcp6().unwrap_or_default()].concat();
+    let mut listening = std::collections::BTreeSet::new();
+    for file in std::fs::read_dir(cluster.supervisor.path("pids")).unwrap().flatten() {
+        let process = procfs::process::Process::new(pid(&file.path()).as_raw()).unwrap();
+        let held = Vec::from_iter(process.fd().unwrap().flatten().map(|open| open.target));
+        for socket in sockets.iter().filter(|socket| socket.state == TcpState::Listen) {
+            if held.contains(&FDTarget::Socket(socket.inode)) {
+                assert!(socket.local_address.ip().is_loopback(), "{file:?}: {}", socket.local_address);
+                listening.insert(file.file_name().into_string().unwrap());
+            }
+        }
+    }
+    assert_eq!(Vec::from_iter(listening), ["argocd-server", "kube-apiserver", "repo-server", "valkey"]);
+}
+
+async fn renders_only_its_own_repositories(cluster: &Local) {
+    let elsewhere = tempfile::tempdir().unwrap();
+    for (parent, renders) in [
+        (cluster.facts.repositories.dir.clone(), true),
+        (cluster.supervisor.path("repositories"), false),
+        (cluster.supervisor.path("home"), false),
+        (elsewhere.path().to_owned(), false),
+    ] {
+        let dir = parent.join("private");
+        let repository = Repository { url: format!("file://{}", dir.display()), dir };
+        trial::make_empty(&repository).await.unwrap();
+        let source = json!({"repoURL": repository.url, "path": "."});
+        let request =
+            json!({"repo": {"repo": repository.url}, "revision": "main", "applicationSource": source});
+        let answer = cluster.render(&request).await.unwrap();
+        assert_eq!(answer.is_ok(), renders, "{}: {answer:?}", repository.url);
+    }
+}
+
+fn answers_no_stranger(cluster: &Local) {
+    // A gRPC server speaks first.
+    let greeting = |host: &str, user: u32| {
+        let script = format!("head -c 1 </dev/tcp/{host}/{}", cluster.argocd.repo_server_port);
+        let output =
+            std::process::Command::new("bash").args(["-c", &script]).current_dir("/").uid(user).output();
+        output.map(|output| (output.status.success(), output.stdout.len())).unwrap()
+    };
+    let user = doorman::own_user().unwrap();
+    assert_eq!(greeting("127.0.0.1", user), (true, 1));
+    // Only root can be someone else. An IPv6 socket is not in the table of owners, and so counts as a stranger's.
+    let stranger = if user == 0 { greeting("127.0.0.1", 65534) } else { greeting("::ffff:127.0.0.1", user) };
+    assert_eq!(stranger, (true, 0));
 }
 
 async fn reports_a_crash_until_restarted(cluster: &Local) {
