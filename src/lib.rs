@@ -25,6 +25,7 @@ mod record;
 mod render;
 mod report;
 mod run;
+mod withheld;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -26,8 +26,8 @@ fn title(outcome: &Outcome) -> String {
     )
 }
 
-pub fn text(bundle: &Bundle, steps: &[Step]) -> String {
-    let Bundle { history, outcome, source, .. } = bundle;
+pub fn text(bundle: &Bundle, steps: &[Step], logs: &std::path::Path) -> String {
+    let Bundle { history, outcome, .. } = bundle;
     let (header, violations) = (&history.header, outcome.violations.iter().take(VIOLATIONS));
     let mut parts = vec![
         format!("# Argo CD {}: {}", header.argocd, escape(&title(outcome))),
@@ -59,7 +59,7 @@ for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they stay 
         )
     });
     parts.push(numbered.collect::<Vec<_>>().join("\n"));
-    let mut room = if bundle.holds_secrets() { 0 } else { QUOTED_BYTES };
+    let mut room = QUOTED_BYTES;
     for (path, text) in steps.iter().flat_map(|step| &step.files) {
         let Some(left) = room.checked_sub(text.len() + 200) else { continue };
         room = left;
@@ -86,7 +86,7 @@ for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they stay 
     let versions = crate::report::tested(&[outcome]).map(|(name, value)| format!("{name}: {value}"));
     parts.push(fenced("text", &versions.join("\n")));
 
-    let logs = Logs::read(source.parent().unwrap_or(source), history);
+    let logs = Logs::read(logs, history);
     let first = outcome.violations.first().map(|own| logs.around(own));
     parts.extend(first.iter().filter(|excerpts| !excerpts.is_empty()).map(|_| "**Logs**".to_owned()));
     for excerpt in first.into_iter().flatten() {

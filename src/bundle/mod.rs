@@ -19,6 +19,7 @@ use serde_json::json;
 use crate::catalog;
 use crate::controller::ARGOCD;
 use crate::error::Error;
+use crate::record::Secrets;
 use crate::report::{self, HISTORY_FILE, Outcome, Report, Subject};
 
 /// Stands in the plain manifests for a repository of the reader's own.
@@ -29,7 +30,9 @@ const REPRODUCE: &str = "reproduce";
 pub struct Bundle {
     history: History,
     source: PathBuf,
+    /// With stand-ins for the values of its Secrets.
     fixture: Fixture,
+    pub has_newer_fixture: bool,
     scenario: Scenario,
     outcome: Outcome,
     /// How the fixture came out on each version of the run that this result is from.
@@ -41,7 +44,12 @@ impl Bundle {
     pub fn gather(source: &Path, fixture: Option<&Path>, expectations: &Expectations) -> Result<Self, Error> {
         let history = report::open_history(source)?;
         let header = &history.header;
-        let fixture = find_fixture(header, fixture)?;
+        let played = find_fixture(header, fixture)?;
+        let has_newer_fixture = has_changed(header, &played);
+        let fixture = if played.path.is_some() { played.without_secrets() } else { Some(played) };
+        let fixture = fixture.ok_or_else(|| {
+            Error::usage("a value of the fixture's Secrets cannot be taken out; write it as plain text with no placeholder, and run the fixture again")
+        })?;
         let bindings = Bindings {
             id: header.id.clone(),
             repo: REPOSITORY.to_owned(),
@@ -57,16 +65,15 @@ impl Bundle {
         let above = std::path::absolute(source).unwrap_or_default();
         let run = above.ancestors().skip(1).filter_map(|dir| Report::open(dir).ok()).find(is_its_run);
         let attempts = run.map(|run| run.row_of(&outcome.subject.heading())).unwrap_or_default();
-        Ok(Self { source: source.to_owned(), attempts, history, fixture, scenario, outcome })
-    }
-
-    pub fn has_newer_fixture(&self) -> bool {
-        has_changed(&self.history.header, &self.fixture)
-    }
-
-    /// The fixture is packed unredacted, so the user must be warned if it has Secrets.
-    pub fn holds_secrets(&self) -> bool {
-        !self.scenario.secrets().is_empty()
+        Ok(Self {
+            source: source.to_owned(),
+            attempts,
+            history,
+            fixture,
+            has_newer_fixture,
+            scenario,
+            outcome,
+        })
     }
 
     pub fn write(&self, out: &Path) -> Result<(), Error> {
@@ -76,9 +83,11 @@ impl Bundle {
                 out.display()
             )));
         }
-        let files = self.files();
         let write = || {
-            for (path, text) in &files {
+            fs::create_dir_all(out)?;
+            report::logs_beside(&self.source)
+                .try_for_each(|(name, log)| self.copy_log(&log, &out.join(name)))?;
+            for (path, text) in &self.files(out) {
                 let path = out.join(path);
                 fs::create_dir_all(path.parent().unwrap_or(out))?;
                 fs::write(path, text)?;
@@ -86,9 +95,7 @@ impl Bundle {
             for script in [REPLAY, REPRODUCE] {
                 fs::set_permissions(out.join(script), fs::Permissions::from_mode(0o755))?;
             }
-            fs::copy(&self.source, out.join(HISTORY_FILE))?;
-            report::logs_beside(&self.source)
-                .try_for_each(|(name, log)| self.copy_own_lines(&log, &out.join(name)))
+            fs::copy(&self.source, out.join(HISTORY_FILE)).map(drop)
         };
         write().map_err(|cause| report::Error::Write(out.to_owned(), cause))?;
         let mut report = Report::new(out);
@@ -96,16 +103,17 @@ impl Bundle {
         Ok(report.publish()?)
     }
 
-    /// A cluster is shared, so its logs also tell of other people's fixtures.
-    fn copy_own_lines(&self, log: &Path, to: &Path) -> std::io::Result<()> {
-        let (bytes, id) = (fs::read(log)?, memchr::memmem::Finder::new(&self.history.header.id));
-        let own = Vec::from_iter(
-            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| id.find(line).is_some()),
-        );
-        if own.is_empty() { Ok(()) } else { fs::write(to, own.concat()) }
+    /// A log may have been saved whole, with `--verbose-errors`, and a bundle is for the public.
+    fn copy_log(&self, log: &Path, to: &Path) -> std::io::Result<()> {
+        let (header, mut copy) = (&self.history.header, Vec::new());
+        let is_private = self.fixture.path.is_some() || header.backend == Backend::Existing.to_string();
+        let secrets = if is_private { Secrets::new([]) } else { Secrets::default() };
+        secrets.copy_log(&*fs::read(log)?, &header.id, true, &mut copy)?;
+        if copy.is_empty() { Ok(()) } else { fs::write(to, copy) }
     }
 
-    fn files(&self) -> BTreeMap<PathBuf, String> {
+    /// `out` already holds the logs.
+    fn files(&self, out: &Path) -> BTreeMap<PathBuf, String> {
         let header = &self.history.header;
         let versions = json!({
             "format": 1,
@@ -127,7 +135,7 @@ impl Bundle {
             (REPLAY.into(), replay),
             (REPRODUCE.into(), script::text(&self.history, &steps)),
             ("timeline.svg".into(), report::picture(&self.history, &self.outcome.violations)),
-            ("issue.md".into(), issue::text(self, &steps)),
+            ("issue.md".into(), issue::text(self, &steps, out)),
         ];
         own.into_iter().chain(steps.into_iter().flat_map(|step| step.files)).collect()
     }

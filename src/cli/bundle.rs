@@ -36,14 +36,9 @@ pub fn bundle(args: &Args) -> Result<(), Error> {
         "The text for a bug report is in {out}/issue.md.\n{out}/replay runs: {}",
         bundle.command()
     ));
-    if bundle.has_newer_fixture() {
+    if bundle.has_newer_fixture {
         print(
             "The bundled fixture has changed since this run, so the packed steps may differ from the history's.",
-        );
-    }
-    if bundle.holds_secrets() {
-        print(
-            "The fixture has Secrets, and `fixtures` and `manifests` hold their values. Look before you share it.",
         );
     }
     Ok(())

@@ -53,7 +53,7 @@ pub struct Args {
     fixture: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Read from this cluster, with no write; the ambient kubeconfig is never read
     #[arg(long, value_name = "FILE", requires = "context", help_heading = "Live")]
     kubeconfig: Option<PathBuf>,
@@ -193,7 +193,7 @@ impl Args {
             dump,
             Circumstances { at: self.at.unwrap_or_else(Timestamp::now), is_exact, can_have: &can_have },
         );
-        let Some(wanted) = &self.set else { return Ok(all) };
+        let Some(wanted) = &self.set else { return Ok(withholding(all, dump)) };
         let (chosen, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|own| {
             own.id.name == *wanted || format!("{}/{}", own.id.namespace, own.id.name) == *wanted
         });
@@ -201,7 +201,7 @@ impl Args {
             let names = plain(&listed(others.iter().map(|own| &own.id.name)));
             return Err(Error::usage(format!("there is no set or parent named {wanted:?}, only: {names}")));
         }
-        Ok(chosen)
+        Ok(withholding(chosen, dump))
     }
 
     /// Returns how things stand at the end, and the timeline.
@@ -280,6 +280,18 @@ impl Args {
         let timeline = recording.lines(&names.map(String::as_str).collect(), Timestamp::now());
         Ok((sets, timeline))
     }
+}
+
+/// Notes the whole messages of which these answers show only a part.
+fn withholding(sets: Vec<Explained>, dump: &Dump) -> Vec<Explained> {
+    let shown = String::from_iter(sets.iter().flat_map(|set| &set.findings).map(|finding| &*finding.message));
+    let quotations = HashSet::<_>::from_iter(dump.withheld.iter().map(|(_, quotation)| quotation));
+    let quotations =
+        HashSet::<_>::from_iter(quotations.into_iter().filter(|quotation| shown.contains(*quotation)));
+    for (whole, _) in dump.withheld.iter().filter(|(_, quotation)| quotations.contains(quotation)) {
+        crate::withheld::quote(whole);
+    }
+    sets
 }
 
 /// A step that went out of order is no longer seen once the earlier one has caught up, and must still be reported.

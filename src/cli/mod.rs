@@ -28,7 +28,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 pub(crate) use options::RunOptions;
 
-use self::output::print;
+use self::output::{Reader, print};
 use crate::error::Error;
 use crate::report::Status;
 
@@ -50,6 +50,10 @@ struct Cli {
     /// Log what rollcheck does, to standard error; -vv logs more. RUST_LOG overrides this
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
+
+    /// Show other programs' errors whole, and save their logs whole, though they may hold your values
+    #[arg(long, global = true)]
+    verbose_errors: bool,
 }
 
 #[derive(Debug, Subcommand)]
@@ -100,7 +104,19 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     output::start_logging(cli.verbose);
-    match execute(cli.command).and_then(|code| output::finish().map(|()| code)) {
+    let reader = match &cli.command {
+        Command::Plan(args) if args.markdown || args.annotate => Reader::Public,
+        Command::Plan(args) if args.json => Reader::Program,
+        Command::Explain(args) if args.json => Reader::Program,
+        Command::Rehearse(args) if args.json => Reader::Program,
+        _ => Reader::Person,
+    };
+    if cli.verbose_errors {
+        crate::withheld::ask_for_all();
+    }
+    let done = execute(cli.command);
+    output::print_withheld(reader);
+    match done.and_then(|code| output::finish().map(|()| code)) {
         Ok(code) => ExitCode::from(code),
         Err(error) => {
             output::print_error(&error);

@@ -29,6 +29,33 @@ pub fn finish() -> Result<(), Error> {
     })
 }
 
+/// Who reads standard output.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Person,
+    Program,
+    /// Whoever can see a pull request.
+    Public,
+}
+
+/// Prints the messages that were quoted in part, if the user asked for them, and otherwise says how to ask.
+pub fn print_withheld(reader: Reader) {
+    let messages = crate::withheld::messages();
+    let text = match crate::withheld::is_asked_for() {
+        _ if messages.is_empty() => return,
+        _ if reader == Reader::Public => {
+            "`…` stands for what may be your values. To see them, use --verbose-errors without --markdown or --annotate.".to_owned()
+        }
+        false => "`…` stands for what may be your values. --verbose-errors shows the whole messages.".to_owned(),
+        true => format!("The whole messages, which may hold your values:\n\n{}", crate::report::plain(&messages.join("\n\n"))),
+    };
+    if reader == Reader::Person {
+        print(format!("\n{text}"));
+    } else {
+        let _ = writeln!(std::io::stderr(), "{text}");
+    }
+}
+
 pub fn print_error(error: &Error) {
     let line = error.mistake_in_a_file().and_then(show_line).unwrap_or_default();
     let error = crate::report::plain(&error.to_string());

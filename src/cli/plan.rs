@@ -58,13 +58,13 @@ pub struct Args {
     since: Option<String>,
     /// Print Markdown, for a comment on a pull request
     #[arg(long, conflicts_with = "json")]
-    markdown: bool,
+    pub markdown: bool,
     /// Also write each error and warning to standard error as an annotation of GitHub Actions
     #[arg(long, env = "ROLLCHECK_ANNOTATE", value_parser = clap::builder::BoolishValueParser::new())]
-    annotate: bool,
+    pub annotate: bool,
     /// Print JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     /// The Argo CD release that you run, or would; repeat it for several
     #[arg(long, value_name = "VERSION", env = "ROLLCHECK_ARGOCD", value_delimiter = ',')]

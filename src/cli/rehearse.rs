@@ -32,7 +32,7 @@ pub struct Args {
 
     /// Print the plan, what was replaced and the results as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     #[command(flatten)]
     playing: Playing,

@@ -42,7 +42,7 @@ pub struct State {
 pub struct Journal {
     path: PathBuf,
     started: Instant,
-    secrets: Secrets,
+    pub secrets: Secrets,
     state: Mutex<State>,
     changes: watch::Sender<()>,
     failure: watch::Sender<Option<String>>,

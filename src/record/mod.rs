@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub use clusters::{Clients, Clusters, REMOTE_NAME};
 pub use journal::{Journal, LastSeen};
 pub use renderer::{Renderer, request_context};
-pub use secrets::Secrets;
+pub use secrets::{Secrets, keep_outcome_only};
 pub use watches::{Watches, discover};
 
 #[derive(Debug, thiserror::Error)]

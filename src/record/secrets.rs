@@ -1,28 +1,30 @@
-//! Keeps the values of scenarios' Secrets out of what is saved. Argo CD's messages can quote a whole manifest.
+//! Keeps a user's values out of histories and logs.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::io::{self, BufRead, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rollcheck_core::history::{Event, Want};
+use rollcheck_core::quote;
 use serde_json::json;
 
-/// A shorter value occurs in logs by chance, and redacting it there would reveal what it is.
+/// A shorter value occurs in a fixture's steps by chance. Messages lose it all the same, as they lose any value.
 const SHORTEST: usize = 6;
 
-/// Clones share their values.
+/// What must not be saved of one attempt. The default is for a bundled fixture on a cluster of ours: nothing.
 #[derive(Debug, Clone, Default)]
-pub struct Secrets(Arc<RwLock<Vec<String>>>);
+pub struct Secrets {
+    /// Each form of each value of the fixture's Secrets, the longest first, since one may contain another.
+    forms: Vec<String>,
+    /// Whether other programs' messages may repeat something of the user's.
+    is_private: bool,
+}
 
 impl Secrets {
     /// Each value is hidden as it is, in and out of base64, line by line, and as JSON escapes it.
-    pub fn add(&self, values: impl IntoIterator<Item = String>) {
-        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        let mut forms: BTreeSet<String> = known.drain(..).collect();
+    pub fn new(values: impl IntoIterator<Item = String>) -> Self {
+        let mut forms = BTreeSet::new();
         for value in values {
             let decoded =
                 BASE64_STANDARD.decode(value.trim()).ok().and_then(|own| String::from_utf8(own).ok());
@@ -35,51 +37,70 @@ impl Secrets {
                 }
             }
         }
-        known.extend(forms);
-        // Longest first, since one value may contain another.
-        known.sort_by_key(|form| std::cmp::Reverse(form.len()));
+        let mut forms = Vec::from_iter(forms);
+        forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
+        Self { forms, is_private: true }
     }
 
     pub fn conceal(&self, text: &mut String) {
-        for form in self.0.read().unwrap_or_else(PoisonError::into_inner).iter() {
+        for form in &self.forms {
             if text.contains(form) {
                 *text = text.replace(form, "[redacted]");
             }
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).is_empty()
+    /// What may be saved of another program's message.
+    pub fn quote(&self, message: &str) -> String {
+        let mut message = message.to_owned();
+        self.conceal(&mut message);
+        if self.is_private { quote::safe(&message) } else { message }
     }
 
     pub fn conceal_event(&self, event: &mut Event) {
-        event.quotations().into_iter().for_each(|text| self.conceal(text));
-        // Two hidden values would compare as equal, so only the outcome of the comparison is kept.
-        if let Event::Expect { about, want, got, .. } = event {
+        event.fixture_texts().into_iter().for_each(|text| self.conceal(text));
+        event.edit_messages(|message| self.quote(message));
+        if let Event::Expect { want, got, .. } = event {
             let whole = format!("{want} {got}");
             let mut hidden = whole.clone();
             self.conceal(&mut hidden);
             if hidden != whole {
-                *about = format!("whether {about} is as wanted");
-                (*got, *want) = (json!(want.is_met_by(got)), Want::Is(json!(true)));
+                keep_outcome_only(event);
             }
         }
     }
 
-    /// Copies every file of one directory into another, with the values redacted.
-    pub fn conceal_files(&self, from: &Path, to: &Path) -> io::Result<()> {
-        for entry in std::fs::read_dir(from)? {
-            let entry = entry?;
-            let mut copy = BufWriter::new(File::create(to.join(entry.file_name()))?);
-            for line in BufReader::new(File::open(entry.path())?).lines() {
-                let mut line = line?;
-                self.conceal(&mut line);
-                writeln!(copy, "{line}")?;
+    /// Copies what a log says of the run `id`, and on a cluster of ours also what it says of no run.
+    pub fn copy_log(
+        &self,
+        log: impl BufRead,
+        id: &str,
+        is_guest: bool,
+        mut copy: impl Write,
+    ) -> io::Result<()> {
+        for line in log.split(b'\n') {
+            let mut line = String::from_utf8_lossy(&line?).into_owned();
+            let is_own = line.contains(id);
+            if !is_own && (is_guest || names_a_run(&line)) {
+                continue;
             }
-            copy.flush()?;
+            self.conceal(&mut line);
+            writeln!(copy, "{}", if is_own && !self.is_private { line } else { quote::safe(&line) })?;
         }
-        Ok(())
+        copy.flush()
     }
+}
+
+/// Two hidden values would compare as equal, so an `expect` of one keeps only whether it was met.
+pub fn keep_outcome_only(event: &mut Event) {
+    if let Event::Expect { about, want, got, .. } = event {
+        *about = format!("whether {about} is as wanted");
+        (*got, *want) = (json!(want.is_met_by(got)), Want::Is(json!(true)));
+    }
+}
+
+fn names_a_run(line: &str) -> bool {
+    line.match_indices("rc-").any(|(at, _)| !line[..at].ends_with(char::is_alphanumeric))
 }
 
 /// The text as serde escapes it within a JSON string, and as Go does.
@@ -95,8 +116,9 @@ mod tests {
 
     #[test]
     fn a_value_is_hidden_in_each_of_its_forms() {
-        let secrets = Secrets::default();
-        secrets.add(["hunter22", "b3BlbiBzZXNhbWU=", "first line\nsay \"when\"", "true"].map(String::from));
+        let secrets = Secrets::new(
+            ["hunter22", "b3BlbiBzZXNhbWU=", "first line\nsay \"when\"", "true"].map(String::from),
+        );
         let mut text =
             r#"hunter22 aHVudGVyMjI= open sesame b3BlbiBzZXNhbWU= first line\nsay \"when\" true"#.to_owned();
         secrets.conceal(&mut text);
@@ -104,9 +126,20 @@ mod tests {
     }
 
     #[test]
+    fn a_log_keeps_nothing_of_other_runs_and_no_value() {
+        let log = "rc-aaaaaa-web failed: {pin: 12}\nrc-bbbbbb-web failed: {pin: 34}\nfailed: {pin: 56}\n";
+        let copy = |secrets: Secrets, is_guest| {
+            let mut copy = Vec::new();
+            secrets.copy_log(log.as_bytes(), "rc-aaaaaa", is_guest, &mut copy).unwrap();
+            String::from_utf8(copy).unwrap()
+        };
+        assert_eq!(copy(Secrets::default(), false), "rc-aaaaaa-web failed: {pin: 12}\nfailed: {…}\n");
+        assert_eq!(copy(Secrets::new([]), true), "rc-aaaaaa-web failed: {…}\n");
+    }
+
+    #[test]
     fn go_s_escapes_hide_nothing_from_it() {
-        let secrets = Secrets::default();
-        secrets.add(["p&ss\"word".to_owned()]);
+        let secrets = Secrets::new(["p&ss\"word".to_owned()]);
         let mut text = r#"p\u0026ss\"word p\\u0026ss\\\"word"#.to_owned();
         secrets.conceal(&mut text);
         assert_eq!(text, "[redacted] [redacted]");
@@ -114,8 +147,7 @@ mod tests {
 
     #[test]
     fn an_expectation_of_a_hidden_value_is_met_or_unmet_as_before() {
-        let secrets = Secrets::default();
-        secrets.add(["old value", "new value"].map(String::from));
+        let secrets = Secrets::new(["old value", "new value"].map(String::from));
         for (reading, is_met) in [("old value", false), ("new value", true)] {
             let (want, got) = (Want::Is(json!("new value")), json!(reading));
             let mut event = Event::Expect { application: None, about: "it".into(), want, got };

@@ -109,8 +109,11 @@ impl Renderer {
             let output =
                 self.argocd(&["appset", "generate", "--output=json", &path.to_string_lossy()]).await?;
             let failed = |cause: String| {
-                let message =
-                    format!("Argo CD cannot render {}: {}", set.name(), rewriter.as_the_user_s(&cause));
+                let message = format!(
+                    "Argo CD cannot render {}: {}",
+                    set.name(),
+                    crate::withheld::quote(&rewriter.as_the_user_s(&cause))
+                );
                 let fix = match cause.contains("repository not found") {
                     true => "give that repository with --checkout URL=DIR, spelt as the template spells it",
                     false => "mend the generator or the template that this names",
@@ -174,19 +177,12 @@ fn applications(output: &CliOutput) -> Result<Vec<Value>, String> {
     }
 }
 
-/// The CLI's final error, without its log and gRPC wrapping, and without the template that it quotes.
+/// The CLI's final error, without the log before it. Argo CD 3 logs JSON, and Argo CD 2 logs text.
 fn complaint(output: &CliOutput) -> String {
     let last = output.text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-    let logged =
-        serde_json::from_str::<Value>(last).ok().and_then(|line| Some(line["msg"].as_str()?.to_owned()));
-    let message = logged.unwrap_or_else(|| last.to_owned());
-    let cause = message.rsplit("desc = ").next().unwrap_or_default();
-    let cause = cause.trim_start_matches("unable to generate Applications of ApplicationSet: ");
-    // That template may be Helm values, with passwords.
-    let quoting =
-        ["failed to parse template", "failed to execute go template"].into_iter().find_map(|words| {
-            let (before, quoted) = cause.split_once(words)?;
-            Some(format!("{before}{words}: {}", quoted.rsplit_once(": template: ")?.1))
-        });
-    format!("{:.600}", quoting.as_deref().unwrap_or(cause).lines().next().unwrap_or_default())
+    let as_json = || Some(serde_json::from_str::<Value>(last).ok()?["msg"].as_str()?.to_owned());
+    let as_text = || serde_json::from_str(last.split_once(" msg=")?.1).ok();
+    let message = as_json().or_else(as_text).unwrap_or_else(|| last.to_owned());
+    // The server appends its own log of the generation, which repeats the error.
+    message.split("\ntime=").next().unwrap_or_default().split("\n{\"").next().unwrap_or_default().to_owned()
 }

@@ -2,7 +2,6 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use rollcheck_core::argocd::sources_of;
-use rollcheck_core::redact::{clean, helm_values};
 use rollcheck_scenario::plan::{Contents, Repositories, Settings, identity, without_query};
 use serde_json::{Map, Value, json};
 
@@ -93,12 +92,8 @@ impl Renderer {
                     objects.extend(texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok()))
                 }
                 Err(whole) => {
-                    let safe = clean(
-                        &whole
-                            .replace(&format!("{}/", tree.repositories.base), "")
-                            .replace("<path to cached source>/", ""),
-                        &helm_values(spec),
-                    );
+                    let safe =
+                        crate::withheld::quote(&whole.replace(&format!("{}/", tree.repositories.base), ""));
                     return Ok(doubted(Contents::failure(&whole, safe)));
                 }
             }

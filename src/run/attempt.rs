@@ -36,7 +36,6 @@ pub struct Attempt<'a> {
     pub cluster: &'a Arc<dyn Cluster>,
     pub activity: &'a Activity,
     pub interrupt: &'a CancellationToken,
-    pub secrets: &'a Secrets,
 }
 
 /// Progress that is still needed after the future that plays the steps has been dropped.
@@ -56,12 +55,9 @@ impl Attempt<'_> {
         }
         let (header, scenario) = self.bind(remote.as_ref())?;
         std::fs::create_dir_all(dir).map_err(|cause| Error::Directory(dir.to_owned(), cause))?;
-        // The history redacts only this scenario's Secrets. Logs are shared, so they redact those of the whole session.
-        let own_secrets = Secrets::default();
-        let values = scenario.secrets();
-        own_secrets.add(values.clone());
-        self.secrets.add(values);
-        let journal = Journal::create(&dir.join(HISTORY_FILE), header.clone(), own_secrets)?;
+        let is_private = self.job.fixture.path.is_some() || self.is_guest();
+        let secrets = if is_private { Secrets::new(scenario.secrets()) } else { Secrets::default() };
+        let journal = Journal::create(&dir.join(HISTORY_FILE), header.clone(), secrets)?;
         let journal = Arc::new(if self.options.snapshots { journal.with_snapshots()? } else { journal });
         let objects = Objects::new(clients, &header.id, &header.namespace);
         let marks = cluster.mark_logs().await;
@@ -107,7 +103,8 @@ impl Attempt<'_> {
 
         self.activity.detail("clearing away");
         let finish = Finish { cluster, is_alone: self.lease.is_alone(), is_guest: self.is_guest() };
-        let saved = in_time("give up its logs", finish.save_logs(&marks, self.secrets, dir)).await;
+        let saved =
+            in_time("give up its logs", finish.save_logs(&marks, &journal.secrets, &header.id, dir)).await;
         // A failed cluster often loses its logs too. Then report the failure, not the missing logs.
         let lost = journal.lost_lines().map(Error::from).or(saved.err().filter(|_| !has_own_cause));
         // The file is judged, not what is in memory, so that `check` cannot come to another verdict.
@@ -240,8 +237,8 @@ impl Attempt<'_> {
 
     async fn fault(&self) -> Option<Ending> {
         let mut fault = self.cluster.fault().await?;
-        // It quotes a log, which may hold a neighbour's Secret.
-        self.secrets.conceal(&mut fault.detail);
+        // It quotes a log, which may hold a neighbour's values.
+        fault.detail = rollcheck_core::quote::safe(&fault.detail);
         Some(match fault.crashed {
             Some(controller) if self.lease.is_alone() => Ending::Crashed { controller, log: fault.detail },
             Some(controller) => Ending::Failed {

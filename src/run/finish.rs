@@ -1,6 +1,8 @@
 //! Keeps the logs, and puts a cluster back as an attempt found it.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
 use std::path::Path;
 use std::time::Duration;
 
@@ -25,22 +27,29 @@ pub struct Finish<'a> {
 }
 
 impl Finish<'_> {
-    /// Logs that may hold a Secret's value are saved in the cluster's private directory first, then copied redacted.
+    /// The logs go into the cluster's private directory first, and only what may be kept of them goes to `dir`.
     pub(super) async fn save_logs(
         &self,
         marks: &LogMarks,
         secrets: &Secrets,
+        id: &str,
         dir: &Path,
     ) -> Result<(), Error> {
-        if secrets.is_empty() {
+        if crate::withheld::is_asked_for() {
             return Ok(self.cluster.save_logs(marks, dir).await?);
         }
         let unwritable = |cause| Error::Directory(dir.to_owned(), cause);
-        let raw = tempfile::tempdir_in(&self.cluster.facts().repositories.dir).map_err(unwritable)?;
-        self.cluster.save_logs(marks, raw.path()).await?;
-        let (secrets, to) = (secrets.clone(), dir.to_owned());
-        let copied = tokio::task::spawn_blocking(move || secrets.conceal_files(raw.path(), &to)).await;
-        copied.unwrap_or_else(|error| Err(error.into())).map_err(unwritable)
+        let whole = tempfile::tempdir_in(&self.cluster.facts().repositories.dir).map_err(unwritable)?;
+        self.cluster.save_logs(marks, whole.path()).await?;
+        let (secrets, id, to, is_guest) = (secrets.clone(), id.to_owned(), dir.to_owned(), self.is_guest);
+        let copied = tokio::task::spawn_blocking(move || {
+            std::fs::read_dir(whole.path())?.try_for_each(|log| {
+                let log = log?;
+                let copy = BufWriter::new(File::create(to.join(log.file_name()))?);
+                secrets.copy_log(BufReader::new(File::open(log.path())?), &id, is_guest, copy)
+            })
+        });
+        copied.await.unwrap_or_else(|error| Err(error.into())).map_err(unwritable)
     }
 
     /// Tries every part of the cleanup, even if an earlier one failed. Returns the errors.

@@ -74,7 +74,7 @@ impl Error {
 
 fn describe(cause: &kube::Error) -> String {
     match cause {
-        kube::Error::Api(status) => status.message.clone(),
+        kube::Error::Api(status) => crate::withheld::quote(&status.message),
         other => rollcheck_cluster::net::causes(other),
     }
 }

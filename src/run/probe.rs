@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Error;
 use super::play::Player;
+use crate::record::keep_outcome_only;
 
 impl Player<'_> {
     pub async fn first_unmet(&self, condition: &Condition) -> Result<Option<String>, Error> {
@@ -16,7 +17,10 @@ impl Player<'_> {
             let is_moot =
                 self.live.is_some() && matches!(probe, Probe::Application { aspect: Aspect::Claim, .. });
             if !want.is_met_by(&got) && !is_moot {
-                return Ok(Some(format!("{} is {}, and should {want}", self.describe(probe), text(&got))));
+                return Ok(Some(match self.shown(probe, &got) {
+                    Some(got) => format!("{} is {}, and should {want}", self.describe(probe), text(&got)),
+                    None => format!("{} is not as wanted", self.describe(probe)),
+                }));
             }
         }
         Ok(None)
@@ -31,14 +35,26 @@ impl Player<'_> {
                     (object.kind == "Application").then(|| self.header.short(&object.name).to_owned())
                 }
             };
-            self.journal.log(Event::Expect {
-                application,
-                about: self.describe(probe),
-                want: want.clone(),
-                got,
-            });
+            let shown = self.shown(probe, &got).filter(|shown| want.is_met_by(shown) == want.is_met_by(&got));
+            let (is_hidden, about) = (shown.is_none(), self.describe(probe));
+            let mut event =
+                Event::Expect { application, about, want: want.clone(), got: shown.unwrap_or(got) };
+            if is_hidden {
+                keep_outcome_only(&mut event);
+            }
+            self.journal.log(event);
         }
         Ok(())
+    }
+
+    /// What may be saved of a reading.
+    fn shown(&self, probe: &Probe, got: &Value) -> Option<Value> {
+        match probe {
+            Probe::Application { aspect: Aspect::Messages, .. } => {
+                Some(self.journal.secrets.quote(&text(got)).into())
+            }
+            _ => (!probe.reads_a_secret()).then(|| got.clone()),
+        }
     }
 
     async fn read(&self, condition: &Condition) -> Result<Vec<Value>, Error> {

@@ -9,7 +9,6 @@ use tokio_util::sync::CancellationToken;
 use super::attempt::Attempt;
 use super::pool::Pool;
 use super::{Error, Job, Options};
-use crate::record::Secrets;
 use crate::report::{Outcome, Subject};
 
 pub struct Session {
@@ -17,7 +16,6 @@ pub struct Session {
     pool: Pool,
     progress: Progress,
     interrupt: CancellationToken,
-    secrets: Secrets,
 }
 
 impl Session {
@@ -25,7 +23,7 @@ impl Session {
     pub fn new(options: Options, is_mixed: bool, progress: Progress, interrupt: CancellationToken) -> Self {
         let request = Request { out: Some(options.out.clone()), ..options.request.clone() };
         let pool = Pool::new(request, progress.clone(), options.jobs, is_mixed);
-        Self { options, pool, progress, interrupt, secrets: Secrets::default() }
+        Self { options, pool, progress, interrupt }
     }
 
     /// Starts the cluster. Only bad input is an error here: any other failure becomes every job's result.
@@ -94,7 +92,6 @@ impl Session {
             cluster: &cluster,
             activity: &activity,
             interrupt: &self.interrupt,
-            secrets: &self.secrets,
         };
         attempt
             .run(&dir)

@@ -25,6 +25,7 @@ mod reproduce;
 mod secrets;
 mod start;
 mod unfinished;
+mod values;
 mod webdriver;
 mod windows;
 

@@ -11,7 +11,7 @@ pub mod check;
 pub mod diagnose;
 pub mod explain;
 pub mod history;
-pub mod redact;
+pub mod quote;
 pub mod reference;
 pub mod spelling;
 pub mod timeline;

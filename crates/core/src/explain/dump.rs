@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::argocd::{self, list, string};
-use crate::history::{Application, Claim, Key, Marks, Strategy, Window};
-use crate::redact::{clean, helm_values};
+use crate::history::{Application, Claim, Key, Marks, Phase, ResultCode, Strategy, Window};
+use crate::quote::Withheld;
 
 const ROLLOUT_USER: &str = "applicationset-controller";
 
@@ -27,6 +27,7 @@ pub struct Dump {
     pub(super) marks: HashMap<(String, String), Marks>,
     /// The newest timestamp in it.
     pub(super) newest: Timestamp,
+    pub withheld: Withheld,
 }
 
 #[derive(Debug, Clone)]
@@ -106,12 +107,12 @@ impl Dump {
         let is_argocd = raw["apiVersion"].as_str().is_none_or(|api| api.starts_with(argocd::GROUP));
         match kind {
             "ApplicationSet" if is_argocd => {
-                let set = Set::read(raw);
+                let set = Set::read(raw, &mut self.withheld);
                 self.newest = set.entries.values().map(|entry| entry.since).fold(self.newest, Timestamp::max);
                 self.sets.insert(id, set);
             }
             "Application" if is_argocd => {
-                let app = App::read(id.clone(), raw);
+                let app = App::read(id.clone(), raw, &mut self.withheld);
                 self.newest = self.newest.max(app.compared).max(app.last_activity());
                 self.apps.insert(id, app);
             }
@@ -163,7 +164,7 @@ impl Dump {
 }
 
 impl Set {
-    fn read(raw: &Value) -> Self {
+    fn read(raw: &Value, withheld: &mut Withheld) -> Self {
         let (view, status) = (argocd::set(raw), &raw["status"]);
         let entries = list(&status["applicationStatus"]).iter().map(|entry| {
             let read = Entry {
@@ -180,17 +181,10 @@ impl Set {
         );
         listed.sort();
         listed.dedup();
-        // An error in a template quotes the template, and that may be Helm values.
-        let error = view.error.map(|message| match message.split_once(" template ") {
-            Some((before, quoted)) => {
-                format!("{before} template: {}", quoted.rsplit_once(": template: ").unwrap_or_default().1)
-            }
-            None => message,
-        });
         Self {
             strategy: view.strategy,
             is_rolling: raw["spec"]["strategy"]["type"] == "RollingSync",
-            error: error.map(|message| clean(&message, &helm_values(&raw["spec"]["template"]["spec"]))),
+            error: view.error.map(|message| withheld.brief(&message)),
             created: time(&raw["metadata"]["creationTimestamp"]),
             has_conditions: !list(&status["conditions"]).is_empty(),
             is_deleting: raw["metadata"]["deletionTimestamp"].is_string(),
@@ -201,18 +195,15 @@ impl Set {
 }
 
 impl App {
-    fn read(id: Id, raw: &Value) -> Self {
+    fn read(id: Id, raw: &Value, withheld: &mut Withheld) -> Self {
         let (metadata, status) = (&raw["metadata"], &raw["status"]);
         let (state, mut view) = (&status["operationState"], argocd::application(raw));
-        let values = helm_values(&raw["spec"]);
-        for condition in &mut view.conditions {
-            let (kind, message) = condition.split_once(": ").unwrap_or_default();
-            *condition = format!("{kind}: {}", clean(message, &values));
-        }
-        if let Some(state) = &mut view.state {
-            let results = state.results.iter_mut().filter(|own| own.has_failed()).map(|own| &mut own.message);
-            results.chain([&mut state.message]).for_each(|message| *message = clean(message, &values));
-        }
+        // No answer shows what a resource that synced had to say, and there are many of those.
+        let results = view.state.iter_mut().flat_map(|state| &mut state.results);
+        let synced =
+            results.filter(|result| result.status == ResultCode::Synced && result.phase == Phase::Succeeded);
+        synced.for_each(|result| result.message.clear());
+        view.edit_messages(|message| withheld.brief(message));
         let (resources, sync) = (list(&status["resources"]), &state["operation"]["sync"]);
         let children =
             resources.iter().filter(|own| own["kind"] == "Application" && own["group"] == argocd::GROUP);

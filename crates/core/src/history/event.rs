@@ -115,27 +115,44 @@ pub enum Event {
 }
 
 impl Event {
-    /// The event's free texts, which quote other programs or the fixture and so may need redacting.
-    pub fn quotations(&mut self) -> Vec<&mut String> {
+    /// Rewrites each text that another program wrote, and that may so repeat a user's values.
+    pub fn edit_messages(&mut self, mut edit: impl FnMut(&str) -> String) {
+        match self {
+            Self::Set(Set { error: Some(text), .. })
+            | Self::End { ending: Ending::Crashed { log: text, .. } }
+            | Self::Cli { output: text, .. } => *text = edit(text),
+            Self::Application(view) => view.edit_messages(edit),
+            _ => {}
+        }
+    }
+
+    /// The texts that rollcheck made from the fixture's own.
+    pub fn fixture_texts(&mut self) -> Vec<&mut String> {
         match self {
             Self::Step { summary, argocd } => argocd.iter_mut().chain([summary]).collect(),
-            Self::Set(Set { error: Some(text), .. })
-            | Self::End {
+            Self::End {
                 ending:
                     Ending::Unreached { state: text }
-                    | Ending::Crashed { log: text, .. }
                     | Ending::Deadline { step: text }
                     | Ending::Failed { cause: text },
-            } => vec![text],
-            Self::Cli { args, output, .. } => args.iter_mut().chain([output]).collect(),
-            Self::Expect { about, .. } => vec![about],
-            Self::Application(view) => {
-                let messages = view.state.iter_mut().flat_map(|state| {
-                    state.results.iter_mut().map(|result| &mut result.message).chain([&mut state.message])
-                });
-                view.conditions.iter_mut().chain(messages).collect()
             }
+            | Self::Expect { about: text, .. } => vec![text],
+            Self::Cli { args, .. } => args.iter_mut().collect(),
             _ => Vec::new(),
+        }
+    }
+}
+
+impl Application {
+    /// Rewrites each of Argo CD's messages in it. A condition keeps its type.
+    pub fn edit_messages(&mut self, mut edit: impl FnMut(&str) -> String) {
+        for condition in &mut self.conditions {
+            let (kind, message) = condition.split_once(": ").unwrap_or(("", condition));
+            *condition = format!("{kind}: {}", edit(message));
+        }
+        if let Some(state) = &mut self.state {
+            state.message = edit(&state.message);
+            state.results.iter_mut().for_each(|result| result.message = edit(&result.message));
         }
     }
 }

@@ -126,7 +126,7 @@ impl ApplicationHistory {
             refused.map_or(&state.message, |own| &own.message)
         });
         let message = failure.or(self.view.conditions.iter().find(|own| own.contains("Error: ")))?;
-        Some(crate::redact::clean(message, &[]))
+        Some(crate::quote::brief(message))
     }
 
     /// Whether its last sync failed in a hook after some of its manifests had gone live.

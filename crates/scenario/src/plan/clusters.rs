@@ -100,8 +100,8 @@ impl Cluster {
 fn read_labels(map: Option<&Node>) -> Result<BTreeMap<String, String>, Problem> {
     let labels = texts(map)?;
     match labels.iter().find(|(key, value)| !is_label(key, value)).zip(map) {
-        Some(((key, value), map)) => Err(
-            map.problem(format!("`{key}: {value}` cannot be a label; use letters, digits, `-`, `_` and `.`"))
+        Some(((key, _), map)) => Err(
+            map.problem(format!("the label `{key}` is not valid; in its key and its value, use only letters, digits, `-`, `_` and `.`"))
         ),
         None => Ok(labels),
     }

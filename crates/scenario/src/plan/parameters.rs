@@ -22,7 +22,8 @@ pub struct Parameters(BTreeMap<String, Vec<Value>>);
 
 impl Parameters {
     pub fn parse(origin: &str, text: &str) -> Result<Self, Error> {
-        Document::parse(origin, text)?.read(FORMAT, |root| {
+        let document = Document::parse(origin, text).map_err(Error::without_values)?;
+        let read = document.read(FORMAT, |root| {
             let mut all = BTreeMap::new();
             for (key, sets) in root.entries()?.iter().filter(|(key, _)| *key != "format") {
                 let (generator, known) =
@@ -38,7 +39,8 @@ impl Parameters {
                 all.insert(key.clone(), sets.items().iter().map(read).collect::<Result<_, _>>()?);
             }
             Ok(Self(all))
-        })
+        });
+        read.map_err(Error::without_values)
     }
 
     pub fn of(&self, set: &str, generator: &str) -> Option<&[Value]> {

@@ -54,7 +54,10 @@ pub fn refusals(
     );
     let place = |namespace: &str| {
         (
-            format!("the namespace {namespace} on {}", view.clusters.first().map_or("", |own| own)),
+            format!(
+                "the namespace {namespace} on {}",
+                view.clusters.first().map_or("", |cluster| super::without_query(cluster))
+            ),
             "destinations",
         )
     };

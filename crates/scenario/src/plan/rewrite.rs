@@ -171,6 +171,12 @@ impl Rewriter<'_> {
         each_text(application, &mut |text| *text = self.as_the_user_s(text));
         // A checkout's files can give URLs too.
         without_logins(application);
+        for field in steering_fields(application) {
+            application
+                .pointer_mut(&field)
+                .into_iter()
+                .for_each(|value| each_text(value, &mut hide_collection));
+        }
     }
 
     pub fn as_the_user_s(&self, text: &str) -> String {
@@ -191,6 +197,26 @@ pub fn reads_addresses(set: &Manifest) -> bool {
     let mut tags = spec.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()));
     tags.any(|tag| tag.contains(".server") && tag != ".server")
         || spec.contains(r#""server"]"#) && spec.contains(r#""git":"#)
+}
+
+/// The pointers of the fields that name an application, its sources and its destination. Findings show these.
+pub(super) fn steering_fields(application: &Value) -> Vec<String> {
+    let more = (0..application["spec"]["sources"].as_array().map_or(0, Vec::len))
+        .map(|index| format!("sources/{index}"));
+    let of_sources = more.chain(["source".to_owned()]).flat_map(|source| {
+        ["path", "repoURL", "targetRevision", "chart"].map(|field| format!("/spec/{source}/{field}"))
+    });
+    let fields = ["/metadata/name", "/metadata/labels", "/spec/project", "/spec/destination"];
+    fields.map(String::from).into_iter().chain(of_sources).collect()
+}
+
+/// A template that names a whole map or list writes all of its values, as `map[password:…]` or as JSON.
+fn hide_collection(text: &mut String) {
+    if let Some(start) =
+        text.find('[').into_iter().chain(text.find("{\"")).min().filter(|_| !text.contains("://["))
+    {
+        text.replace_range(start.., "[…]");
+    }
 }
 
 fn template(original: &Value, is_main: bool) -> Value {

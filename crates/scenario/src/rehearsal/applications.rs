@@ -131,7 +131,11 @@ impl<'a> RehearsedSet<'a> {
             .extend(causes.into_iter().map(|(how, names)| format!("sources of {}: {how}", listed(names))));
         let each = |read: fn(&Member) -> String| listed(set.members().map(read).collect::<IndexSet<_>>());
         let destinations = each(|own| {
-            format!("{} on {}", own.view.namespace, own.view.clusters.first().map_or("no cluster", |own| own))
+            format!(
+                "{} on {}",
+                own.view.namespace,
+                own.view.clusters.first().map_or("no cluster", |cluster| crate::plan::without_query(cluster))
+            )
         });
         replaced.push(format!("destinations ({destinations}): one namespace of the test cluster"));
         replaced.push(format!(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rollcheck_core::history::{Marks, text};
 use serde_json::{Map, Value, json};
 
-use super::{literal, unique};
+use super::{content, literal, unique};
 use crate::plan::contents::CRD;
 use crate::plan::{Member, Settings, is_never_healthy, listed};
 
@@ -81,8 +81,7 @@ impl<'a> Adapter<'a> {
             let old = metadata["name"].as_str().or(metadata["generateName"].as_str()).unwrap_or_default();
             let name = unique(&format!("{directory}-{old}"), NAME_LETTERS, &mut self.names);
             let marks = Marks::read(|key| metadata["annotations"][key].as_str());
-            let mut adapted = self.object(literal(object), &kind, &name, cluster);
-            crate::plan::without_logins(&mut adapted);
+            let adapted = self.object(literal(object), &kind, &name, cluster);
             Own {
                 path: format!("{directory}/own-{name}.yaml"),
                 text: crate::yaml::for_kubernetes(&adapted),
@@ -100,6 +99,10 @@ impl<'a> Adapter<'a> {
         let is_built_in = rollcheck_core::argocd::is_kubernetes_group(group);
         let mut note = |what| self.notes.entry(what).or_default().insert(kind.to_owned());
         note("in one namespace, under new names, with no annotations but Argo CD's and Helm's hooks");
+        if is_built_in && KEPT.contains(&kind) {
+            note("with a stand-in for each value, such as data, environment, arguments and images");
+            content::blank(&mut object);
+        }
         if kind == CRD {
             note("without its schema and webhook, in a group of the run's own");
             let mut crd = schemaless(&object, &regrouped(&text(&object["spec"]["group"])));
@@ -125,7 +128,10 @@ impl<'a> Adapter<'a> {
             });
             let may_be_missing =
                 crate::plan::contents::marks(&object).has("SkipDryRunOnMissingResource=true");
-            let spec = object.get("spec").filter(|_| check.is_some()).cloned();
+            let spec = object.get("spec").cloned().zip(check.as_ref()).map(|(mut spec, (lua, _))| {
+                content::blank_for_check(&mut spec, lua, false, &mut Default::default());
+                spec
+            });
             object = json!({"apiVersion": format!("{}/{version}", regrouped(group)), "kind": kind});
             spec.into_iter().for_each(|spec| object["spec"] = spec);
             self.checks.extend(check.map(|(lua, _)| {

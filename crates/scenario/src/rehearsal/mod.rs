@@ -1,6 +1,7 @@
 //! Turns a planned set into ordinary fixtures, one for each standard scenario. No I/O.
 
 mod applications;
+mod content;
 mod manifests;
 mod parent;
 mod scenarios;

@@ -12,6 +12,7 @@ pub struct Document {
     text: String,
     /// How many lines of its file come before `text`.
     lines_before: usize,
+    is_foreign: bool,
     /// Without the `x-` keys, which only hold anchors.
     pub root: Node,
 }
@@ -42,7 +43,7 @@ impl Document {
         if let Content::Map(entries) = &mut root.content {
             entries.retain(|key, _| !key.starts_with("x-"));
         }
-        Ok(Some(Self { origin: origin.to_owned(), text: text.to_owned(), lines_before: 0, root }))
+        Ok(Some(Self { origin: origin.to_owned(), text: text.to_owned(), lines_before: 0, is_foreign, root }))
     }
 
     /// Checks `format` before `read` sees any other key, since a newer format may have keys unknown here.
@@ -67,7 +68,8 @@ impl Document {
     pub fn locate(&self, mut problem: Problem) -> Error {
         problem.line = problem.line.saturating_sub(self.lines_before);
         let error = problem.locate(&self.origin, &self.text);
-        Error { line: error.line + self.lines_before, ..error }
+        let error = Error { line: error.line + self.lines_before, ..error };
+        if self.is_foreign { error.without_values() } else { error }
     }
 
     pub(super) fn after(mut self, lines_before: usize) -> Self {

@@ -43,7 +43,7 @@ impl<'a> Part<'a> {
     pub fn parse(&self, origin: &str) -> Result<Option<Document>, Error> {
         self.check_density(origin)?;
         let loaded = Document::load(origin, &self.plain(), true)
-            .map_err(|error| Error { line: error.line + self.lines_before, ..error })?;
+            .map_err(|error| Error { line: error.line + self.lines_before, ..error.without_values() })?;
         Ok(loaded.map(|document| document.after(self.lines_before)))
     }
 

@@ -2,6 +2,9 @@
 
 use rollcheck_core::spelling::did_you_mean;
 
+/// How [`super::Node::expected`] begins to quote a value.
+const FOUND_TEXT: &str = ", found `";
+
 /// A mistake in a file, shown as `file:line: cause`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{origin}:{line}: {cause}")]
@@ -16,6 +19,13 @@ pub struct Error {
 impl Error {
     pub fn new(origin: &str, line: usize, cause: impl Into<String>) -> Self {
         Self { origin: origin.to_owned(), line, cause: cause.into(), text: None }
+    }
+
+    /// For a file that may hold a user's values: the error says where, and quotes nothing but keys.
+    pub fn without_values(self) -> Self {
+        let cause =
+            self.cause.split_once(FOUND_TEXT).map(|(expected, _)| format!("{expected}, found another value"));
+        Self { text: None, cause: cause.unwrap_or(self.cause), ..self }
     }
 }
 

@@ -105,3 +105,17 @@ fn an_overtaking_in_format_1_cannot_be_edited_away() {
         );
     }
 }
+
+#[test]
+fn taking_values_out_of_the_messages_changes_no_verdict_and_no_fault() {
+    let gist = |judgement: &Judgement| {
+        let violations =
+            judgement.violations.iter().map(|found| (found.rule, found.fault.clone(), found.lines.clone()));
+        (judgement.verdict, Vec::from_iter(violations))
+    };
+    for real in REAL.iter() {
+        let mut history = real.history.clone();
+        history.records.iter_mut().for_each(|(_, record)| record.event.edit_messages(crate::quote::safe));
+        assert_eq!(gist(&judge(&history)), gist(&real.judgement), "{}", real.name);
+    }
+}

@@ -5,7 +5,8 @@ use rollcheck_core::history::text;
 use serde_json::Value;
 
 use crate::plan::names::{is_label, is_name};
-use crate::plan::{Code, Finding, Member, SetPlan, listed};
+use crate::plan::rewrite::steering_fields;
+use crate::plan::{Code, Finding, Member, SetPlan, listed, without_query};
 
 const TEMPLATE: &str = "/spec/template";
 const GO_WORDS: [&str; 12] =
@@ -13,19 +14,8 @@ const GO_WORDS: [&str; 12] =
 
 /// The pointer and text of each field that must have no `{{` left once rendered. Helm values may keep theirs.
 fn steering(application: &Value) -> Vec<(String, String)> {
-    let more = (0..application["spec"]["sources"].as_array().map_or(0, Vec::len))
-        .map(|index| format!("sources/{index}"));
-    let sources = more.chain(["source".to_owned()]);
-    let of_sources = sources.flat_map(|source| {
-        ["path", "repoURL", "targetRevision", "chart"].map(|field| format!("/spec/{source}/{field}"))
-    });
-    let fields =
-        ["/metadata/name", "/metadata/labels", "/spec/project", "/spec/destination"].map(String::from);
-    fields
-        .into_iter()
-        .chain(of_sources)
-        .filter_map(|field| Some((field.clone(), text(application.pointer(&field)?))))
-        .collect()
+    let written = |field: String| Some((field.clone(), text(application.pointer(&field)?)));
+    steering_fields(application).into_iter().filter_map(written).collect()
 }
 
 fn tags(written: &str) -> impl Iterator<Item = &str> {
@@ -89,8 +79,11 @@ pub fn invalid(member: &Member) -> Option<(&'static str, String)> {
     if !is_name(name) {
         return Some(("/metadata/name", format!("`{name}` cannot name an application")));
     }
-    let (key, value) = member.view.labels.iter().find(|(key, value)| !is_label(key, value))?;
-    Some(("/metadata/labels", format!("`{key}: {value}` cannot be a label of {name}")))
+    let (key, _) = member.view.labels.iter().find(|(key, value)| !is_label(key, value))?;
+    Some((
+        "/metadata/labels",
+        format!("the label `{key}` of {name} has a key or a value that no label may have"),
+    ))
 }
 
 pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
@@ -122,7 +115,8 @@ pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
     if let Some((member, (field, written))) =
         set.members().find_map(|member| Some((member, unresolved(member)?)))
     {
-        let message = format!("a parameter has no value, so {} gets `{written}`", member.view.name);
+        let message =
+            format!("a parameter has no value, so {} gets `{}`", member.view.name, without_query(&written));
         findings.push(place(&field).error(
             Code::UnresolvedParameter,
             message,

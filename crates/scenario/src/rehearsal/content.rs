@@ -1,0 +1,125 @@
+//! Takes a user's values out of an object, and leaves it as valid or as invalid as it was.
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+/// It is a name, and also base64.
+const STAND_IN: &str = "xxxx";
+/// A longer text keeps its length, since size alone can make the API server refuse an object.
+const LONG_BYTES: usize = 1024;
+/// Any larger number may be a PIN. This one is still too large for a port.
+const LARGEST: u64 = 65_536;
+
+/// The fields whose text is a name or one of Kubernetes' own words.
+const NAMING: &str = "accessModes action add apiGroup apiGroups apiVersion cidr claimName conditionType containerName \
+    divisor dnsPolicy drop effect except fieldPath fsGroupChangePolicy generateName hostIP hostname hostnames \
+    imagePullPolicy ip key kind completionMode localhostProfile matchLabelKeys maxSurge maxUnavailable medium \
+    mismatchLabelKeys mountPath devicePath mountPropagation name namespace namespaces nameservers searches driver \
+    nodeAffinityPolicy nodeTaintsPolicy operator path podReplacementPolicy policyTypes port preemptionPolicy prefix \
+    procMount protocol recursiveReadOnly resource resourceClaimName resourceClaimTemplateName resourceName \
+    resourceNames resources restartPolicy scheme secretName server signerName sizeLimit status storageClassName \
+    subPath subPathExpr subdomain supplementalGroupsPolicy terminationMessagePath terminationMessagePolicy \
+    topologyKey type verbs volumeMode whenUnsatisfiable";
+/// Fields that hold only labels or quantities.
+const KEPT_WHOLE: &str =
+    "labels limits matchExpressions matchFields matchLabels nodeSelector overhead requests";
+/// Fields that hold only the user's own values, whatever their keys are called.
+const FREE: &str = "args binaryData command data stringData value volumeAttributes";
+
+fn is_among(key: &str, fields: &str) -> bool {
+    fields.split_whitespace().any(|field| field == key)
+}
+
+/// For an object of one of Kubernetes' own kinds.
+pub fn blank(object: &mut Value) {
+    let Some(fields) = object.as_object_mut() else { return };
+    // A pod template's annotations bear on no sync, and some accept only certain values.
+    fields.remove("annotations");
+    for (key, value) in fields {
+        match key.as_str() {
+            "httpGet" if value["path"].is_string() => {
+                value["path"] = json!("/");
+                blank(value);
+            }
+            key if is_among(key, KEPT_WHOLE) => {}
+            key if is_among(key, FREE) => blank_all(value),
+            key => blank_field(value, is_among(key, NAMING)),
+        }
+    }
+}
+
+fn blank_field(value: &mut Value, is_name: bool) {
+    match value {
+        Value::Object(_) => blank(value),
+        Value::Array(items) => items.iter_mut().for_each(|item| blank_field(item, is_name)),
+        Value::Number(number) if number.as_u64().is_some_and(|number| number > LARGEST) => {
+            *value = json!(LARGEST)
+        }
+        Value::String(_) if !is_name => blank_all(value),
+        _ => {}
+    }
+}
+
+/// Keeps the types, since a number where text belongs is a mistake that a sync fails on.
+fn blank_all(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(blank_all),
+        Value::Array(items) => items.iter_mut().for_each(blank_all),
+        Value::String(text) if text.len() > LONG_BYTES => {
+            *text = STAND_IN.repeat(text.len() / STAND_IN.len())
+        }
+        Value::String(text) if !text.is_empty() => STAND_IN.clone_into(text),
+        Value::Number(_) => *value = json!(1),
+        _ => {}
+    }
+}
+
+/// For the `spec` of a custom resource, which only the health check `lua` reads. What the check spells out itself stays,
+/// and texts that were equal stay equal.
+pub fn blank_for_check(value: &mut Value, lua: &str, is_read: bool, seen: &mut IndexSet<String>) {
+    match value {
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(key, field)| blank_for_check(field, lua, lua.contains(key), seen));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| blank_for_check(item, lua, is_read, seen)),
+        Value::String(text) if !text.is_empty() && !lua.split(['"', '\'']).any(|literal| literal == text) => {
+            *text = format!("{STAND_IN}{}", seen.insert_full(text.clone()).0);
+        }
+        Value::Number(_) if !is_read => *value = json!(1),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_goes_and_shape_stays() {
+        let object = |text: &str, number: u32, path: &str| {
+            let container = json!({
+                "name": "web", "image": text, "args": [text], "command": [text], "password": text,
+                "env": [{"name": "A", "value": text}, {"name": "B", "value": number}],
+                "ports": [{"containerPort": 80, "protocol": "UDP"}], "resources": {"limits": {"cpu": "1"}},
+                "livenessProbe": {"httpGet": {"path": path, "httpHeaders": [{"name": "Token", "value": text}]}},
+            });
+            json!({"kind": "Pod", "data": {"name": text}, "spec": {"restartPolicy": "Never", "containers": [container]}})
+        };
+        let mut blanked = object("hunter2", 4711, "/?key=hunter2");
+        blank(&mut blanked);
+        assert_eq!(blanked, object(STAND_IN, 1, "/"));
+    }
+
+    #[test]
+    fn a_health_check_reads_what_it_did_before() {
+        let lua =
+            r#"if obj.spec.mode == "ready" and obj.spec.size > 2 and obj.spec.from == obj.spec.to then"#;
+        let mut spec =
+            json!({"mode": "ready", "size": 3, "from": "a1", "to": "a1", "key": "hunter2", "pin": 4711});
+        blank_for_check(&mut spec, lua, false, &mut IndexSet::new());
+        assert_eq!(
+            spec,
+            json!({"mode": "ready", "size": 3, "from": "xxxx0", "to": "xxxx0", "key": "xxxx1", "pin": 1})
+        );
+    }
+}
