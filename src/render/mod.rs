@@ -118,9 +118,9 @@ impl Renderer {
                     true => "give that repository with --checkout URL=DIR, spelt as the template spells it",
                     false => "mend the generator or the template that this names",
                 };
-                let patch =
-                    set.json["spec"]["templatePatch"].as_str().filter(|_| cause.contains("templatePatch"));
-                let at = if patch.is_some() {
+                let is_of_patch =
+                    cause.contains("templatePatch") || cause.contains("converting template to json");
+                let at = if is_of_patch && set.json["spec"]["templatePatch"].is_string() {
                     "templatePatch"
                 } else if cause.contains("template") {
                     "template"

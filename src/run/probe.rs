@@ -17,10 +17,8 @@ impl Player<'_> {
             let is_moot =
                 self.live.is_some() && matches!(probe, Probe::Application { aspect: Aspect::Claim, .. });
             if !want.is_met_by(&got) && !is_moot {
-                return Ok(Some(match self.shown(probe, &got) {
-                    Some(got) => format!("{} is {}, and should {want}", self.describe(probe), text(&got)),
-                    None => format!("{} is not as wanted", self.describe(probe)),
-                }));
+                let got = text(&self.shown(probe, &got));
+                return Ok(Some(format!("{} is {got}, and should {want}", self.describe(probe))));
             }
         }
         Ok(None)
@@ -35,10 +33,10 @@ impl Player<'_> {
                     (object.kind == "Application").then(|| self.header.short(&object.name).to_owned())
                 }
             };
-            let shown = self.shown(probe, &got).filter(|shown| want.is_met_by(shown) == want.is_met_by(&got));
-            let (is_hidden, about) = (shown.is_none(), self.describe(probe));
-            let mut event =
-                Event::Expect { application, about, want: want.clone(), got: shown.unwrap_or(got) };
+            let (shown, about) = (self.shown(probe, &got), self.describe(probe));
+            let is_hidden = want.is_met_by(&shown) != want.is_met_by(&got);
+            let got = if is_hidden { got } else { shown };
+            let mut event = Event::Expect { application, about, want: want.clone(), got };
             if is_hidden {
                 keep_outcome_only(&mut event);
             }
@@ -48,12 +46,12 @@ impl Player<'_> {
     }
 
     /// What may be saved of a reading.
-    fn shown(&self, probe: &Probe, got: &Value) -> Option<Value> {
+    fn shown(&self, probe: &Probe, got: &Value) -> Value {
         match probe {
             Probe::Application { aspect: Aspect::Messages, .. } => {
-                Some(self.journal.secrets.quote(&text(got)).into())
+                self.journal.secrets.quote(&text(got)).into()
             }
-            _ => (!probe.reads_a_secret()).then(|| got.clone()),
+            _ => got.clone(),
         }
     }
 

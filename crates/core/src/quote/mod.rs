@@ -28,7 +28,7 @@ const TIDYING: [(&str, &str); 11] = [
     (r"(Failed to load target state: )?failed to generate manifest for source \d+ of \d+: ", ""),
     (r"Manifest generation error \(cached\): |unable to generate Applications of ApplicationSet: ", ""),
     (r"(?s)`(helm \w+|kustomize \w+) .*` failed", "$1 failed"),
-    (r"(?s)(failed to parse template|failed to execute go template) .*: template: :?", "$1: line "),
+    (r"(?s)(failed to parse template|failed to execute go template) .*: template: \w*:", "$1: line "),
     (r"(?s)\s*Use --debug flag to render.*", ""),
     (r" \(e\.g\. .*?regex used for validation is '[^']*'\)", ""),
     (r"<path to cached source>", "."),
@@ -165,7 +165,7 @@ impl<'a> Quotation<'a> {
 
     fn word(&mut self, word: &str) {
         // Even a plain word is a value after `=`.
-        let is_assigned = self.done.ends_with('=') && !self.done.ends_with("err=");
+        let is_assigned = self.done.ends_with('=') && !self.done.ends_with("err=") && word != "value";
         if vocabulary::is_small_number(word) || !is_assigned && vocabulary::has(word) {
             return self.done.push_str(word);
         }

@@ -13,7 +13,7 @@ const LEAKS: [(&str, &str); 16] = [
     ),
     (
         "`kustomize build <path to cached source>/db` failed exit status 1: Error: loading KV pairs: literal sources [a=VALUE VALUE]: invalid literal source VALUE, expected key=value",
-        "kustomize build failed exit status 1: Error: loading KV pairs: literal sources […]: invalid literal source …, expected key=…",
+        "kustomize build failed exit status 1: Error: loading KV pairs: literal sources […]: invalid literal source …, expected key=value",
     ),
     (
         "`helm template . --set password=VALUE` failed exit status 1: Error: execution error at (shop/templates/db.yaml:12:3): the password VALUE is too short\n\nUse --debug flag to render out invalid YAML",
@@ -30,7 +30,7 @@ const LEAKS: [(&str, &str); 16] = [
     ("yaml: line 1204: unknown anchor 'VALUE' referenced", "yaml: line 1204: unknown anchor '…' referenced"),
     ("line 3: cannot unmarshal !!str `VALUE` into int", "line 3: cannot unmarshal !!str `…` into int"),
     (
-        "failed to parse template pw: VALUE\nhost: {{ nosuch }}: template: :2: function \"nosuch\" not defined",
+        "failed to parse template pw: VALUE\nhost: {{ nosuch }}: template: base:2: function \"nosuch\" not defined",
         r#"failed to parse template: line 2: function "nosuch" not defined"#,
     ),
     (
