@@ -67,8 +67,9 @@ fn a_value_is_left_out_and_the_cause_stays() {
     ];
     for (message, wanted) in LEAKS {
         for value in values {
-            // A slash in a login makes a URL ambiguous, and then all of it is left out.
-            let message = message.replace(":VALUE@", &format!(":{}@", value.replace('/', "%2F")));
+            // With these signs as they are, nothing shows where a URL's login ends, and all of it is left out.
+            let in_url = value.replace('/', "%2F").replace('@', "%40");
+            let value = if message.contains("://") { &in_url } else { value };
             assert_eq!(brief(&message.replace("VALUE", value)), wanted, "{value}");
         }
     }
@@ -115,7 +116,7 @@ fn names_and_causes_stay(#[case] message: &str) {
 }
 
 #[test]
-fn a_safe_keeps_its_form() {
+fn a_log_line_keeps_its_form() {
     let json = r#"{"application":"rc-abc123-web","level":"info","msg":"failed: {\"a\":\"hunter2\"}","time":"2027-01-01T03:00:00Z"}"#;
     assert_eq!(safe(json), json.replace(r#"\"a\":\"hunter2\""#, "…"));
     let text = r#"time="2027-01-01T03:00:00Z" level=info msg="key \"hunter2\" failed" application=argocd/rc-abc123-web"#;
