@@ -22,7 +22,7 @@ const HEAD_CHARS: usize = 120;
 const TAIL_CHARS: usize = 330;
 
 /// Patterns with their replacements, applied first. They are for legibility: safety does not depend on them.
-const TIDYING: [(&str, &str); 11] = [
+const TIDYING: &[(&str, &str)] = &[
     // The other codes say that a part of the cluster was unreachable.
     (r"rpc error: code = (Unknown|Internal|InvalidArgument|FailedPrecondition|NotFound) desc = ", ""),
     (r"(Failed to load target state: )?failed to generate manifest for source \d+ of \d+: ", ""),
@@ -31,10 +31,18 @@ const TIDYING: [(&str, &str); 11] = [
     (r"(?s)(failed to parse template|failed to execute go template) .*: template: \w*:", "$1: line "),
     (r"(?s)\s*Use --debug flag to render.*", ""),
     (r" \(e\.g\. .*?regex used for validation is '[^']*'\)", ""),
+    (r"`(git [a-z-]+) [^`]*` failed", "$1 failed"),
+    (r"([a-z])\(s\)", "${1}s"),
+    (r#"resid\.ResId\{[^}]*Kind:"(\w+)"[^}]*\}, Name:"([^"]*)"[^}]*\}"#, "$1/$2"),
+    (r"error reading applicationset from file \S+: (error unmarshalling \w+: )?", ""),
     (r"<path to cached source>", "."),
     (r"\.\[no(Grp|Ver|Ns)\]", ""),
     // These quotes hold a further message, and no literal.
     (r#"(err=|message: |-> )'|(desc = )""#, "$1$2"),
+    (r#"(SSH agent: )"(SSH [^"]*)""#, "$1$2"),
+    // Kyverno writes its causes as YAML, which doubles the quotes within them.
+    (r"''([[:word:]./-]+)''", "'$1'"),
+    (r"(?s): '(validation (?:error|failure):.*?)'(\n|$)", ": $1$2"),
     (r"(with params|ApplicationSet:) (map)?\[", "$1 ["),
 ];
 
@@ -165,7 +173,9 @@ impl<'a> Quotation<'a> {
 
     fn word(&mut self, word: &str) {
         // Even a plain word is a value after `=`.
-        let is_assigned = self.done.ends_with('=') && !self.done.ends_with("err=") && word != "value";
+        let is_assigned = self.done.ends_with('=')
+            && !self.done.ends_with("err=")
+            && !["value", "true", "false"].contains(&word);
         if vocabulary::is_small_number(word) || !is_assigned && vocabulary::has(word) {
             return self.done.push_str(word);
         }

@@ -6,7 +6,7 @@ use rstest::rstest;
 use super::{brief, safe};
 
 /// Messages of the real programs, with `VALUE` where they repeat the user's input, and what each should become.
-const LEAKS: [(&str, &str); 16] = [
+const LEAKS: [(&str, &str); 20] = [
     (
         r#"rpc error: code = Unknown desc = failed to unmarshal manifest: Object 'Kind' is missing in '{"stringData":{"password":"VALUE"}}'"#,
         "failed to unmarshal manifest: Object 'Kind' is missing in '…'",
@@ -52,6 +52,19 @@ const LEAKS: [(&str, &str); 16] = [
     ("cannot parse postgres://shop:VALUE@db:5432", "cannot parse postgres://db:5432"),
     ("error reading JSON: {Raw:[70 65 75 69] VALUE}", "error reading JSON: {…}"),
     ("failed to apply: password: VALUE", "failed to apply: password: …"),
+    (
+        "invalid webhook https://hooks.example.com/services/VALUE",
+        "invalid webhook https://hooks.example.com/…",
+    ),
+    (
+        "the password for the server VALUE has the wrong type VALUE",
+        "the password for the server … has the wrong type …",
+    ),
+    (r#"template: gotpl:1: function "VALUE" not defined"#, r#"template: …: function "…" not defined"#),
+    (
+        "- at '/db/login': 'VALUE' does not match pattern '^a+$'",
+        "- at '/db/login': '…' does not match pattern '…'",
+    ),
     ("failed to apply DB_URL=VALUE", "failed to apply …=…"),
 ];
 
@@ -111,8 +124,71 @@ fn no_part_of_a_generated_value_is_shown_whatever_it_holds() {
 #[case("yaml: line 2: did not find expected ',' or '}'")]
 #[case("rpc error: code = Unavailable desc = connection refused")]
 #[case("can't evaluate field zone in type string")]
+#[case(
+    "denied the request: [eu1-limits] container <eu1> has no resource limits\n[eu1-owner] you must provide labels: {\"eu1\"}"
+)]
+#[case("ValidatingAdmissionPolicy 'eu1.example.com' with binding 'eu1' denied request")]
+#[case(
+    r#"violates PodSecurity "restricted:latest": must set securityContext.allowPrivilegeEscalation=false"#
+)]
+#[case(r#"no endpoints available for service "eu1""#)]
+#[case(r#"clusterroles.rbac.authorization.k8s.io "eu1:migrate" already exists"#)]
+#[case(
+    "updates to statefulset spec for fields other than 'replicas', 'template' and 'ordinals' are forbidden"
+)]
+#[case(r#"spec.containers[0].volumeMounts[0].name: Not found: "eu1""#)]
+#[case("spec.ports[0].nodePort: Invalid value: 30080: provided port is already allocated")]
+#[case(r#"strict decoding error: unknown field "spec.containers[0].imagePolicy""#)]
+#[case(
+    r#"typed patch object (eu1/eu2; apps/v1, Kind=Deployment): .spec.env[name="EU1"].value: expected string"#
+)]
+#[case("Object argocd/eu1 is already owned by another ApplicationSet controller eu2")]
+#[case("error fetching secret argocd/eu1: ssh: handshake failed: knownhosts: key is unknown")]
+#[case("- at '': missing property 'eu1'\n- at '/eu1/eu2': got string, want integer")]
+#[case("\n- eu1.eu2: Invalid type. Expected: integer\n- eu1: Additional property eu2 is not allowed")]
+#[case("postgresql.auth.existingSecret must be set")]
+#[case(r#"parse error at (shop/templates/a.yaml:1): function "eu1" not defined"#)]
+#[case("chart requires kubeVersion: <1.20.0-0 which is incompatible with Kubernetes v1.34.3")]
+#[case("replace operation does not apply: doc is missing path: /spec/containers/0/env/3: missing value")]
+#[case("configmap eu1 illegally repeats the key `DB_PASS`")]
+#[case("RUNTIME ERROR: Field does not exist: eu1\n ./eu1/a.jsonnet:1:34-44 object")]
+#[case("repository https://git.example.com/eu1/eu2 not found")]
 fn names_and_causes_stay(#[case] message: &str) {
     assert_eq!(safe(message), message);
+}
+
+#[rstest]
+#[case(
+    "policies \n\neu1:\n  eu2: 'validation error: Label ''eu3'' is required. rule eu2 failed\n    at path /metadata/labels/eu3/'\n",
+    "policies eu1: eu2: validation error: Label 'eu3' is required. rule eu2 failed at path /metadata/labels/eu3/"
+)]
+#[case(
+    r#"id resid.ResId{Gvk:resid.Gvk{Group:"", Version:"v1", Kind:"Secret", isClusterScoped:false}, Name:"eu1", Namespace:""} does not exist"#,
+    "id Secret/eu1 does not exist"
+)]
+#[case(
+    "`git fetch origin --tags` failed: terminal prompts disabled",
+    "git fetch failed: terminal prompts disabled"
+)]
+#[case(
+    r#"SSH agent: "SSH agent requested but SSH_AUTH_SOCK not-specified""#,
+    "SSH agent: SSH agent requested but SSH_AUTH_SOCK not-specified"
+)]
+#[case(
+    "0/3 nodes are available: 1 node(s) had untolerated taint",
+    "0/3 nodes are available: 1 nodes had untolerated taint"
+)]
+#[case(
+    "error reading applicationset from file /tmp/a/.set-6.json: error unmarshalling appset: json: bad",
+    "json: bad"
+)]
+fn a_cause_within_quotes_or_brackets_comes_through(#[case] message: &str, #[case] wanted: &str) {
+    assert_eq!(brief(message), wanted);
+}
+
+#[test]
+fn a_password_that_looks_like_a_port_and_a_path_is_left_out() {
+    assert_eq!(brief("cannot parse https://me:1234/5?x@host/y"), "cannot parse …");
 }
 
 #[test]

@@ -52,6 +52,16 @@ pub fn each_text(value: &mut Value, edit: &mut impl FnMut(&mut String)) {
 /// Strips `user:password@` from every URL. A URL may be a template, or inside Helm values, so no parser will do.
 pub fn without_logins(value: &mut Value) {
     each_text(value, &mut |text| {
+        // A chart's registry is written with no scheme.
+        if let Some((login, address)) = text.rsplit_once('@')
+            && login.contains(':')
+            && !login.contains('/')
+            && address.contains('/')
+            && !text.contains(char::is_whitespace)
+            && !text.contains(['"', '{', ','])
+        {
+            *text = address.to_owned();
+        }
         let pieces = text.split("://").enumerate().map(|(index, piece)| {
             let mut authority = piece.split(['/', '\n']).next().unwrap_or_default();
             // What follows a colon and is no port is a password, which may have a slash in it.

@@ -159,6 +159,8 @@ fn a_chain_holds_across_a_stage_that_one_set_lacks_and_pre_prod_is_not_prod() {
 #[case("https://{{ .token }}@host/a", "https://host/a")]
 #[case("url: https://host:8080/a@b\nmail: a@b", "url: https://host:8080/a@b\nmail: a@b")]
 #[case("git@host:a/b.git", "git@host:a/b.git")]
+#[case("me:hunter2@host/charts", "host/charts")]
+#[case("web:1.2@sha256:abc", "web:1.2@sha256:abc")]
 fn logins_are_taken_out_of_urls(#[case] url: &str, #[case] wanted: &str) {
     let mut url = json!(url);
     without_logins(&mut url);

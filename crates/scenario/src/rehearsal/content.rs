@@ -9,6 +9,8 @@ const STAND_IN: &str = "xxxx";
 const LONG_BYTES: usize = 1024;
 /// Any larger number may be a PIN. This one is still too large for a port.
 const LARGEST: u64 = 65_536;
+/// The first number that is too large for a count or a user's id.
+const OVERFLOW: u64 = 1 << 31;
 
 /// The fields whose text is a name or one of Kubernetes' own words.
 const NAMING: &str = "accessModes action add apiGroup apiGroups apiVersion cidr claimName conditionType containerName \
@@ -19,12 +21,15 @@ const NAMING: &str = "accessModes action add apiGroup apiGroups apiVersion cidr 
     procMount protocol recursiveReadOnly resource resourceClaimName resourceClaimTemplateName resourceName \
     resourceNames resources restartPolicy scheme secretName server signerName sizeLimit status storageClassName \
     subPath subPathExpr subdomain supplementalGroupsPolicy terminationMessagePath terminationMessagePolicy \
-    topologyKey type verbs volumeMode whenUnsatisfiable";
+    topologyKey type verbs volumeMode whenUnsatisfiable \
+    cachingMode certificateChainPath credentialBundlePath diskURI finalizers initiatorName iqn keyPath keyType managedBy \
+    pullPolicy registry request seLinuxChangePolicy stopSignal succeededIndexes targetContainerName volumeName \
+    completionTime creationTimestamp lastProbeTime lastTransitionTime lastUpdateTime startTime";
 /// Fields that hold only labels or quantities.
 const KEPT_WHOLE: &str =
     "labels limits matchExpressions matchFields matchLabels nodeSelector overhead requests";
 /// Fields that hold only the user's own values, whatever their keys are called.
-const FREE: &str = "args binaryData command data stringData value volumeAttributes";
+const FREE: &str = "args binaryData command data options stringData value volumeAttributes";
 
 fn is_among(key: &str, fields: &str) -> bool {
     fields.split_whitespace().any(|field| field == key)
@@ -33,13 +38,18 @@ fn is_among(key: &str, fields: &str) -> bool {
 /// For an object of one of Kubernetes' own kinds.
 pub fn blank(object: &mut Value) {
     let Some(fields) = object.as_object_mut() else { return };
-    // A pod template's annotations bear on no sync, and some accept only certain values.
-    fields.remove("annotations");
     for (key, value) in fields {
         match key.as_str() {
             "httpGet" if value["path"].is_string() => {
                 value["path"] = json!("/");
                 blank(value);
+            }
+            "annotations" => {
+                // Kubernetes' own accept only certain texts, and bear on no sync.
+                if let Some(annotations) = value.as_object_mut() {
+                    annotations.retain(|key, value| !value.is_string() || !key.contains("kubernetes.io/"));
+                }
+                blank_all(value);
             }
             key if is_among(key, KEPT_WHOLE) => {}
             key if is_among(key, FREE) => blank_all(value),
@@ -52,9 +62,11 @@ fn blank_field(value: &mut Value, is_name: bool) {
     match value {
         Value::Object(_) => blank(value),
         Value::Array(items) => items.iter_mut().for_each(|item| blank_field(item, is_name)),
-        Value::Number(number) if number.as_u64().is_some_and(|number| number > LARGEST) => {
-            *value = json!(LARGEST)
-        }
+        Value::Number(number) => match number.as_u64() {
+            Some(OVERFLOW..) => *value = json!(OVERFLOW),
+            Some(LARGEST..) => *value = json!(LARGEST),
+            _ => {}
+        },
         Value::String(_) if !is_name => blank_all(value),
         _ => {}
     }
@@ -66,12 +78,18 @@ fn blank_all(value: &mut Value) {
         Value::Object(fields) => fields.values_mut().for_each(blank_all),
         Value::Array(items) => items.iter_mut().for_each(blank_all),
         Value::String(text) if text.len() > LONG_BYTES => {
-            *text = STAND_IN.repeat(text.len() / STAND_IN.len())
+            *text = STAND_IN.repeat(length_in_json(text) / STAND_IN.len())
         }
         Value::String(text) if !text.is_empty() => STAND_IN.clone_into(text),
         Value::Number(_) => *value = json!(1),
         _ => {}
     }
+}
+
+/// A sync copies the object into an annotation as Go's JSON, and there the size is limited.
+fn length_in_json(text: &str) -> usize {
+    let escapes = text.matches(['<', '>', '&']).count() * "u003c".len();
+    json!(text).to_string().len() - 2 + escapes
 }
 
 /// For the `spec` of a custom resource, which only the health check `lua` reads. What the check spells out itself stays,
@@ -108,6 +126,38 @@ mod tests {
         let mut blanked = object("hunter2", 4711, "/?key=hunter2");
         blank(&mut blanked);
         assert_eq!(blanked, object(STAND_IN, 1, "/"));
+    }
+
+    #[test]
+    fn what_kubernetes_validates_stays() {
+        let pod = json!({
+            "containers": [{"lifecycle": {"stopSignal": "SIGINT"}, "env": [{"valueFrom": {"fileKeyRef": {"volumeName": "env"}}}]}],
+            "volumes": [{"image": {"pullPolicy": "Always"}}],
+            "securityContext": {"seLinuxChangePolicy": "Recursive", "runAsUser": OVERFLOW},
+        });
+        let job = json!({"spec": {
+            "managedBy": "kueue.x-k8s.io/multikueue", "successPolicy": {"rules": [{"succeededIndexes": "0-2"}]},
+            "template": {"metadata": {"creationTimestamp": "2024-01-01T00:00:00Z"}, "spec": pod},
+        }});
+        let mut blanked = job.clone();
+        blank(&mut blanked);
+        assert_eq!(blanked, job);
+    }
+
+    #[test]
+    fn an_annotation_that_is_no_text_stays_a_mistake() {
+        let apparmor = "container.apparmor.security.beta.kubernetes.io/web";
+        let mut metadata =
+            json!({"annotations": {"scrape": true, "port": 9090, "key": "hunter2", apparmor: "unconfined"}});
+        blank(&mut metadata);
+        assert_eq!(metadata, json!({"annotations": {"scrape": true, "port": 1, "key": STAND_IN}}));
+    }
+
+    #[test]
+    fn a_text_that_escapes_make_too_long_stays_too_long() {
+        let mut map = json!({"data": {"dashboard": "\"a\"\n<b>c".repeat(20_000)}});
+        blank(&mut map);
+        assert_eq!(map["data"]["dashboard"].as_str().unwrap().len(), 21 * 20_000);
     }
 
     #[test]
