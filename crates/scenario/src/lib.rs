@@ -3,6 +3,7 @@
 //! Text goes in, and validated data or an error with a line comes out. This crate must not talk to a cluster, and
 //! leaves reading files to its caller.
 
+pub mod builder;
 pub mod fixture;
 pub mod generate;
 pub mod incident;

@@ -213,7 +213,9 @@ impl Setting {
             Move::Start => is_new,
             Move::Decide(name, part, fate) => {
                 let last = self.moves.iter().rev().find_map(|earlier| match earlier {
-                    Move::Decide(own, own_part, fate) if (own, own_part) == (name, part) => Some(*fate),
+                    Move::Decide(decided, its_part, fate) if (decided, its_part) == (name, part) => {
+                        Some(*fate)
+                    }
                     _ => None,
                 });
                 let has_part =

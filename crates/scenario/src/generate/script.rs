@@ -1,183 +1,159 @@
-//! Writes a generated scenario as a fixture, laid out like the bundled ones.
+//! Writes a generated scenario as a fixture.
 
 use std::collections::BTreeSet;
 
-use super::scenario::{App, Extra, GeneratedScenario, Move, Name, Part, Policy, Stage};
+use serde_json::{Value, json};
 
-/// In block style: Argo CD 2.12 takes a file that begins with a brace for JSON.
-const WIDGET: &str = "|\n    apiVersion: ${id}.example.com/v1\n    kind: Widget\n    metadata: ";
+use super::scenario::{App, Extra, GeneratedScenario, Move, Name, Part, Policy, Stage};
+use crate::builder::{self, Commit, Draft, File, Files, Is, Needs, SYNC_OPTIONS, Step, Window, full_name};
+use crate::fixture::FIRST_COMMIT;
+
+const SET: &str = "web";
 
 impl GeneratedScenario {
     pub fn fixture(&self, about: &str, links: &[String]) -> String {
-        let files = self.apps.iter().flat_map(|app| self.files(app));
-        let policy = match self.policy {
-            Policy::Plain => "",
-            Policy::Automated => ", automated: {}",
-            Policy::Pruning => ", automated: {prune: true}",
+        let draft = Draft {
+            about: about.to_owned(),
+            links: links.to_vec(),
+            needs: Needs { remote_cluster: self.has_remote(), ..Needs::default() },
+            files: self.apps.iter().flat_map(|app| self.files(app)).collect(),
+            manifests: vec![self.application_set()],
+            steps: self.steps(),
+            ..Draft::default()
         };
-        format!(
-            r#"format: 1
-about: {about}
-basis: intent
-links: {links}
-{needs}
-files:
-{files}
-manifests:
-  - apiVersion: argoproj.io/v1alpha1
-    kind: ApplicationSet
-    metadata:
-      name: ${{id}}-web
-    spec:
-      goTemplate: true
-      generators:
-{generators}      strategy:
-        type: RollingSync
-        rollingSync:
-          steps:
-{stages}      template:
-        metadata: {{name: "${{id}}-{{{{.app}}}}", labels: {{env: "{{{{.env}}}}"}}}}
-        spec:
-          project: ${{id}}
-          source: {{repoURL: "${{repo}}", targetRevision: main, path: "{{{{.app}}}}"}}
-          destination: {{{destination}, namespace: "${{id}}"}}
-          syncPolicy: {{retry: {{limit: 0}}{policy}}}
-
-steps:
-{steps}"#,
-            needs = if self.has_remote() { "needs: {remoteCluster: true}\n" } else { "" },
-            destination = if self.has_remote() {
-                r#"name: "{{.cluster}}""#
-            } else {
-                r#"server: "https://kubernetes.default.svc""#
-            },
-            about = serde_json::json!(about),
-            links = serde_json::json!(links),
-            files = indented("  ", files),
-            generators = indented("        - ", self.generators(&self.first_apps())),
-            stages = indented("            - ", self.stages.iter().map(stage)),
-            steps = indented("  - ", self.steps()),
-        )
+        draft.text()
     }
 
     fn has_remote(&self) -> bool {
         self.apps.iter().any(|app| app.is_remote)
     }
 
-    fn files(&self, app: &App) -> Vec<String> {
-        let name = app.name;
-        let mut files = changing_files(app);
-        files.extend(app.hook.map(|phase| format!("{name}/hook.yaml: {{stock: Job, hook: {phase}}}")));
-        let option = |option: &str| format!("argocd.argoproj.io/sync-options: {option}");
-        let config = |annotations: String| format!("{{stock: ConfigMap, annotations: {{{annotations}}}}}");
-        let widget = |more: String| format!("{WIDGET}{{name: {name}-extra{more}}}");
+    fn application_set(&self) -> Value {
+        let mut policy = json!({"retry": {"limit": 0}});
+        match self.policy {
+            Policy::Plain => {}
+            Policy::Automated => policy["automated"] = json!({}),
+            Policy::Pruning => policy["automated"] = json!({"prune": true}),
+        }
+        let destination = match self.has_remote() {
+            true => json!({"name": "{{.cluster}}", "namespace": "${id}"}),
+            false => builder::destination("${id}"),
+        };
+        let source = builder::source("{{.app}}");
+        let template = json!({
+            "metadata": {"name": full_name("{{.app}}"), "labels": {"env": "{{.env}}"}},
+            "spec": {"project": "${id}", "source": source, "destination": destination, "syncPolicy": policy},
+        });
+        let strategy = builder::rolling_sync(self.stages.iter().map(Stage::spec));
+        builder::application_set(SET, self.generators(&self.first_apps()), strategy, template)
+    }
+
+    fn files(&self, app: &App) -> Files {
         let extra = app.extra.map(|extra| match extra {
-            Extra::Plain => "{stock: ConfigMap}".to_owned(),
-            Extra::Protected => config(option("Prune=false")),
-            Extra::Ignored => {
-                config(option("Prune=false, argocd.argoproj.io/compare-options: IgnoreExtraneous"))
-            }
-            Extra::MissingKind => widget(String::new()),
-            Extra::SkippedKind => {
-                widget(format!(", annotations: {{{}}}", option("SkipDryRunOnMissingResource=true")))
+            Extra::Plain => File::config_map(),
+            Extra::Protected => File::kept(),
+            Extra::Ignored => File::annotated([
+                (SYNC_OPTIONS, "Prune=false"),
+                ("argocd.argoproj.io/compare-options", "IgnoreExtraneous"),
+            ]),
+            Extra::MissingKind | Extra::SkippedKind => {
+                File::of_missing_kind(&format!("{}-extra", app.name), extra == Extra::SkippedKind)
             }
         });
-        files.extend(extra.map(|text| format!("{name}/extra.yaml: {text}")));
-        if self.moves.contains(&Move::EditTemplate) {
-            files.push(format!("{name}/more/config.yaml: {{stock: ConfigMap}}"));
-        }
-        files
+        let nested = self.moves.contains(&Move::EditTemplate).then(File::config_map);
+        let fixed = [("hook", app.hook.map(File::hook)), ("extra", extra), ("more/config", nested)];
+        changing_files(app).chain(files_of(app, fixed)).collect()
     }
 
     /// Only a generator's own template can give some applications a label that others lack.
-    fn generators(&self, present: &BTreeSet<Name>) -> Vec<String> {
-        let list = |has_tier: bool| {
-            let apps =
-                self.apps.iter().filter(|app| present.contains(&app.name) && app.tier.is_some() == has_tier);
-            let elements = listed(apps.map(|app| {
-                let tier = app.tier.map(|tier| format!(", tier: {tier}")).unwrap_or_default();
-                let cluster = if app.is_remote {
-                    ", cluster: remote"
-                } else if self.has_remote() {
-                    ", cluster: in-cluster"
-                } else {
-                    ""
-                };
-                format!("{{app: {}, env: {}{tier}{cluster}}}", app.name, app.name.env)
-            }));
-            let template = r#", template: {metadata: {labels: {tier: "{{.tier}}"}}, spec: {project: "${id}", destination: {}}}"#;
-            (!elements.is_empty())
-                .then(|| format!("list: {{elements: [{elements}]{}}}", if has_tier { template } else { "" }))
-        };
-        [false, true].into_iter().filter_map(list).collect()
+    fn generators(&self, present: &BTreeSet<Name>) -> Vec<Value> {
+        let (tiered, plain): (Vec<&App>, _) =
+            self.apps.iter().filter(|app| present.contains(&app.name)).partition(|app| app.tier.is_some());
+        let generators = [plain, tiered].into_iter().filter(|apps| !apps.is_empty()).map(|apps| {
+            let mut generator = builder::list(apps.iter().map(|app| self.element(app)));
+            if apps[0].tier.is_some() {
+                generator["list"]["template"] = json!({
+                    "metadata": {"labels": {"tier": "{{.tier}}"}},
+                    "spec": {"project": "${id}", "destination": {}},
+                });
+            }
+            generator
+        });
+        generators.collect()
     }
 
-    /// The YAML of each of the fixture's steps. There is no `expect`, since the rules judge the run.
-    pub fn steps(&self) -> Vec<String> {
+    fn element(&self, app: &App) -> Value {
+        let mut element = json!({"app": app.name.to_string(), "env": app.name.env});
+        if let Some(tier) = app.tier {
+            element["tier"] = json!(tier);
+        }
+        if self.has_remote() {
+            element["cluster"] = json!(if app.is_remote { "remote" } else { "in-cluster" });
+        }
+        element
+    }
+
+    /// There is no `expect`, since the rules judge the run.
+    pub fn steps(&self) -> Vec<Step> {
         let (mut present, mut steps) = (self.first_apps(), Vec::new());
         let mut extras: BTreeSet<_> =
             self.apps.iter().filter(|app| app.extra.is_some()).map(|app| app.name).collect();
         let mut commits = 'B'..;
-        let patch =
-            |object: &str, merge: &str| format!("patch:\n      object: {object}\n      merge: {merge}");
-        let edit = |spec: &str| patch("ApplicationSet/${id}-web", &format!("{{spec: {spec}}}"));
-        let windows = |list: &str| patch("AppProject/${id}", &format!("{{spec: {{syncWindows: {list}}}}}"));
+        let edit = |spec| Step::patch(format!("ApplicationSet/{}", full_name(SET)), json!({"spec": spec}));
         for next in &self.moves {
             let step = match next {
                 Move::Start => {
-                    steps.extend((!steps.is_empty()).then(|| "start".to_owned()));
-                    format!(
-                        "wait: {{{}}}",
-                        listed(present.iter().map(|name| format!("{name}: {{compared: A}}")))
-                    )
+                    steps.extend((!steps.is_empty()).then_some(Step::Start));
+                    Step::wait(&present, &[Is::Compared(FIRST_COMMIT)])
                 }
-                Move::Settle => "settle".to_owned(),
-                Move::Decide(name, Part::Workload, fate) => format!("{fate}: {name}-web"),
-                Move::Decide(name, Part::Hook, fate) => format!("{fate}: {name}-hook"),
+                Move::Settle => Step::Settle,
+                Move::Decide(name, Part::Workload, fate) => Step::decide(*fate, [format!("{name}-web")]),
+                Move::Decide(name, Part::Hook, fate) => Step::decide(*fate, [format!("{name}-hook")]),
                 Move::Commit { touched, drops_extras, is_announced } => {
                     let dropped = touched.iter().filter(|name| *drops_extras && extras.remove(name));
-                    let dropped = listed(dropped.map(|name| format!("{name}/extra.yaml")));
-                    let files =
-                        listed(touched.iter().filter_map(|name| self.app(*name)).flat_map(changing_files));
-                    let files =
-                        if files.is_empty() { "unrelated/config.yaml: {stock: ConfigMap}" } else { &files };
-                    let name = commits.next().unwrap_or_default();
-                    let mut lines = vec![format!("commit:\n      name: {name}\n      files: {{{files}}}")];
-                    lines.extend((!dropped.is_empty()).then(|| format!("remove: [{dropped}]")));
-                    lines.extend((!is_announced).then(|| "refresh: false".to_owned()));
-                    lines.join("\n      ")
+                    let mut files: Files =
+                        touched.iter().filter_map(|name| self.app(*name)).flat_map(changing_files).collect();
+                    if files.is_empty() {
+                        files.insert("unrelated/config.yaml".to_owned(), File::config_map());
+                    }
+                    Step::Commit(Commit {
+                        name: commits.next().unwrap_or_default().to_string(),
+                        files,
+                        remove: dropped.map(|name| format!("{name}/extra.yaml")).collect(),
+                        refresh: (!is_announced).then_some(false),
+                    })
                 }
-                Move::Refresh(names) => format!("refresh: [{}]", listed(names)),
-                Move::EditTemplate => edit("{template: {spec: {source: {directory: {recurse: true}}}}}"),
+                Move::Refresh(names) => Step::Refresh(names.iter().map(Name::to_string).collect()),
+                Move::EditTemplate => {
+                    edit(json!({"template": {"spec": {"source": {"directory": {"recurse": true}}}}}))
+                }
                 Move::Add(name) | Move::Remove(name) => {
                     present = &present ^ &BTreeSet::from([*name]);
-                    let generators = listed(self.generators(&present).iter().map(|own| format!("{{{own}}}")));
-                    edit(&format!("{{generators: [{generators}]}}"))
+                    edit(json!({"generators": self.generators(&present)}))
                 }
                 Move::Shut { by_allow_window, manual_sync, only } => {
-                    let when = if *by_allow_window {
-                        r#"allow, schedule: "${cron +6h}""#
-                    } else {
-                        r#"deny, schedule: "* * * * *""#
+                    let applications = vec![only.map_or("*".to_owned(), full_name)];
+                    let window = match by_allow_window {
+                        true => Window::new("allow", false, applications),
+                        false => Window::always_denying(applications),
                     };
-                    let whom = only.map_or("*".to_owned(), |name| format!("${{id}}-{name}"));
-                    let manual = if *manual_sync { ", manualSync: true" } else { "" };
-                    windows(&format!(r#"[{{kind: {when}, duration: 1h, applications: ["{whom}"]{manual}}}]"#))
+                    Step::set_windows(&[Window { duration: "1h", manual_sync: *manual_sync, ..window }])
                 }
-                Move::Open => windows("null"),
+                Move::Open => Step::set_windows(&[]),
                 Move::Drift(name) => {
                     let is_remote = self.app(*name).is_some_and(|app| app.is_remote);
-                    format!("delete: ConfigMap/{name}-config{}", if is_remote { "@remote" } else { "" })
+                    Step::Delete(format!("ConfigMap/{name}-config{}", if is_remote { "@remote" } else { "" }))
                 }
-                Move::Lag(controller, kind) => format!("lag: {{controller: {controller}, kind: {kind}}}"),
-                Move::CatchUp => "catchUp".to_owned(),
-                Move::SyncByHand(name) => patch(
-                    &format!("Application/${{id}}-{name}"),
-                    "{operation: {initiatedBy: {username: admin}, sync: {}}, status: {operationState: null}}",
-                ),
-                Move::Pause(controller) => format!("pause: {controller}"),
-                Move::Resume(controller) => format!("resume: {controller}"),
-                Move::Restart(controller) => format!("restart: {controller}"),
+                Move::Lag(controller, kind) => Step::Lag { controller: *controller, kind },
+                Move::CatchUp => Step::CatchUp,
+                Move::SyncByHand(name) => {
+                    let operation = json!({"initiatedBy": {"username": "admin"}, "sync": {}});
+                    let merge = json!({"operation": operation, "status": {"operationState": null}});
+                    Step::patch(format!("Application/{}", full_name(name)), merge)
+                }
+                Move::Pause(controller) => Step::Pause(*controller),
+                Move::Resume(controller) => Step::Resume(*controller),
+                Move::Restart(controller) => Step::Restart(*controller),
             };
             steps.push(step);
         }
@@ -185,23 +161,14 @@ steps:
     }
 }
 
-fn changing_files(app: &App) -> Vec<String> {
-    let workload = app.has_workload.then(|| format!("{}/web.yaml: {{stock: Deployment}}", app.name));
-    [format!("{}/config.yaml: {{stock: ConfigMap}}", app.name)].into_iter().chain(workload).collect()
+/// The files that each commit to the application rewrites.
+fn changing_files(app: &App) -> impl Iterator<Item = (String, File)> {
+    files_of(app, [("config", Some(File::config_map())), ("web", app.has_workload.then(File::deployment))])
 }
 
-fn stage(stage: &Stage) -> String {
-    let expressions = stage.spec().match_expressions.into_iter().map(|own| {
-        format!("{{key: {}, operator: {}, values: [{}]}}", own.key, own.operator, listed(own.values))
-    });
-    let limit = stage.limit.map(|limit| format!("\n              maxUpdate: {limit}")).unwrap_or_default();
-    format!("matchExpressions: [{}]{limit}", listed(expressions))
-}
-
-fn listed(items: impl IntoIterator<Item: ToString>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
-}
-
-fn indented(prefix: &str, lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().map(|line| format!("{prefix}{line}\n")).collect()
+fn files_of<const N: usize>(
+    app: &App,
+    files: [(&str, Option<File>); N],
+) -> impl Iterator<Item = (String, File)> {
+    files.into_iter().filter_map(|(stem, file)| Some((format!("{}/{stem}.yaml", app.name), file?)))
 }

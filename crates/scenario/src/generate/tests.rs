@@ -42,7 +42,7 @@ fn no_generated_file_begins_with_a_brace() {
 fn scenarios_use_the_whole_vocabulary() {
     let all = texts(3, 200).concat();
     let words = "NotIn tier maxUpdate: 50% hold: fail: release: -hook PreSync PostSync refresh: recurse generators: \
-                 allow, deny, manualSync Prune=false IgnoreExtraneous SkipDryRun remove: delete: admin pause: restart: lag: catchUp remote";
+                 allow deny manualSync Prune=false IgnoreExtraneous SkipDryRun remove: delete: admin pause: restart: lag: catchUp remote";
     assert_eq!(Vec::from_iter(words.split(' ').filter(|word| !all.contains(word))), [""; 0]);
 }
 
@@ -88,7 +88,7 @@ fn a_steady_fault_is_not_cut_down_to_one_that_shows_every_other_time() {
     let mut tried = Vec::new();
     let shows = async |generated: &GeneratedScenario| {
         tried.push(generated.clone());
-        let is_first_time = tried.iter().filter(|own| *own == generated).count() == 1;
+        let is_first_time = tried.iter().filter(|earlier| *earlier == generated).count() == 1;
         Some(drops_a_protected_resource(generated) || is_first_time)
     };
     assert!(drops_a_protected_resource(&block_on(shrink(generated, &[], shows)).0));
