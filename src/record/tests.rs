@@ -17,7 +17,8 @@ use super::{Journal, Renderer, Secrets, Watches};
 const SAMPLE: &[u8] = include_bytes!("../../tests/samples/format-1/history-in-order.jsonl");
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_watch_that_is_cut_misses_nothing_and_one_that_expires_decides_nothing() {
+#[ignore = "needs a cluster"]
+async fn on_a_cluster_a_watch_that_is_cut_misses_nothing_and_one_that_expires_decides_nothing() {
     tokio::time::timeout(std::time::Duration::from_secs(120), cut_then_expire()).await.unwrap();
 }
 

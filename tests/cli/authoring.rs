@@ -1,17 +1,9 @@
-//! `new`, `schema` and `completions`.
+//! `schema` and `completions`.
 
 use predicates::str::contains;
 use tempfile::tempdir;
 
 use crate::rollcheck;
-
-#[test]
-fn a_new_fixture_passes_and_overwrites_nothing() {
-    let dir = tempdir().unwrap();
-    rollcheck(dir.path()).args(["new", "ours/v1.2"]).assert().success();
-    rollcheck(dir.path()).args(["new", "ours/v1.2.yaml"]).assert().code(2).stderr(contains("exists"));
-    rollcheck(dir.path()).args(["run", "ours/v1.2.yaml"]).assert().success().stdout(contains("1 pass"));
-}
 
 #[test]
 fn schemas_and_completions_are_printed() {

@@ -54,3 +54,54 @@ fn what_is_over_a_limit_is_refused_within_256_mib(#[case] text: String, #[case] 
     let capped = crate::through(&["sh", "-c", r#"ulimit -v 262144 && exec "$@""#, "sh"], dir.path());
     assert_cmd::Command::from(capped).args(["run", "big.yaml"]).assert().code(2).stderr(contains(says));
 }
+
+#[test]
+fn a_search_is_of_one_version() {
+    let dir = tempfile::tempdir().unwrap();
+    let refusal = rollcheck(dir.path()).args(["explore", "--argocd=2.12.3,3.4.3"]).assert().code(2);
+    refusal.stderr(predicates::str::contains("one version"));
+}
+
+#[test]
+fn a_missing_docker_is_named() {
+    let dir = tempdir().unwrap();
+    for command in ["doctor", "run"] {
+        let mut rollcheck = rollcheck(dir.path());
+        rollcheck.env("PATH", "/no/such/directory").args([
+            command,
+            "--backend=kind",
+            "--install-manifest=absent.yaml",
+        ]);
+        rollcheck.assert().code(3).stdout(contains("the kind backend needs Docker"));
+    }
+}
+
+#[test]
+fn options_of_another_backend_and_unnamed_clusters_are_refused() {
+    let dir = tempdir().unwrap();
+    fs::write(dir.path().join("config"), "contexts: [{name: staging, context: {cluster: c, user: u}}]")
+        .unwrap();
+    for (args, says) in [
+        ("--backend=existing", "needs both --kubeconfig and --context"),
+        ("--kubeconfig=config --context=staging", "--kubeconfig is for --backend existing"),
+        ("--argocd-image=mine", "--argocd-image is for --backend kind"),
+        ("--backend=existing --kubeconfig=absent --context=staging", "absent"),
+        ("--backend=existing --kubeconfig=config --context=prod", "no context `prod`, only: staging"),
+        ("--argocd=2.12.3,3.4.3 --install-manifest=install.yaml", "put {version} in it"),
+    ] {
+        let mut run = rollcheck(dir.path());
+        run.env("KUBECONFIG", "config")
+            .arg("run")
+            .args(args.split(' '))
+            .assert()
+            .code(2)
+            .stderr(contains(says));
+    }
+}
+
+#[test]
+fn a_fault_that_is_said_to_be_fixed_must_be_played() {
+    let dir = tempdir().unwrap();
+    let run = rollcheck(dir.path()).args(["run", "hooks/skip", "--fixed=missing-crd-blocks-step"]).assert();
+    run.code(2).stderr(contains("health/missing-crd"));
+}

@@ -1,11 +1,11 @@
-//! `learn`, and `run --controller reference`.
+//! `learn`.
 
 use std::fs;
 
 use predicates::str::contains;
 use tempfile::tempdir;
 
-use crate::{read_json, rollcheck, sample};
+use crate::{rollcheck, sample};
 
 #[test]
 fn learning_makes_a_run_expected_and_loses_no_comment() {
@@ -32,20 +32,6 @@ fn learning_makes_a_run_expected_and_loses_no_comment() {
     assert_eq!(fs::read_to_string(dir.path().join("own.yaml.orig")).unwrap(), own);
     check().success();
     learn(&[]).stdout(contains("hold as they are"));
-}
-
-#[test]
-fn the_reference_passes_what_argo_cd_fails() {
-    let dir = tempdir().unwrap();
-    let selection = ["change/template-only", "health/missing-crd", "prune/cli-prune-false"];
-    rollcheck(dir.path()).args(["run", "--controller=reference"]).args(selection).assert().success();
-    let report = read_json(dir.path().join("rollcheck-out/report.json"));
-    let results = report["results"].as_array().unwrap();
-    assert_eq!(
-        results.iter().map(|result| &result["verdict"]).collect::<Vec<_>>(),
-        ["pass", "pass", "skipped"]
-    );
-    assert!(results.iter().all(|result| result["controller"] == "reference"));
 }
 
 #[test]

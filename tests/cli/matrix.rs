@@ -8,14 +8,7 @@ use predicates::str::contains;
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::{leg, read_json, rollcheck, sample};
-
-pub fn script(name: &str) -> assert_cmd::Command {
-    let mut script =
-        assert_cmd::Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts").join(name));
-    script.env("ROLLCHECK", env!("CARGO_BIN_EXE_rollcheck"));
-    script
-}
+use crate::{leg, read_json, rollcheck, sample, script};
 
 #[test]
 fn merging_holds_each_result_once_with_its_evidence() {
@@ -129,4 +122,20 @@ fn master_is_copied_out_of_upstream_s_image_and_only_whole() {
     let calls = "create --pull always quay.io/argoproj/argocd:latest\n\
                  cp made:/usr/local/bin/argocd new/argocd.made\nrm made\n";
     assert_eq!(fs::read_to_string(dir.path().join("calls")).unwrap(), calls.repeat(2));
+}
+
+#[test]
+fn the_action_expands_nothing_and_writes_the_summary() {
+    let dir = tempdir().unwrap();
+    fs::copy(sample("history-stalled.jsonl"), dir.path().join("a $(b) *")).unwrap();
+    let bin = Path::new(env!("CARGO_BIN_EXE_rollcheck")).parent().unwrap();
+    let mut action = script("action");
+    action.current_dir(&dir).env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    action.envs([
+        ("COMMAND", "check --strict\n 'a $(b) *'"),
+        ("ROLLCHECK_OUT", "out"),
+        ("GITHUB_STEP_SUMMARY", "summary"),
+    ]);
+    action.assert().code(1);
+    assert!(fs::read_to_string(dir.path().join("summary")).unwrap().contains("1 violation"));
 }

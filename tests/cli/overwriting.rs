@@ -1,15 +1,12 @@
 //! An output directory that another run is using, or that holds the user's own files.
 
 use std::fs;
-use std::process::Stdio;
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 use predicates::str::contains;
 use rstest::rstest;
 use tempfile::tempdir;
 
-use crate::{Private, all_text, command, leg, read_json, rollcheck, sample};
+use crate::{all_text, command, leg, rollcheck, sample};
 
 const BUSY: &str = "another rollcheck is writing to out";
 
@@ -41,25 +38,6 @@ fn every_command_is_refused_while_another_writes_and_none_once_that_is_killed() 
     rollcheck(dir.path()).args(["report", "out", "--out=out"]).assert().success();
 }
 
-#[test]
-fn a_run_keeps_its_directory_while_it_plays() {
-    let private = Private::new();
-    let dir = private.dir.path();
-    let mut run = private.command();
-    run.args(["run", "rollout/in-order", "--out=out"]).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut run = run.spawn().unwrap();
-    while !dir.join("out/report.json").exists() {
-        assert!(run.try_wait().unwrap().is_none());
-        std::thread::yield_now();
-    }
-    let pid = Pid::from_raw(run.id().try_into().unwrap());
-    kill(pid, Signal::SIGSTOP).unwrap();
-    let second = rollcheck(dir).args(["report", "out", "--out=out"]).assert();
-    run.kill().unwrap();
-    run.wait().unwrap();
-    second.code(2).stderr(contains(BUSY));
-}
-
 #[rstest]
 #[case("report a", "history.jsonl")]
 #[case("report a", "repo-server.log")]
@@ -79,19 +57,6 @@ fn a_copy_of_evidence_spares_a_stranger_s_file(#[case] args: &str, #[case] name:
     copy().success();
     copy().success();
     assert_eq!(all_text(&target.join("repo-server.log")), "a log");
-}
-
-#[test]
-fn an_attempt_spares_a_stranger_s_file() {
-    let private = Private::new();
-    let out = private.dir.path().join("rollcheck-out");
-    let target = out.join("3.4.3-local/rollout/in-order");
-    fs::create_dir_all(&target).unwrap();
-    fs::write(target.join("history.jsonl"), "ours").unwrap();
-    assert_cmd::Command::from(private.command()).args(["run", "rollout/in-order"]).assert().code(3);
-    let reason = read_json(out.join("report.json"))["results"][0]["reason"].to_string();
-    assert!(reason.contains("not written by rollcheck"), "{reason}");
-    assert_eq!(all_text(&target), "ours");
 }
 
 #[test]

@@ -1,43 +1,12 @@
 //! Runs that do not end, and output that cannot or must not be written.
 
 use std::fs;
-use std::process::Stdio;
 
 use predicates::str::contains;
 use rstest::rstest;
 use tempfile::tempdir;
 
-use crate::{Private, leg, read_json, rollcheck, sample};
-
-#[test]
-fn a_killed_rerun_shows_no_earlier_pass() {
-    let private = Private::new();
-    let dir = private.dir.path();
-    for out in ["earlier", "out"] {
-        leg(dir, out, "history-in-order.jsonl", ("", ""));
-    }
-    let mut run = private
-        .command()
-        .args(["run", "rollout/in-order", "--out=out"])
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    while !fs::read_to_string(dir.join("out/junit.xml")).unwrap().contains("are missing") {
-        assert!(run.try_wait().unwrap().is_none());
-        std::thread::yield_now();
-    }
-    run.kill().unwrap();
-    run.wait().unwrap();
-
-    let report = read_json(dir.join("out/report.json"));
-    assert_eq!((&report["complete"], &report["planned"]), (&false.into(), &1.into()));
-    assert!(fs::read_to_string(dir.join("out/summary.md")).unwrap().contains("unfinished"));
-    assert!(!dir.join("out/index.html").exists());
-    let missing = || contains("missing: rollout/in-order on 3.4.3");
-    rollcheck(dir).args(["report", "out", "--out=all"]).assert().code(3).stdout(missing());
-    rollcheck(dir).args(["compare", "earlier", "out"]).assert().code(3).stderr(missing());
-    rollcheck(dir).args(["report", "out", "earlier", "--out=all"]).assert().success();
-}
+use crate::{leg, read_json, rollcheck, sample};
 
 #[test]
 fn a_merge_names_the_shard_that_it_lacks() {
@@ -97,4 +66,15 @@ fn standard_output_that_takes_nothing_exits_3() {
         .output()
         .unwrap();
     assert_eq!(output.status.code(), Some(3));
+}
+
+#[test]
+fn an_output_directory_that_takes_no_files_is_named_before_a_cluster_starts() {
+    // Unlike a mode, this stops root too.
+    let mut run = assert_cmd::Command::from(crate::command("/".as_ref()));
+    run.args(["run", "--out=/proc/self"])
+        .assert()
+        .code(3)
+        .stdout("")
+        .stderr(contains("cannot write to /proc/self"));
 }

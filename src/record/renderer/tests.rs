@@ -36,7 +36,8 @@ const FILES: [(&str, &str); 9] = [
 ];
 
 #[tokio::test(flavor = "multi_thread")]
-async fn every_part_of_a_source_reaches_the_repo_server_and_no_content_comes_back() {
+#[ignore = "needs a cluster"]
+async fn on_a_cluster_every_part_of_a_source_reaches_the_repo_server_and_no_content_comes_back() {
     let cluster = backend::start(&Request::default(), &Progress::silent()).await.unwrap();
     let repository = cluster.facts().repositories.join("rc-render");
     let mut git = Git::init(&repository.dir).await.unwrap();

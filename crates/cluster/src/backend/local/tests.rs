@@ -17,7 +17,8 @@ use crate::progress::Progress;
 
 /// One story, since each cluster costs seconds to start.
 #[tokio::test]
-async fn a_cluster_from_start_to_stop() {
+#[ignore = "needs a cluster"]
+async fn on_a_cluster_from_start_to_stop() {
     let request = Request::default();
     let cluster = start(&request, &Progress::silent()).await.unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(cluster.facts().argocd, request.argocd);

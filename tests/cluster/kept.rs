@@ -1,13 +1,11 @@
 //! `up`, `down`, `doctor` and `run --keep`, on the local backend.
 
 use std::fs;
-use std::path::Path;
 
 use predicates::str::contains;
-use tempfile::tempdir;
 
 use crate::lifecycle::processes_in;
-use crate::{Private, read_json, rollcheck};
+use crate::{Private, read_json};
 
 /// Runs the line of `directions` that ends with `ending`, as a user would paste it.
 pub fn paste(directions: &str, ending: &str) -> String {
@@ -51,41 +49,4 @@ fn up_passes_on_why_a_cluster_cannot_start() {
     let private = Private::new();
     let mut up = assert_cmd::Command::from(private.command());
     up.args(["up", "--argocd-binary", "absent"]).assert().code(2).stderr(contains("absent as Argo CD"));
-}
-
-#[test]
-fn a_missing_docker_is_named() {
-    let dir = tempdir().unwrap();
-    for command in ["doctor", "run"] {
-        let mut rollcheck = rollcheck(dir.path());
-        rollcheck.env("PATH", "/no/such/directory").args([
-            command,
-            "--backend=kind",
-            "--install-manifest=absent.yaml",
-        ]);
-        rollcheck.assert().code(3).stdout(contains("the kind backend needs Docker"));
-    }
-}
-
-#[test]
-fn options_of_another_backend_and_unnamed_clusters_are_refused() {
-    let dir = tempdir().unwrap();
-    fs::write(dir.path().join("config"), "contexts: [{name: staging, context: {cluster: c, user: u}}]")
-        .unwrap();
-    for (args, says) in [
-        ("--backend=existing", "needs both --kubeconfig and --context"),
-        ("--kubeconfig=config --context=staging", "--kubeconfig is for --backend existing"),
-        ("--argocd-image=mine", "--argocd-image is for --backend kind"),
-        ("--backend=existing --kubeconfig=absent --context=staging", "absent"),
-        ("--backend=existing --kubeconfig=config --context=prod", "no context `prod`, only: staging"),
-        ("--argocd=2.12.3,3.4.3 --install-manifest=install.yaml", "put {version} in it"),
-    ] {
-        let mut run = rollcheck(dir.path());
-        run.env("KUBECONFIG", Path::new("config"))
-            .arg("run")
-            .args(args.split(' '))
-            .assert()
-            .code(2)
-            .stderr(contains(says));
-    }
 }

@@ -8,8 +8,8 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::json;
 
-use crate::Private;
-use crate::plan::{codes, printed, rollcheck, set, write};
+use crate::plan::{codes, rollcheck, set, write};
+use crate::{Private, printed};
 
 /// Its group is under k8s.io, as the Gateway API's is, and must not be taken for one of Kubernetes' own.
 const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.k8s.io}\n\

@@ -6,7 +6,6 @@ use std::process::{Child, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use predicates::str::contains;
 use rstest::rstest;
 use serde_json::Value;
 
@@ -116,15 +115,4 @@ fn a_full_disk_is_an_error_for_what_it_hits_and_for_nothing_else() {
         );
     }
     assert_eq!(result(dir, "spared")["verdict"], "pass");
-}
-
-#[test]
-fn an_output_directory_that_takes_no_files_is_named_before_a_cluster_starts() {
-    // Unlike a mode, this stops root too.
-    let mut run = assert_cmd::Command::from(crate::command(Path::new("/")));
-    run.args(["run", "--out=/proc/self"])
-        .assert()
-        .code(3)
-        .stdout("")
-        .stderr(contains("cannot write to /proc/self"));
 }

@@ -1,4 +1,4 @@
-//! Releases that conda-forge lacks, builds of one's own, and the GitHub action.
+//! Releases that conda-forge lacks, and builds of one's own.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -8,7 +8,7 @@ use std::path::Path;
 use predicates::str::contains;
 use tempfile::tempdir;
 
-use crate::{Private, read_json, rollcheck, sample};
+use crate::{Private, read_json, rollcheck};
 
 /// Serves the files under `dir`, and no index.
 fn serve(dir: &Path) -> String {
@@ -65,33 +65,10 @@ fn a_mirrored_release_starts_with_its_own_flags_helper_and_helm_and_is_held_to_i
 }
 
 #[test]
-fn a_fault_that_is_said_to_be_fixed_must_be_played() {
-    let dir = tempdir().unwrap();
-    let run = rollcheck(dir.path()).args(["run", "hooks/skip", "--fixed=missing-crd-blocks-step"]).assert();
-    run.code(2).stderr(contains("health/missing-crd"));
-}
-
-#[test]
 fn git_bisect_is_told_to_skip_a_build_that_does_not_start() {
     let dir = tempdir().unwrap();
     rollcheck(dir.path())
         .args(["bisect", "hooks/skip", "--argocd-binary=/bin/false", "--repeat=1"])
         .assert()
         .code(125);
-}
-
-#[test]
-fn the_action_expands_nothing_and_writes_the_summary() {
-    let dir = tempdir().unwrap();
-    fs::copy(sample("history-stalled.jsonl"), dir.path().join("a $(b) *")).unwrap();
-    let bin = Path::new(env!("CARGO_BIN_EXE_rollcheck")).parent().unwrap();
-    let mut action = crate::matrix::script("action");
-    action.current_dir(&dir).env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
-    action.envs([
-        ("COMMAND", "check --strict\n 'a $(b) *'"),
-        ("ROLLCHECK_OUT", "out"),
-        ("GITHUB_STEP_SUMMARY", "summary"),
-    ]);
-    action.assert().code(1);
-    assert!(fs::read_to_string(dir.path().join("summary")).unwrap().contains("1 violation"));
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::{Private, read_json};
+use crate::{Private, printed, read_json};
 
 pub fn set(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/sets").join(name)
@@ -24,10 +24,6 @@ pub fn rollcheck(private: &Private, words: &str) -> assert_cmd::Command {
     let mut command = assert_cmd::Command::from(private.command());
     command.args(words.split(' '));
     command
-}
-
-pub fn printed(command: &mut assert_cmd::Command, code: i32) -> Value {
-    serde_json::from_slice(&command.assert().code(code).get_output().stdout).unwrap()
 }
 
 pub fn codes(plan: &Value, severity: &str) -> Vec<String> {

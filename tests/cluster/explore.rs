@@ -6,7 +6,7 @@ use std::process::Stdio;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::{Private, read_json, rollcheck};
+use crate::{Private, read_json};
 
 #[test]
 fn an_interrupted_search_keeps_its_finding_which_is_news_only_where_it_is_not_known() {
@@ -38,11 +38,4 @@ fn a_known_fault_is_shrunk_and_confirmed_and_exits_0() {
     let finding = &tally["findings"][0];
     assert_eq!(finding["known_as"], "health/missing-crd", "{tally}");
     assert_eq!([&finding["applications"], &finding["steps"], &finding["confirmed"]], [2, 1, 5], "{tally}");
-}
-
-#[test]
-fn a_search_is_of_one_version() {
-    let dir = tempfile::tempdir().unwrap();
-    let refusal = rollcheck(dir.path()).args(["explore", "--argocd=2.12.3,3.4.3"]).assert().code(2);
-    refusal.stderr(predicates::str::contains("one version"));
 }
