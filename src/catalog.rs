@@ -34,7 +34,7 @@ pub enum Error {
     #[error("{} is larger than {} MiB; split it", .0.display(), .1 >> 20)]
     TooLarge(PathBuf, usize),
     /// A file in another encoding.
-    #[error("{} is not UTF-8 text (is it UTF-16 or Latin-1?); save it as UTF-8", .0.display())]
+    #[error("{} is neither UTF-8 nor UTF-16 text (is it Latin-1?); save it as UTF-8", .0.display())]
     NotUtf8(PathBuf),
     /// A word that selects nothing, and advice.
     #[error("`{0}` is no suite, fixture or file; {1}")]
@@ -242,7 +242,7 @@ pub fn read_text(opened: io::Result<impl Read>, path: &Path, limit: usize) -> Re
     if bytes.len() > limit {
         return Err(Error::TooLarge(path.to_owned(), limit));
     }
-    String::from_utf8(bytes).map_err(|_| Error::NotUtf8(path.to_owned()))
+    rollcheck_core::encoding::decode(&bytes).map(String::from).map_err(|_| Error::NotUtf8(path.to_owned()))
 }
 
 #[cfg(test)]

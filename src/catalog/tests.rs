@@ -89,9 +89,10 @@ fn unusable_paths_name_the_cause() {
     assert!(names(&[directory.path().to_str().unwrap()]).unwrap_err().contains("holds no fixtures"));
 
     let wide: Vec<_> = IN_ORDER.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [[&[0xff, 0xfe], &wide[..]].concat(), wide] {
-        assert!(names(&[&save(directory.path(), "wide.yaml", bytes)]).unwrap_err().contains("UTF-16"));
-    }
+    let read = |bytes: &[u8]| names(&[&save(directory.path(), "wide.yaml", bytes)]);
+    assert_eq!(read(&[&[0xff, 0xfe], &wide[..]].concat()).unwrap(), ["wide"]);
+    assert!(read(&wide).unwrap_err().contains("UTF-16"));
+    assert!(read(b"about: caf\xe9").unwrap_err().contains("Latin-1"));
     let suite =
         save(directory.path(), "suite.yaml", "format: 1\nabout: Mine.\nfixtures:\n  - windows/dney\n");
     assert!(names(&[&suite]).unwrap_err().contains("suite.yaml:4: `windows/dney` is no"));

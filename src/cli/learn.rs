@@ -62,7 +62,7 @@ impl Args {
             return Ok(());
         }
         // A rewrite has no place for comments, so the user's own text is kept beside it.
-        if fs::read_to_string(path).is_ok_and(|text| text != before) {
+        if fs::read(path).is_ok_and(|bytes| bytes != before.as_bytes()) {
             print(format!("The file as you wrote it is in {}.", back_up(path)?.display()));
         }
         write(path, &after)

@@ -99,7 +99,7 @@ fn read_found(path: &Path, input: &mut Input) -> Result<Option<String>, Error> {
     let (origin, text) = match path.is_file().then(|| read(path)) {
         Some(Ok(read)) => read,
         Some(Err(Error::NotUtf8(_))) => {
-            return Ok(Some("it is no UTF-8 text; it may be encrypted, or in UTF-16".to_owned()));
+            return Ok(Some("it is neither UTF-8 nor UTF-16 text; it may be encrypted".to_owned()));
         }
         Some(Err(other)) => return Ok(Some(other.to_string())),
         None => return Ok(Some("it is no plain file, or a link to nothing".to_owned())),

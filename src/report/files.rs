@@ -108,13 +108,13 @@ impl Report {
 
         let path = if path.is_file() { Path::new(".").join(path) } else { path.join(REPORT_FILE) };
         let bytes = read(&path, MAX_REPORT_BYTES)?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let json = rollcheck_core::encoding::decode_lossy(&bytes);
         let malformed = |cause| Error::Malformed(path.clone(), cause);
-        let Versioned { format } = serde_json::from_slice(json).map_err(malformed)?;
+        let Versioned { format } = serde_json::from_str(&json).map_err(malformed)?;
         if format != FORMAT {
             return Err(Error::Format(path, format));
         }
-        let report: Self = serde_json::from_slice(json).map_err(malformed)?;
+        let report: Self = serde_json::from_str(&json).map_err(malformed)?;
         let escapes =
             |history: &&PathBuf| !history.components().all(|part| matches!(part, Component::Normal(_)));
         if let Some(history) =

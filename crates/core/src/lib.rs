@@ -9,6 +9,7 @@
 pub mod argocd;
 pub mod check;
 pub mod diagnose;
+pub mod encoding;
 pub mod explain;
 pub mod history;
 pub mod quote;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rollcheck_core::encoding::decode;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::Value;
@@ -100,9 +101,9 @@ impl Manifest {
         if bytes.len() > LIMIT {
             return Err(Problem::TooLarge);
         }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let text = decode(bytes).map_err(|_| Problem::Yaml("it is neither UTF-8 nor UTF-16".to_owned()))?;
         let mut objects = Vec::new();
-        for document in serde_yaml::Deserializer::from_slice(bytes) {
+        for document in serde_yaml::Deserializer::from_str(&text) {
             let mut object =
                 Value::deserialize(document).map_err(|error| Problem::Yaml(error.to_string()))?;
             match object.get_mut("items") {

@@ -85,7 +85,7 @@ impl Releases {
         {
             bytes.extend_from_slice(&chunk);
         }
-        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(Some(rollcheck_core::encoding::decode_lossy(&bytes).into_owned()))
     }
 
     /// Installs the release's program as `bin/argocd` under `prefix`.
@@ -104,7 +104,7 @@ impl Releases {
         let failed =
             |cause: String| Error::Release { version: version.to_string(), place: self.place(), cause };
         let checksums = self.text(&self.url(version, CHECKSUMS)).await?.ok_or_else(|| absent(CHECKSUMS))?;
-        let sha256 = checksums.trim_start_matches('\u{feff}').lines().find_map(|line| {
+        let sha256 = checksums.lines().find_map(|line| {
             let (sum, name) = line.trim().split_once(char::is_whitespace)?;
             (name.trim_start().trim_start_matches('*') == asset).then_some(sum)
         });

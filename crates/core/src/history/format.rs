@@ -95,19 +95,19 @@ impl History {
             format: u32,
         }
 
-        let lines = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).split(|byte| *byte == b'\n');
+        let text = crate::encoding::decode_lossy(bytes);
         let mut lines =
-            (1..).zip(lines.map(<[u8]>::trim_ascii)).filter(|(_, line)| !line.is_empty()).peekable();
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).peekable();
         let first = lines.next().map(|(_, line)| line).unwrap_or_default();
-        let Versioned { format } = serde_json::from_slice(first).map_err(Error::Header)?;
+        let Versioned { format } = serde_json::from_str(first).map_err(Error::Header)?;
         if !(1..=FORMAT).contains(&format) {
             return Err(Error::Format(format));
         }
-        let header: Header = serde_json::from_slice(first).map_err(Error::Header)?;
+        let header: Header = serde_json::from_str(first).map_err(Error::Header)?;
 
         let mut records = Vec::new();
         while let Some((line, json)) = lines.next() {
-            match serde_json::from_slice(json) {
+            match serde_json::from_str(json) {
                 Ok(record) => records.push((line, record)),
                 Err(cause) if cause.is_eof() && lines.peek().is_none() => break,
                 Err(cause) => return Err(Error::Event { line, cause }),

@@ -26,8 +26,7 @@ impl Document {
                 format!("the file is larger than {} MiB; split it", MAX_FILE_BYTES >> 20),
             ));
         }
-        Self::load(origin, text.trim_start_matches('\u{feff}'), false)?
-            .ok_or_else(|| Error::new(origin, 1, "the file is empty"))
+        Self::load(origin, text, false)?.ok_or_else(|| Error::new(origin, 1, "the file is empty"))
     }
 
     pub(super) fn load(origin: &str, text: &str, is_foreign: bool) -> Result<Option<Self>, Error> {
@@ -97,7 +96,7 @@ pub(super) fn with_hint(mut problem: Problem, text: &str) -> Problem {
     } else if text.contains('\u{a0}') {
         "; the file has non-breaking spaces, which YAML does not count as spaces"
     } else if text.contains('\0') {
-        "; if the file is UTF-16, save it as UTF-8"
+        "; if the file is UTF-16 with no byte-order mark, save it as UTF-8"
     } else if problem.cause.contains("recursion") {
         "; values nest too deep"
     } else {

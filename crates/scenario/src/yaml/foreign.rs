@@ -68,7 +68,7 @@ impl<'a> Part<'a> {
         Ok(())
     }
 
-    /// Concatenated files each keep their byte-order mark, and a `%YAML` line belongs to the next document.
+    /// Files that were joined with `cat` keep their byte-order marks, and a `%YAML` line belongs to the next document.
     fn plain(&self) -> String {
         let lines = self.text.split_inclusive('\n').map(|line| line.trim_start_matches('\u{feff}'));
         lines.map(|line| if line.starts_with("%YAML") { "\n" } else { line }).collect()
