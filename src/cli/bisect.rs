@@ -95,13 +95,7 @@ impl Args {
             return Err(Error::usage("an existing cluster has one version; bisect on `local` or `kind`"));
         }
         let (low, high) = (good.min(bad), good.max(bad));
-        // No major version has had over 15 minor ones.
-        let minors =
-            (low.major..=high.major).take(4).flat_map(|major| (0..=15).map(move |minor| (major, minor)));
-        let minors = Vec::from_iter(
-            minors.filter(|own| ((low.major, low.minor)..=(high.major, high.minor)).contains(own)),
-        );
-        let mut all = tools::available(&minors, player.progress).await.map_err(backend::Error::from)?;
+        let mut all = tools::available(player.progress).await.map_err(backend::Error::from)?;
         all.extend([good.clone(), bad.clone()]);
         let mut releases = Vec::from_iter(all.range(low..=high).cloned());
         if good > bad {

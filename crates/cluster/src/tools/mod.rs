@@ -24,7 +24,7 @@ pub enum Error {
         "there is no Argo CD {version}: {place} has no v{version}/{file}; check the version, or use --argocd-binary. These need no such download: {available}"
     )]
     UnknownVersion { version: String, place: String, file: String, available: String },
-    #[error("there is no release of Argo CD {wanted} at {place}; check the version")]
+    #[error("{place} lists no release of Argo CD {wanted}; check the version, or give its patch number too")]
     NoSuchMinor { wanted: String, place: String },
     #[error(
         "cannot read Argo CD's releases at {place}: {cause}; check the network, name a mirror in ROLLCHECK_RELEASES_URL, or use --argocd-binary"

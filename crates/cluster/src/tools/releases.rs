@@ -5,7 +5,6 @@ use std::env::consts::{ARCH, OS};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::StatusCode;
 use semver::Version;
 
@@ -17,8 +16,6 @@ pub const UPSTREAM: &str = "https://github.com/argoproj/argo-cd";
 const CHECKSUMS: &str = "cli_checksums.txt";
 /// The list of upstream's refs, which has every pull request, takes a few MiB.
 const MAX_TEXT_BYTES: usize = 64 << 20;
-/// A mirror with no index is asked for this many patches of each minor version. No minor has had over 21.
-const PROBED_PATCHES: u64 = 30;
 
 #[derive(Debug, Clone)]
 pub struct Releases {
@@ -61,7 +58,7 @@ impl Releases {
                 if status == StatusCode::TOO_MANY_REQUESTS
                     || status == StatusCode::FORBIDDEN && is_limited =>
             {
-                let wait = header("retry-after").and_then(|own| own.parse::<u32>().ok());
+                let wait = header("retry-after").and_then(|seconds| seconds.parse::<u32>().ok());
                 Err(Error::RateLimit {
                     place: self.place(),
                     when: wait.map_or("later".to_owned(), |seconds| format!("in {seconds} s")),
@@ -120,36 +117,30 @@ impl Releases {
         installed.await.map_err(|cause| failed(causes(&*cause)))
     }
 
-    /// The releases that it has, without candidates. A mirror that has no index is asked for those of `minors`.
-    pub async fn list(&self, minors: &[(u64, u64)]) -> Result<BTreeSet<Version>, Error> {
-        let Some(mirror) = &self.mirror else {
+    /// The releases that it has, without candidates.
+    pub async fn list(&self) -> Result<BTreeSet<Version>, Error> {
+        let (url, prefix) = match &self.mirror {
+            Some(mirror) => (format!("{mirror}/"), "v"),
             // Unlike GitHub's API, git's own protocol has no hourly limit.
-            let refs = self.text(&format!("{UPSTREAM}.git/info/refs?service=git-upload-pack")).await?;
-            return Ok(versions_after("refs/tags/v", &refs.unwrap_or_default()));
+            None => (format!("{UPSTREAM}.git/info/refs?service=git-upload-pack"), "refs/tags/v"),
         };
-        let listed = match self.text(&format!("{mirror}/")).await {
-            Err(limit @ Error::RateLimit { .. }) => return Err(limit),
-            index => versions_after("v", &index.ok().flatten().unwrap_or_default()),
-        };
-        if !listed.is_empty() {
-            return Ok(listed);
+        let listed = versions_after(prefix, &self.text(&url).await?.unwrap_or_default());
+        if listed.is_empty() {
+            Err(self.unreachable("it has no index of releases".to_owned()))
+        } else {
+            Ok(listed)
         }
-        let candidates = minors
-            .iter()
-            .flat_map(|(major, minor)| (0..=PROBED_PATCHES).map(|patch| Version::new(*major, *minor, patch)));
-        let probe =
-            async |version: Version| Ok(self.get(&self.url(&version, CHECKSUMS)).await?.map(|_| version));
-        let found: Vec<Option<Version>> =
-            stream::iter(Vec::from_iter(candidates)).map(probe).buffered(4).try_collect().await?;
-        Ok(found.into_iter().flatten().collect())
     }
 }
 
 fn versions_after(prefix: &str, text: &str) -> BTreeSet<Version> {
     let word = |rest: &str| {
-        rest.split(|own: char| !own.is_ascii_alphanumeric() && !".-".contains(own)).next()?.parse().ok()
+        rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !".-".contains(letter))
+            .next()?
+            .parse()
+            .ok()
     };
-    text.split(prefix).skip(1).filter_map(word).filter(|own: &Version| own.pre.is_empty()).collect()
+    text.split(prefix).skip(1).filter_map(word).filter(|version: &Version| version.pre.is_empty()).collect()
 }
 
 pub(super) fn asset_name() -> String {

@@ -48,16 +48,12 @@ impl std::fmt::Display for Wanted {
 
 impl Wanted {
     pub async fn resolve(&self, progress: &Progress) -> Result<Version, Error> {
-        let minors = match self {
-            Self::Exact(version) => return Ok(version.clone()),
-            Self::Minor(major, minor) => vec![(*major, *minor)],
-            // A few years' worth of minor versions after the lock's newest.
-            Self::Latest => {
-                Vec::from_iter((4..16).map(|minor| (3, minor)).chain((0..4).map(|minor| (4, minor))))
-            }
-        };
-        let fits = |own: &Version| *self == Self::Latest || minors.contains(&(own.major, own.minor));
-        let newest = available(&minors, progress).await?.into_iter().rfind(fits);
+        if let Self::Exact(version) = self {
+            return Ok(version.clone());
+        }
+        let fits =
+            |version: &Version| [Self::Latest, Self::Minor(version.major, version.minor)].contains(self);
+        let newest = available(progress).await?.into_iter().rfind(fits);
         newest.ok_or_else(|| Error::NoSuchMinor {
             wanted: self.to_string(),
             place: Releases::from_env().place(),
@@ -66,13 +62,14 @@ impl Wanted {
 }
 
 /// The releases that can be had. With no network, those are the locked and the cached ones, and it says so.
-pub async fn available(minors: &[(u64, u64)], progress: &Progress) -> Result<BTreeSet<Version>, Error> {
+pub async fn available(progress: &Progress) -> Result<BTreeSet<Version>, Error> {
     let mut all = Toolset::locked_argocd();
     all.extend(Cache::from_env()?.releases());
-    match Releases::from_env().list(minors).await {
+    match Releases::from_env().list().await {
         Ok(listed) => all.extend(listed),
         Err(Error::Unreachable { place, cause }) => {
-            progress.say(&format!("Going by the releases at hand, which may not be the newest, since {place} cannot be read: {cause}"));
+            progress.say(&format!("Cannot list the releases at {place}: {cause}"));
+            progress.say("Choosing among the locked and the cached releases, which may not be the newest.");
         }
         Err(other) => return Err(other),
     }

@@ -76,13 +76,13 @@ async fn a_failed_download_says_why_and_leaves_the_cache_sound(
     assert_eq!(Vec::from_iter(cache.releases()), [Version::new(3, 5, 1)]);
 }
 
-#[rstest]
-#[case::index(answer("200 OK", r#"<a href="v3.4.10/">v3.4.10/</a> v3.6.0-rc1/ v3.5.0/"#), "3.4.10 3.5.0")]
-#[case::no_index(answer("403 Forbidden", ""), "3.5.1")]
 #[tokio::test]
-async fn a_mirror_s_releases_are_found(#[case] index: String, #[case] found: &str) {
-    let listed = mirror(String::new(), index).await.list(&[(3, 5)]).await.unwrap();
-    assert_eq!(Vec::from_iter(listed.iter().map(Version::to_string)).join(" "), found);
+async fn a_mirror_s_releases_are_those_in_its_index() {
+    let index = answer("200 OK", r#"<a href="v3.4.10/">v3.4.10/</a> v3.6.0-rc1/ v3.5.0/"#);
+    let listed = mirror(String::new(), index).await.list().await.unwrap();
+    assert_eq!(Vec::from_iter(listed.iter().map(Version::to_string)), ["3.4.10", "3.5.0"]);
+    let error = mirror(String::new(), answer("404 Not Found", "")).await.list().await.unwrap_err();
+    assert!(error.to_string().contains("no index"), "{error}");
 }
 
 #[test]
