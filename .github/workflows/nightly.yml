@@ -27,10 +27,10 @@ jobs:
           path: target/debug/rollcheck
       - id: legs
         run: |
-          VERSIONS=$(scripts/legs | cut -d" " -f1 | uniq | xargs)
+          VERSIONS=$(scripts/nightly --versions)
           export VERSIONS
           echo "versions=$VERSIONS" >>"$GITHUB_OUTPUT"
-          legs=$(scripts/legs | jq -Rcn '[inputs | split(" ") | {version: .[0], backend: .[1], shard: .[2]}]')
+          legs=$(scripts/nightly --legs | jq -Rcn '[inputs | split(" ") | {version: .[0], backend: .[1], shard: .[2]}]')
           echo "legs=$legs" >>"$GITHUB_OUTPUT"
       # Fetched once, so that every shard plays the same commit. Without it, only master's legs fail.
       - run: scripts/fetch-master argocd-master
@@ -70,14 +70,14 @@ jobs:
           name: master
       - if: ${{ matrix.version == 'master' }}
         run: chmod +x argocd-master
-      - run: chmod +x rollcheck && scripts/leg "$VERSION" "$BACKEND" "$SHARD" legs all
+      - run: chmod +x rollcheck && scripts/nightly --leg "$VERSION" "$BACKEND" "$SHARD" legs all
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with:
           name: leg-${{ strategy.job-index }}
           path: legs
       - if: ${{ !cancelled() && matrix.backend == 'local' }}
-        run: scripts/search "$VERSION" "$SHARD" searches
+        run: scripts/nightly --search "$VERSION" "$SHARD" searches
       - if: ${{ !cancelled() && matrix.backend == 'local' }}
         run: cat searches/*/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ always() && matrix.backend == 'local' }}
@@ -95,7 +95,7 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           tools: check
-      - run: scripts/prove proof all
+      - run: scripts/nightly --prove proof all
       - if: ${{ !cancelled() }}
         run: cat proof/mutants.md proof/reference/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
@@ -135,7 +135,7 @@ jobs:
           pattern: leg-*
           path: legs
           merge-multiple: true
-      - run: chmod +x rollcheck && scripts/merge-legs legs merged
+      - run: chmod +x rollcheck && scripts/nightly --merge legs merged
       - if: ${{ !cancelled() }}
         run: cat merged/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}

@@ -16,7 +16,11 @@ const TEMPLATE: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .
 pub fn plan(tool: &Tool) -> Outcome {
     let said = tool.output(&["up"])?;
     let measured = measure(tool, &said);
-    tool.output(&["down", "--backend=local", "--argocd=3.4.3"])?;
+    tool.output(&[
+        "down",
+        "--backend=local",
+        &format!("--argocd={}", rollcheck_cluster::tools::default_version()),
+    ])?;
     let [helm, plan, since, tenfold] = measured?;
     row("`plan` of 50 Helm applications against `helm template`", plan, helm, "s", 1.5);
     row("`plan --since` against the same", since, helm, "s", 3.0);

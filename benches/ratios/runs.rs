@@ -40,7 +40,11 @@ pub fn stall_and_overhead(tool: &Tool) -> Outcome {
         let (last_write, verdict) = ending(tool)?;
         Ok([stall, plain, last_write, verdict])
     });
-    tool.output(&["down", "--backend=local", "--argocd=3.4.3"])?;
+    tool.output(&[
+        "down",
+        "--backend=local",
+        &format!("--argocd={}", rollcheck_cluster::tools::default_version()),
+    ])?;
     let [stall, plain, last_write, verdict] = measured?;
     row("`health/missing-crd` against a plain rollout", stall, plain, "s", 2.0);
     row("A plain rollout's verdict against Argo CD's last write", verdict, last_write, "s", 1.15);

@@ -79,8 +79,11 @@ fn a_bad_report_is_refused_with_its_cause() {
 fn a_leg_that_left_no_report_fails_the_night() {
     let dir = tempdir().unwrap();
     leg(dir.path(), "legs/3.4.3-local-1of2", "history-in-order.jsonl", ("", ""));
-    let mut merge = script("merge-legs");
-    merge.current_dir(&dir).envs([("VERSIONS", "3.4.3"), ("BACKENDS", "local")]).args(["legs", "all"]);
+    let mut merge = script("nightly");
+    merge
+        .current_dir(&dir)
+        .envs([("VERSIONS", "3.4.3"), ("BACKENDS", "local")])
+        .args(["--merge", "legs", "all"]);
     merge.env("SHARDS", "2").assert().code(3).stdout(contains("left no report: 3.4.3-local-2of2"));
 }
 
@@ -102,9 +105,8 @@ fn the_newest_release_is_the_highest_tag_that_is_no_candidate() {
             Command::new("git").current_dir(&dir).args(args.split(' ')).output().unwrap().status.success()
         );
     }
-    script("newest-argocd").env("ARGOCD_REPOSITORY", dir.path()).assert().success().stdout("3.10.1\n");
-    let mut legs = script("legs");
-    legs.env("ARGOCD_REPOSITORY", dir.path()).envs([("SHARDS", "1"), ("BACKENDS", "local")]);
+    let mut legs = script("nightly");
+    legs.arg("--legs").env("ARGOCD_REPOSITORY", dir.path()).envs([("SHARDS", "1"), ("BACKENDS", "local")]);
     legs.assert().stdout("3.8.2 local 1/1\n3.9.11 local 1/1\n3.10.1 local 1/1\nmaster local 1/1\n");
 }
 
@@ -138,4 +140,17 @@ fn the_action_expands_nothing_and_writes_the_summary() {
     ]);
     action.assert().code(1);
     assert!(fs::read_to_string(dir.path().join("summary")).unwrap().contains("1 violation"));
+}
+
+#[test]
+fn a_night_plays_and_searches_each_leg_and_keeps_its_news() {
+    let dir = tempdir().unwrap();
+    let program = r#"echo "$1 ${ROLLCHECK_NODE_IMAGE:-none}" >>calls
+        if [ "$1" = run ]; then mkdir -p "$9"; touch "$9/report.json"; [ "$3" = kind ]; fi"#;
+    let mut night = script("nightly");
+    night.current_dir(&dir).env("PATH", crate::path_with(dir.path(), "rollcheck", program));
+    night.envs([("ROLLCHECK", "rollcheck"), ("ROLLCHECK_NODE_IMAGE", "node"), ("VERSIONS", "3.4.3")]);
+    night.envs([("SHARDS", "1"), ("PROVE", "no")]).arg("out").assert().code(1);
+    let calls = fs::read_to_string(dir.path().join("calls")).unwrap();
+    assert_eq!(calls, "run none\nexplore none\nrun node\nreport node\n");
 }

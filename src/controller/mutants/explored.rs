@@ -1,4 +1,6 @@
-//! Tests that generated scenarios alone catch the mutants. `scripts/mutants explored` runs this.
+//! Tests that generated scenarios alone catch the mutants.
+//!
+//! `cargo test --lib exploration_catches -- --ignored --nocapture`
 
 use std::sync::Arc;
 

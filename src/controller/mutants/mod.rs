@@ -1,4 +1,6 @@
-//! Deliberately wrong controllers, which the catalogue must catch on a real cluster. `scripts/mutants` runs this.
+//! Deliberately wrong controllers, which the catalogue must catch on a real cluster.
+//!
+//! `cargo test --lib no_mutant_survives -- --ignored --nocapture`
 
 mod explored;
 mod flaws;

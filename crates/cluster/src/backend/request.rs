@@ -57,7 +57,7 @@ impl Default for Request {
     fn default() -> Self {
         Self {
             backend: Backend::default(),
-            argocd: Version::new(3, 4, 3),
+            argocd: crate::tools::default_version(),
             argocd_binary: None,
             install_manifest: None,
             node_image: None,

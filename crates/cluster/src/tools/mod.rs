@@ -5,6 +5,7 @@ mod conda;
 mod download;
 mod releases;
 mod toolset;
+mod versions;
 mod wanted;
 
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 pub use cache::Cache;
 pub use releases::{Releases, UPSTREAM};
 pub use toolset::Toolset;
+pub use versions::default_version;
 pub use wanted::{Wanted, available};
 
 #[derive(Debug, thiserror::Error)]

@@ -109,8 +109,12 @@ async fn a_damaged_installation_is_redone_from_nothing(#[case] damaged: &str) {
 
 #[test]
 fn the_lock_has_each_toolset_and_each_gets_a_directory_of_its_own() {
-    let argocd = ["2.12.3", "3.1.9", "3.3.6", "3.4.3"].map(|own| Toolset::argocd(&own.parse().unwrap()));
-    for mut toolset in argocd.into_iter().chain([Toolset::kubernetes(), Toolset::kind(), Toolset::helm_4()]) {
+    let named =
+        BTreeSet::from_iter(["MATRIX=", "BETWEEN="].into_iter().flat_map(crate::tools::versions::listed));
+    assert_eq!(named, Toolset::locked_argocd(), "run scripts/lock");
+    assert!(named.contains(&crate::tools::default_version()));
+    let argocd = named.iter().map(Toolset::argocd);
+    for mut toolset in argocd.chain([Toolset::kubernetes(), Toolset::kind(), Toolset::helm_4()]) {
         toolset.check_locked().unwrap();
         let directory = toolset.directory_name();
         toolset.packages[0].sha256 += "0";
