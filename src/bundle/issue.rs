@@ -1,7 +1,10 @@
 //! A bug report under the headings of Argo CD's own template.
 
-use super::plain::Step;
-use super::{Bundle, REPOSITORY};
+use std::path::Path;
+
+use rollcheck_core::history::History;
+
+use super::plain::{REPOSITORY, Step};
 use crate::report::markdown::{escape, fenced, link};
 use crate::report::{Logs, Outcome, Sketch};
 
@@ -18,7 +21,8 @@ const REPLAYING: &str = "This was recorded by rollcheck, a conformance harness t
 
 /// The first clause of the first violation's message, which states the symptom.
 fn title(outcome: &Outcome) -> String {
-    let symptom = outcome.violations.first().and_then(|own| own.message.split([',', ';', '\n']).next());
+    let symptom =
+        outcome.violations.first().and_then(|violation| violation.message.split([',', ';', '\n']).next());
     format!(
         "{:.120} ({})",
         symptom.map_or_else(|| outcome.verdict.to_string(), str::to_owned),
@@ -26,8 +30,15 @@ fn title(outcome: &Outcome) -> String {
     )
 }
 
-pub fn text(bundle: &Bundle, steps: &[Step], logs: &std::path::Path) -> String {
-    let Bundle { history, outcome, .. } = bundle;
+/// `attempts` is how the fixture came out on each version, `replay` is rollcheck's command, and `logs` a directory.
+pub fn text(
+    history: &History,
+    outcome: &Outcome,
+    attempts: &[(String, String)],
+    steps: &[Step],
+    replay: &str,
+    logs: &Path,
+) -> String {
     let (header, violations) = (&history.header, outcome.violations.iter().take(VIOLATIONS));
     let mut parts = vec![
         format!("# Argo CD {}: {}", header.argocd, escape(&title(outcome))),
@@ -37,18 +48,21 @@ pub fn text(bundle: &Bundle, steps: &[Step], logs: &std::path::Path) -> String {
     parts.extend(outcome.reason.iter().map(|reason| format!("This run did not decide: {}", escape(reason))));
     parts.extend(outcome.faults().iter().map(|fault| fault.about.clone()));
     parts.push("What was seen:".to_owned());
-    parts.extend(violations.clone().map(|own| format!("- {}.", escape(&own.message))));
+    parts.extend(violations.clone().map(|violation| format!("- {}.", escape(&violation.message))));
     parts.push(fenced("text", &Sketch::of(history, &outcome.violations).lines(COLUMNS).join("\n")));
     parts.push(TERMS.to_owned());
     parts.extend(
-        bundle.attempts.iter().map(|(column, shares)| format!("- On {}: {}", escape(column), escape(shares))),
+        attempts.iter().map(|(column, shares)| format!("- On {}: {}", escape(column), escape(shares))),
     );
     let links: indexmap::IndexSet<_> = outcome.reports.iter().chain(&header.links).collect();
     parts.extend(links.into_iter().map(|address| format!("See {}", link(address))));
 
     parts.push("**To Reproduce**".to_owned());
-    parts.push(format!("This needs kubectl, git, a cluster whose Argo CD has progressive syncs enabled, and an empty repository, which stands \
-for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they stay pending until the script writes their status. In the attached bundle, run:"));
+    parts.push(format!(
+        "This needs kubectl, git, a cluster whose Argo CD has progressive syncs enabled, and an empty \
+         repository, which stands for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they \
+         stay pending until the script writes their status. In the attached bundle, run:"
+    ));
     parts.push(fenced("sh", "CONTEXT=my-test-cluster REPO=https://example.com/empty.git ./reproduce"));
     parts.push("It takes these steps:".to_owned());
     let numbered = (1..).zip(steps).map(|(number, step)| {
@@ -63,20 +77,14 @@ for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they stay 
     for (path, text) in steps.iter().flat_map(|step| &step.files) {
         let Some(left) = room.checked_sub(text.len() + 200) else { continue };
         room = left;
-        parts.push(format!(
-            "{}\n\n{}",
-            maud::html! { details { summary { (path.display()) } } }
-                .into_string()
-                .trim_end_matches("</details>"),
-            fenced("yaml", text) + "\n\n</details>"
-        ));
+        parts.push(folded(&path.to_string_lossy(), &fenced("yaml", text)));
     }
     parts.push(REPLAYING.to_owned());
-    parts.push(fenced("sh", &bundle.command()));
+    parts.push(fenced("sh", replay));
     parts.push("**Expected behavior**".to_owned());
-    let promises = violations.map(|own| {
-        let source = own.source.as_deref().unwrap_or("stated by the fixture");
-        format!("{} ({}: {})", escape(&own.should), own.basis, link(source))
+    let promises = violations.map(|violation| {
+        let source = violation.source.as_deref().unwrap_or("stated by the fixture");
+        format!("{} ({}: {})", escape(&violation.should), violation.basis, link(source))
     });
     let promises: indexmap::IndexSet<String> = promises.collect();
     parts.extend(promises.is_empty().then(|| "No rule was seen to break.".to_owned()));
@@ -87,12 +95,15 @@ for `{REPOSITORY}`. The pods name a scheduler that does not exist, so they stay 
     parts.push(fenced("text", &versions.join("\n")));
 
     let logs = Logs::read(logs, history);
-    let first = outcome.violations.first().map(|own| logs.around(own));
+    let first = outcome.violations.first().map(|violation| logs.around(violation));
     parts.extend(first.iter().filter(|excerpts| !excerpts.is_empty()).map(|_| "**Logs**".to_owned()));
     for excerpt in first.into_iter().flatten() {
         let lines: Vec<_> = excerpt.lines.into_iter().map(|(_, text)| text).collect();
-        let quoted = fenced("text", &lines.join("\n"));
-        parts.push(format!("<details><summary>{}</summary>\n\n{quoted}\n\n</details>", excerpt.file));
+        parts.push(folded(&excerpt.file, &fenced("text", &lines.join("\n"))));
     }
     parts.join("\n\n") + "\n"
+}
+
+fn folded(summary: &str, body: &str) -> String {
+    format!("<details>{}\n\n{body}\n\n</details>", maud::html! { summary { (summary) } }.into_string())
 }

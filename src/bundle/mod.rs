@@ -22,8 +22,6 @@ use crate::error::Error;
 use crate::record::Secrets;
 use crate::report::{self, HISTORY_FILE, Outcome, Report, Subject};
 
-/// Stands in the plain manifests for a repository of the reader's own.
-const REPOSITORY: &str = "https://git.example.invalid/repro.git";
 const REPLAY: &str = "replay";
 const REPRODUCE: &str = "reproduce";
 
@@ -52,7 +50,7 @@ impl Bundle {
         })?;
         let bindings = Bindings {
             id: header.id.clone(),
-            repo: REPOSITORY.to_owned(),
+            repo: plain::REPOSITORY.to_owned(),
             remote: plain::REMOTE.to_owned(),
             argocd: header.namespace.clone(),
             image: "docker.io/library/busybox".to_owned(),
@@ -129,15 +127,18 @@ impl Bundle {
             "#!/bin/sh\n# Needs rollcheck on PATH; issue.md also has the steps by hand.\nexec {command} \"$@\"\n"
         );
         let steps = plain::steps(&self.scenario, &self.history);
-        let own = [
+        let files = [
             (self.fixture_path(), self.fixture.source.clone()),
             ("versions.json".into(), format!("{versions:#}\n")),
             (REPLAY.into(), replay),
             (REPRODUCE.into(), script::text(&self.history, &steps)),
             ("timeline.svg".into(), report::picture(&self.history, &self.outcome.violations)),
-            ("issue.md".into(), issue::text(self, &steps, out)),
+            (
+                "issue.md".into(),
+                issue::text(&self.history, &self.outcome, &self.attempts, &steps, &self.command(), out),
+            ),
         ];
-        own.into_iter().chain(steps.into_iter().flat_map(|step| step.files)).collect()
+        files.into_iter().chain(steps.into_iter().flat_map(|step| step.files)).collect()
     }
 
     /// A file under `fixtures` is named by its path from there, so the replay keeps its name and its expectations.
@@ -163,8 +164,7 @@ impl Bundle {
         ];
         let given = options.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?]));
         let words = ["rollcheck".into(), "run".into(), self.fixture_path().display().to_string()];
-        let words: Vec<String> = words.into_iter().chain(given.flatten()).collect();
-        script::command(words.iter().map(String::as_str))
+        plain::command(words.into_iter().chain(given.flatten()))
     }
 }
 

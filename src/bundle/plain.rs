@@ -1,13 +1,24 @@
 //! A scenario as files for kubectl and git, and steps in words, for a reader who has no rollcheck.
 
+use std::iter::once;
 use std::path::{Path, PathBuf};
 
 use rollcheck_core::argocd;
-use rollcheck_core::history::{Controller, Ending, Event, Fate, Header, History, Key};
+use rollcheck_core::history::{Ending, Event, Fate, Header, History, Key};
 use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario, setup};
+use rollcheck_scenario::yaml::for_kubernetes as yaml;
 use serde_json::{Value, json};
 
-use super::script::command;
+/// Stands in the manifests for a repository of the reader's own.
+pub const REPOSITORY: &str = "https://git.example.invalid/repro.git";
+/// Stands for the URL of the second cluster.
+pub const REMOTE: &str = "https://remote.example.com";
+
+/// A shell command with every word quoted, so that a fixture's text stays text.
+pub fn command(words: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let words = Vec::from_iter(words);
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+}
 
 #[derive(Default)]
 pub struct Step {
@@ -24,10 +35,10 @@ pub struct Step {
 }
 
 pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
-    let (header, events) = (&history.header, history.records.iter().map(|(_, record)| &record.event));
+    let (header, mut events) = (&history.header, history.records.iter().map(|(_, record)| &record.event));
     let is_cut_short =
         events.clone().any(|event| matches!(event, Event::End { ending: Ending::Unreached { .. } }));
-    let begun = events.filter(|event| matches!(event, Event::Step { .. })).count();
+    let begun = events.clone().filter(|event| matches!(event, Event::Step { .. })).count();
     let mut list = List { header, steps: Vec::new() };
     if !scenario.settings.is_empty() {
         list.file(
@@ -40,16 +51,12 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             scenario.settings.iter().map(|(key, value)| command(["require_setting_free", key, value]));
         list.steps[0].guards.extend(guards);
     }
-    if history
-        .records
-        .iter()
-        .any(|(_, record)| matches!(&record.event, Event::Application(view) if view.remote))
-    {
+    if events.any(|event| matches!(event, Event::Application(view) if view.remote)) {
         list.say(format!(
-        "Add a second cluster to Argo CD as `remote`, with the namespace {}. Its URL stands for {REMOTE} below, and a name \
-         that ends in @remote is that of an object there",
-        header.id
-    ));
+            "Add a second cluster to Argo CD as `remote`, with the namespace {}. Its URL stands for {REMOTE} \
+             below, and a name that ends in @remote is that of an object there",
+            header.id
+        ));
     }
     list.apply("groundwork", &setup(&scenario.manifests, &header.id, &header.namespace));
     list.commit(
@@ -101,9 +108,6 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
     list.steps
 }
 
-/// Stands for the URL of the second cluster.
-pub const REMOTE: &str = "https://remote.example.com";
-
 struct List<'a> {
     header: &'a Header,
     steps: Vec<Step>,
@@ -115,38 +119,30 @@ impl<'a> List<'a> {
     }
 
     /// What a step does besides applying its files.
-    fn commands(&self, action: &Action) -> Vec<String> {
-        let call = |first: &[&str], rest: &[String]| {
-            vec![command(first.iter().copied().chain(rest.iter().map(String::as_str)))]
-        };
-        let control = |verb: &str, controller: &Controller| command([verb, &controller.to_string()]);
-        match action {
-            Action::Commit(commit) if commit.refresh => vec!["refresh".to_owned()],
+    fn commands(&self, action: &Action) -> Option<String> {
+        Some(match action {
+            Action::Commit(commit) if commit.refresh => "refresh".to_owned(),
             Action::Delete(object) => {
-                call(&["k", "-n", self.home_of(object), "delete", "--wait=false", &object.to_string()], &[])
+                command(["k", "-n", self.home_of(object), "delete", "--wait=false", &object.to_string()])
             }
-            Action::Refresh(names) => call(
-                &["refresh"],
-                &Vec::from_iter(names.iter().map(|name| format!("{}-{name}", self.header.id))),
-            ),
-            Action::Decide { workloads, fate } => {
-                call(&["decide", &format!("{fate:?}").to_lowercase()], workloads)
+            Action::Refresh(names) => {
+                let names = names.iter().map(|name| format!("{}-{name}", self.header.id));
+                command(once("refresh".to_owned()).chain(names))
             }
-            Action::Pause(controller) => vec![control("pause", controller)],
-            Action::Resume(controller) => vec![control("resume", controller)],
-            Action::Restart(controller) => vec![control("pause", controller), control("resume", controller)],
-            Action::Lag { .. } => {
-                call(&["echo", "kubectl cannot do this, so the fault is a race here."], &[])
-            }
-            Action::Argocd { args, .. } => vec![call(&["argocd"], args).concat() + " || true"],
-            Action::Wait { nudge: false, .. } => vec!["rest; show".to_owned()],
+            Action::Decide { workloads, fate } => format!("decide {fate} {}", command(workloads)),
+            Action::Pause(controller) => format!("pause {controller}"),
+            Action::Resume(controller) => format!("resume {controller}"),
+            Action::Restart(controller) => format!("pause {controller}\nresume {controller}"),
+            Action::Lag { .. } => command(["echo", "kubectl cannot do this, so the fault is a race here."]),
+            Action::Argocd { args, .. } => format!("argocd {} || true", command(args)),
+            Action::Wait { nudge: false, .. } => "rest; show".to_owned(),
             Action::Wait { .. } | Action::Settle | Action::Expect(_) => {
-                vec!["rest; refresh; rest; show".to_owned()]
+                "rest; refresh; rest; show".to_owned()
             }
             Action::Start | Action::Apply(_) | Action::Patch { .. } | Action::Commit(_) | Action::CatchUp => {
-                Vec::new()
+                return None;
             }
-        }
+        })
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -205,7 +201,7 @@ impl<'a> List<'a> {
             refs.tags.join(" "),
         ];
         self.steps.push(Step {
-            commands: vec![command(call.iter().chain(remove).map(String::as_str))],
+            commands: vec![command(call.iter().chain(remove))],
             words: format!("Commit {name} to {place}, with {what}{then}"),
             files,
             guards: vec![command(["require_empty", &refs.repository("")])],
@@ -218,8 +214,4 @@ fn key_of(manifest: &Value) -> Key {
     let [api, kind, namespace, name] = ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"]
         .map(|field| manifest.pointer(field).and_then(Value::as_str).unwrap_or_default());
     Key::new(api.split_once('/').map_or("", |(group, _)| group), kind, namespace, name)
-}
-
-fn yaml(value: &Value) -> String {
-    rollcheck_scenario::yaml::for_kubernetes(value)
 }

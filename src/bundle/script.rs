@@ -5,8 +5,7 @@ use rollcheck_core::argocd;
 use rollcheck_core::history::{AT_REMOTE, History, Key};
 use rollcheck_core::trace::Trace;
 
-use super::REPOSITORY;
-use super::plain::{REMOTE, Step};
+use super::plain::{REMOTE, REPOSITORY, Step, command};
 
 const HEAD: &str = "#!/usr/bin/env bash
 # Plays the scenario on a cluster with Argo CD and progressive syncs. It leaves what it made in place, to be looked at.
@@ -14,11 +13,6 @@ const HEAD: &str = "#!/usr/bin/env bash
 # PUSH is the repository's address from here, if Argo CD knows it by another.
 # It changes nothing unless the repository is empty, and none of the scenario's objects exists.
 set -euo pipefail";
-
-/// Every word is quoted, so that a fixture's text stays text.
-pub fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
-}
 
 pub fn text(history: &History, steps: &[Step]) -> String {
     let (header, trace) = (&history.header, Trace::of(history));
@@ -36,7 +30,7 @@ pub fn text(history: &History, steps: &[Step]) -> String {
     ];
     let mut lines = vec![HEAD.to_owned()];
     lines.extend(values.map(|(name, value)| format!("declare -r {name}={}", command([value]))));
-    lines.push(format!("declare -ra applications=({})", command(names.iter().map(String::as_str))));
+    lines.push(format!("declare -ra applications=({})", command(names)));
     lines.push(include_str!("prelude.sh").to_owned());
     lines.extend(IndexSet::<_>::from_iter(steps.iter().flat_map(|step| step.guards.iter().cloned())));
     let objects = objects(&trace, steps).into_iter();

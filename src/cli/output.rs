@@ -68,7 +68,7 @@ fn show_line(mistake: &yaml::Error) -> Option<String> {
     // Control characters in the user's file must not reach the terminal.
     let text = mistake.text.as_ref()?.replace(char::is_control, " ");
     let quoted = mistake.cause.split('`').nth(1).filter(|word| text.contains(word));
-    let marked = Some(quoted.unwrap_or(text.trim())).filter(|own| !own.is_empty())?;
+    let marked = Some(quoted.unwrap_or(text.trim())).filter(|text| !text.is_empty())?;
     let start = text.find(marked)?;
     let snippet = Snippet::source(&text)
         .line_start(mistake.line)
@@ -86,8 +86,10 @@ pub fn start_logging(verbose: u8) {
         1 => Targets::new().with_target("rollcheck", Level::INFO),
         _ => Targets::new().with_target("rollcheck", Level::DEBUG),
     };
-    let by_variable =
-        std::env::var("RUST_LOG").ok().filter(|own| !own.is_empty()).and_then(|own| own.parse().ok());
+    let by_variable = std::env::var("RUST_LOG")
+        .ok()
+        .filter(|filter| !filter.is_empty())
+        .and_then(|filter| filter.parse().ok());
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     let _ = tracing_subscriber::registry()
         .with(lines.with_filter(by_variable.unwrap_or_else(by_flag)))

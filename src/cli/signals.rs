@@ -16,7 +16,7 @@ pub fn interrupt(progress: &Progress) -> Result<CancellationToken, Error> {
     // If SIGHUP is ignored, as under `nohup`, the user wants the run to outlive the terminal.
     #[cfg(target_os = "linux")]
     if procfs::process::Process::myself()
-        .and_then(|own| own.status())
+        .and_then(|process| process.status())
         .is_ok_and(|status| status.sigign & 1 == 0)
     {
         let (mut hangups, token) = (listen(SignalKind::hangup())?, token.clone());

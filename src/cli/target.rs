@@ -102,7 +102,7 @@ impl Target {
             ("--argocd-namespace", self.argocd_namespace.is_some(), &[Existing]),
         ];
         if let Some((option, _, backends)) =
-            given.iter().find(|(_, is_given, own)| *is_given && !own.contains(&self.backend))
+            given.iter().find(|(_, is_given, backends)| *is_given && !backends.contains(&self.backend))
         {
             let backends: Vec<_> = backends.iter().map(Backend::to_string).collect();
             return Err(Error::usage(format!(
@@ -138,17 +138,18 @@ impl Target {
 
 /// Each version once. Only one that is not exact needs the network.
 pub fn resolve(wanted: &[Wanted]) -> Result<indexmap::IndexSet<Version>, Error> {
-    let one = |own: &Wanted| {
-        if let Wanted::Exact(version) = own {
+    let one = |wanted: &Wanted| {
+        if let Wanted::Exact(version) = wanted {
             return Ok(version.clone());
         }
         let progress = Progress::to_stderr();
-        let ask = || Ok(crate::runtime()?.block_on(own.resolve(&progress)).map_err(backend::Error::from)?);
+        let ask =
+            || Ok(crate::runtime()?.block_on(wanted.resolve(&progress)).map_err(backend::Error::from)?);
         // A thread of its own, since a test that calls rollcheck may be inside another runtime.
         let found: Result<Version, Error> = std::thread::scope(|scope| {
             scope.spawn(ask).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
-        found.inspect(|version| progress.say(&format!("Argo CD {own} is {version}.")))
+        found.inspect(|version| progress.say(&format!("Argo CD {wanted} is {version}.")))
     };
     wanted.iter().map(one).collect()
 }

@@ -44,7 +44,7 @@ impl Cache {
         };
         entries
             .filter_map(version)
-            .filter(|own: &Version| own.pre.is_empty() && self.has(&Toolset::argocd(own)))
+            .filter(|version: &Version| version.pre.is_empty() && self.has(&Toolset::argocd(version)))
             .collect()
     }
 

@@ -93,7 +93,7 @@ impl Toolset {
         format!(
             "{}-{}",
             self.name,
-            digest_of_text(&String::from_iter(self.packages.iter().map(|own| &*own.sha256)))
+            digest_of_text(&String::from_iter(self.packages.iter().map(|package| &*package.sha256)))
         )
     }
 }
@@ -111,7 +111,7 @@ impl std::fmt::Display for Toolset {
             &self
                 .name
                 .strip_prefix(ARGOCD)
-                .map_or_else(|| self.programs.join(", "), |own| format!("Argo CD {own}")),
+                .map_or_else(|| self.programs.join(", "), |version| format!("Argo CD {version}")),
         )
     }
 }

@@ -84,11 +84,11 @@ impl<'a> Forecast<'a> {
             for app in &self.generated.apps {
                 let fate = self.fates.get(&(app.name, Part::Workload));
                 let recovers =
-                    |own: RolloutState| own == RolloutState::Failed && fate == Some(&Fate::Release);
+                    |state: RolloutState| state == RolloutState::Failed && fate == Some(&Fate::Release);
                 if self
                     .rollout_states
                     .get(&app.name)
-                    .is_some_and(|own| *own == RolloutState::InFlight || recovers(*own))
+                    .is_some_and(|state| *state == RolloutState::InFlight || recovers(*state))
                 {
                     self.rollout_states.insert(app.name, self.end_of_sync(app));
                 }
@@ -122,7 +122,7 @@ impl<'a> Forecast<'a> {
     }
 
     pub fn named(&self, name: &str) -> Option<Name> {
-        self.rollout_states.keys().copied().find(|own| own.to_string() == name)
+        self.rollout_states.keys().copied().find(|known| known.to_string() == name)
     }
 
     pub fn rollout_state(&self, name: &str) -> RolloutState {

@@ -51,9 +51,9 @@ impl Generator {
 
     /// Novelty divided by size. A situation's score halves each time it is met, and a state outscores a move in it.
     fn worth(&self, generated: &GeneratedScenario) -> u32 {
-        let novelty = |own: Situation| {
-            let full: u32 = if own.1.is_none() { 4096 } else { 1024 };
-            full.unbounded_shr(self.met.get(&own).copied().unwrap_or(0))
+        let novelty = |situation: Situation| {
+            let full: u32 = if situation.1.is_none() { 4096 } else { 1024 };
+            full.unbounded_shr(self.met.get(&situation).copied().unwrap_or(0))
         };
         situations(generated).into_iter().map(novelty).sum::<u32>()
             / (generated.moves.len() + 2 * generated.apps.len()) as u32
@@ -69,7 +69,7 @@ impl Iterator for Generator {
         let all_generated = std::iter::repeat_with(|| self.dice.generated(is_disruptive));
         let candidates: Vec<_> = all_generated.flatten().take(self.candidates).collect();
         let best = candidates.into_iter().max_by_key(|generated| self.worth(generated))?;
-        situations(&best).into_iter().for_each(|own| *self.met.entry(own).or_default() += 1);
+        situations(&best).into_iter().for_each(|situation| *self.met.entry(situation).or_default() += 1);
         Some(best)
     }
 }

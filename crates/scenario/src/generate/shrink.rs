@@ -66,7 +66,7 @@ pub fn cuts(generated: &GeneratedScenario) -> Vec<GeneratedScenario> {
         change(&mut cut);
         cuts.extend(cut.tidied().filter(|cut| cut != generated && !cuts.contains(cut)));
     };
-    offer(&|cut| cut.moves.retain(|own| !own.is_disruptive()));
+    offer(&|cut| cut.moves.retain(|next| !next.is_disruptive()));
     offer(&|cut| cut.apps.iter_mut().for_each(|app| app.is_remote = false));
     offer(&|cut| {
         cut.stages.retain(|stage| generated.apps.iter().any(|app| step_selects(&stage.spec(), &app.view())));
@@ -100,14 +100,14 @@ pub fn cuts(generated: &GeneratedScenario) -> Vec<GeneratedScenario> {
         offer(&|cut| cut.apps[index].extra = None);
         offer(&|cut| cut.apps[index].has_workload = false);
     }
-    for (index, own) in generated.moves.iter().enumerate() {
-        simpler(own).into_iter().for_each(|simpler| offer(&|cut| cut.moves[index] = simpler.clone()));
+    for (index, next) in generated.moves.iter().enumerate() {
+        simpler(next).into_iter().for_each(|simpler| offer(&|cut| cut.moves[index] = simpler.clone()));
     }
     cuts
 }
 
-fn simpler(own: &Move) -> Vec<Move> {
-    match own.clone() {
+fn simpler(next: &Move) -> Vec<Move> {
+    match next.clone() {
         Move::Commit { touched, drops_extras, is_announced: false } => {
             vec![Move::Commit { touched, drops_extras, is_announced: true }]
         }

@@ -63,7 +63,7 @@ impl<'a> Part<'a> {
     pub fn each_object(&self, origin: &str, mut take: impl FnMut(Node)) -> Result<(), Error> {
         let failed = |problem: Problem| Error::new(origin, problem.line + self.lines_before, problem.cause);
         let roots = load_into(&self.plain(), true, Some(&mut take))
-            .map_err(|own| failed(with_hint(own, self.text)))?;
+            .map_err(|problem| failed(with_hint(problem, self.text)))?;
         roots.into_iter().filter(|root| root.get("items").is_none()).for_each(take);
         Ok(())
     }

@@ -165,7 +165,7 @@ impl Loader<'_> {
 fn old_number(text: &str) -> Option<Value> {
     let (sign, digits) =
         text.strip_prefix('-').map_or((1, text.strip_prefix('+').unwrap_or(text)), |rest| (-1, rest));
-    if !digits.starts_with(|own: char| own.is_ascii_digit())
+    if !digits.starts_with(|first: char| first.is_ascii_digit())
         || !digits.contains('_') && !digits.starts_with('0')
     {
         return None;
@@ -177,7 +177,7 @@ fn old_number(text: &str) -> Option<Value> {
     let whole = prefixed
         .filter(|(rest, _)| !rest.starts_with(['-', '+']))
         .find_map(|(rest, radix)| i64::from_str_radix(rest, radix).ok());
-    whole.map(|own| Value::from(sign * own)).or_else(|| {
+    whole.map(|whole| Value::from(sign * whole)).or_else(|| {
         serde_json::Number::from_f64(sign as f64 * digits.parse::<f64>().ok()?).map(Value::Number)
     })
 }
