@@ -99,7 +99,7 @@ mod tests {
             let mut app = ApplicationHistory::default();
             let (name, sync, health) = (name.to_owned(), SyncStatus::OutOfSync, "Missing".into());
             app.view = Application { name, sync, health, resources, state, ..Application::default() };
-            Member { app, retry: Value::Null }
+            Member { app, retry: None }
         };
         let succeeded = OperationState { phase: Phase::Succeeded, ..OperationState::default() };
         let resynced = Default::default();

@@ -9,10 +9,10 @@ use kube::api::{DynamicObject, Patch, PatchParams};
 use kube::runtime::wait::await_condition;
 use kube::runtime::{WatchStreamExt, watcher};
 
-use rollcheck_core::argocd::{self, REFRESH, REFRESH_AGAIN, SET_REFRESH};
+use rollcheck_argocd::{self as argocd, ApplicationSet, REFRESH, REFRESH_AGAIN, SET_REFRESH};
 use rollcheck_core::history::Header;
 use rollcheck_core::reference::RolloutState;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
@@ -69,8 +69,8 @@ impl Live {
     /// Does what is due now. A barrier round waits for a pass, as it waits for Argo CD's own controller to reconcile.
     pub async fn pass(&self) -> Result<(), Error> {
         let Some(observer) = &mut *self.observer.lock().await else { return Ok(()) };
-        for set in self.site.list("ApplicationSet").await? {
-            if !argocd::takeover_note(&set).is_null() && set["metadata"]["deletionTimestamp"].is_null() {
+        for set in self.site.list::<ApplicationSet>("ApplicationSet").await? {
+            if set.takeover().is_some() && !set.metadata.is_deleting() {
                 match self.roll(observer, &set).await {
                     // Something has gone or changed, and its event brings the next pass.
                     Err(Error::Kubernetes(cause)) if matches!(&*cause, kube::Error::Api(status) if matches!(status.code, 404 | 409)) =>
@@ -82,7 +82,7 @@ impl Live {
         Ok(())
     }
 
-    async fn roll(&self, observer: &mut Observer, set: &Value) -> Result<(), Error> {
+    async fn roll(&self, observer: &mut Observer, set: &ApplicationSet) -> Result<(), Error> {
         let observed = observer.look(set).await?;
         observed.forget_resyncs_that_are_over();
         let (moves, head) = (self.behaviour.moves(&observed), observed.repository.head());
@@ -103,13 +103,13 @@ impl Live {
             }
         }
         // Argo CD may be midway through generating, with a later step's application changed and an earlier one's not.
-        let name = set["metadata"]["name"].as_str().unwrap_or_default();
+        let name = &set.metadata.name;
         if !self.refresh("ApplicationSet", name, SET_REFRESH).await? {
             return Ok(());
         }
         let observed = observer.look(set).await?;
-        let now = serde_json::to_value(self.site.api("ApplicationSet").get(name).await?).unwrap_or_default();
-        let intent = |set: &Value| (set["metadata"]["generation"].clone(), argocd::takeover_note(set));
+        let now = argocd::read(&json!(self.site.api("ApplicationSet").get(name).await?));
+        let intent = |set: &ApplicationSet| (set.metadata.generation, set.takeover());
         if observed.repository.head() == head && intent(&now) == intent(set) {
             let api = self.site.api("Application");
             for member in self
@@ -144,9 +144,10 @@ impl Live {
     async fn refresh(&self, kind: &str, name: &str, annotation: &str) -> Result<bool, Error> {
         let asked = self.ask(kind, name, annotation).await?;
         let is_answered = |object: Option<&DynamicObject>| {
-            let raw = serde_json::to_value(object).unwrap_or_default();
-            let is_done = raw["metadata"]["annotations"][annotation].is_null() || argocd::has_error(&raw);
-            object.is_none() || argocd::resource_version(&raw) >= asked && is_done
+            // An Application reads as a set that has no error.
+            let ApplicationSet { metadata, status, .. } = argocd::read(&json!(object));
+            let is_done = metadata.annotation(annotation).is_none() || status.error().is_some();
+            object.is_none() || metadata.rv() >= asked && is_done
         };
         let answer = await_condition(self.site.api(kind), name, is_answered);
         Ok(matches!(timeout(Duration::from_secs(ANSWER_SECONDS), answer).await, Ok(Ok(_))))

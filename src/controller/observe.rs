@@ -1,7 +1,6 @@
 //! Reads the current state of a set, its applications and git into an `ObservedSet`.
 
 use std::collections::{HashMap, HashSet};
-
 use std::sync::{Arc, Mutex};
 
 use kube::Api;
@@ -9,14 +8,14 @@ use kube::api::{ApiResource, DynamicObject, ListParams};
 use kube::discovery::Scope;
 use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
 
-use rollcheck_core::argocd;
-use rollcheck_core::history::{Application, Key};
+use rollcheck_argocd::{self as argocd, AnyObject, ApplicationSet, Lenient, Projects};
+use rollcheck_core::history::{Application, Key, Object, Set};
 use rollcheck_core::trace::{ApplicationHistory, Excuses, Moment, Objects, Repository};
-use serde_json::Value;
+use serde_json::json;
 
 use super::Error;
 use super::observed::{Member, ObservedSet};
-use crate::record::{Clients, Clusters, Journal, Renderer};
+use crate::record::{Clients, Clusters, Journal, Renderer, global_projects};
 
 /// The cluster, run and repository that the controller works on.
 #[derive(Clone)]
@@ -39,9 +38,9 @@ impl Site {
         format!("{RUN_LABEL}={}", self.id)
     }
 
-    pub async fn list(&self, kind: &str) -> Result<Vec<Value>, Error> {
+    pub async fn list<T: Lenient>(&self, kind: &str) -> Result<Vec<T>, Error> {
         let listed = self.api(kind).list(&ListParams::default().labels(&self.selector())).await?;
-        Ok(listed.into_iter().filter_map(|object| serde_json::to_value(object).ok()).collect())
+        Ok(listed.into_iter().map(|object| argocd::read(&json!(object))).collect())
     }
 }
 
@@ -49,7 +48,6 @@ impl Site {
 pub struct Observer {
     site: Site,
     repository: Repository,
-
     clusters: Clusters,
     resynced: Mutex<HashSet<String>>,
     served: HashMap<(String, String), (ApiResource, Scope)>,
@@ -66,7 +64,8 @@ impl Observer {
         }
     }
 
-    async fn member(&mut self, mut view: Application, spec: &Value) -> Result<Member, Error> {
+    async fn member(&mut self, application: &argocd::Application) -> Result<Member, Error> {
+        let (mut view, spec) = (Application::from(application), &application.spec);
         self.clusters.name(&mut view).await?;
         for commit in 1..=self.repository.head() {
             if self.repository.output(&view, commit).is_none() {
@@ -79,20 +78,23 @@ impl Observer {
         app.compared_commit = self.repository.commits.read_at(&view.sources, &view.compared.commits);
         app.output = self.repository.output(&view, app.compared_commit).cloned();
         app.view = view;
-        Ok(Member { app, retry: spec["syncPolicy"]["retry"].clone() })
+        Ok(Member { app, retry: spec.sync_policy.retry.clone() })
     }
 
-    pub async fn look(&mut self, set: &Value) -> Result<ObservedSet<'_>, Error> {
-        let (applications, projects) =
-            tokio::try_join!(self.site.list("Application"), self.site.list("AppProject"))?;
+    pub async fn look(&mut self, set: &ApplicationSet) -> Result<ObservedSet<'_>, Error> {
+        let (applications, all) = tokio::try_join!(
+            self.site.list::<argocd::Application>("Application"),
+            self.site.list("AppProject")
+        )?;
+        let globals = global_projects(&self.site.clients, &self.site.namespace).await?;
+        let projects = Projects { all, globals, ..Projects::default() };
         // Git comes last, so that every commit that an application names is known.
         self.repository.commits = self.site.journal.state().trace.repository.commits.clone();
-        let view = argocd::set(set);
+        let view = Set::from(set);
         let mut members = Vec::new();
-        for raw in &applications {
-            let application = argocd::application(raw);
-            if application.set.as_ref() == Some(&view.name) && !application.deleting {
-                members.push(self.member(application, &raw["spec"]).await?);
+        for application in &applications {
+            if application.set() == Some(&view.name) && !application.metadata.is_deleting() {
+                members.push(self.member(application).await?);
             }
         }
 
@@ -106,12 +108,12 @@ impl Observer {
         }
         Ok(ObservedSet {
             steps: view.strategy.steps,
-            prune: argocd::takeover_note(set)["automated"]["prune"] == true,
+            prune: set.takeover().is_some_and(|takeover| takeover.automated.prune),
             members,
             windows: projects
+                .all
                 .iter()
-                .map(argocd::project)
-                .map(|project| (project.name, project.windows))
+                .map(|project| (project.metadata.name.clone(), projects.effective(project).spec.sync_windows))
                 .collect(),
             repository: &self.repository,
             objects,
@@ -136,8 +138,9 @@ impl Observer {
             Scope::Cluster => Api::all_with(client, resource),
             Scope::Namespaced => Api::namespaced_with(client, key.namespace(), resource),
         };
-        if let Some(raw) = api.get_opt(key.name()).await?.and_then(|live| serde_json::to_value(live).ok()) {
-            objects.observe(&argocd::object(key.clone(), &raw), Moment::default());
+        if let Some(raw) = api.get_opt(key.name()).await?.map(|live| json!(live)) {
+            let AnyObject { metadata, .. } = argocd::read(&raw);
+            objects.observe(&Object::new(key.clone(), &metadata, &raw), Moment::default());
         }
         Ok(())
     }

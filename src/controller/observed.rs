@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
+use rollcheck_argocd::{Message, RetryPolicy};
 use rollcheck_core::history::{
     Application, OperationState, Phase, ResultCode, Revision, StepSpec, SyncResultEntry, Window,
 };
 use rollcheck_core::reference::{self, EndedSync, Initiator, RolloutState, Snapshot};
 use rollcheck_core::trace::{ApplicationHistory, Excuses, Objects, Repository};
-use serde_json::Value;
 
 /// One ApplicationSet and its applications, as they are now.
 #[derive(Debug)]
@@ -32,7 +32,7 @@ pub struct ObservedSet<'a> {
 pub struct Member {
     /// Holds no past events: only the current view, the commit that it was compared against, and what that renders.
     pub app: ApplicationHistory,
-    pub retry: Value,
+    pub retry: Option<RetryPolicy>,
 }
 
 impl Member {
@@ -116,11 +116,12 @@ impl ObservedSet<'_> {
 
 fn owes_a_hook(view: &Application) -> bool {
     let went_live = |result: &SyncResultEntry| {
-        result.status == ResultCode::Synced && view.resources.iter().any(|own| own.key == result.key)
+        result.status == ResultCode::Synced
+            && view.resources.iter().any(|resource| resource.key == result.key)
     };
     view.results().iter().any(SyncResultEntry::is_failed_hook) && view.results().iter().any(went_live)
 }
 
 pub fn lacks_kind(result: &SyncResultEntry) -> bool {
-    ["no matches for kind", "could not find"].iter().any(|words| result.message.contains(words))
+    Message::NoSuchKind.is_in(&result.message) || Message::KindNotFound.is_in(&result.message)
 }

@@ -1,7 +1,7 @@
 //! Hides a set's RollingSync from Argo CD by moving it into an annotation, so that the reference can drive the set.
 
+use rollcheck_argocd::{AnyObject, TAKEN_OVER, read};
 use rollcheck_cluster::backend::RUN_LABEL;
-use rollcheck_core::argocd::TAKEN_OVER;
 use serde_json::{Value, json};
 
 /// Without a strategy, Argo CD would honour `automated`, so that goes too. Any other manifest stays as it is.
@@ -26,8 +26,8 @@ pub fn take_over(mut set: Value, id: &str) -> Value {
 /// Rewrites `patch`, which is meant for the set as the fixture wrote it, into a merge patch for the taken-over set.
 pub fn translate(patch: &Value, live: &Value, id: &str) -> Value {
     let mut wanted = live.clone();
-    let note = rollcheck_core::argocd::takeover_note(live);
-    if !note.is_null() {
+    let AnyObject { metadata, .. } = read(live);
+    if let Some(note) = metadata.annotation(TAKEN_OVER).and_then(|note| note.parse::<Value>().ok()) {
         let template = json!({"spec": {"syncPolicy": {"automated": note["automated"]}}});
         let template = if note["automated"].is_null() { json!({}) } else { template };
         let spec = json!({"strategy": note["strategy"], "template": template});
@@ -49,6 +49,9 @@ fn difference(from: &Value, to: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
+    use rollcheck_argocd::ApplicationSet;
+    use rollcheck_core::history::Set;
+
     use super::*;
 
     fn written() -> Value {
@@ -72,7 +75,8 @@ mod tests {
             (&taken["spec"]["strategy"], &taken["spec"]["template"]["spec"]["syncPolicy"]),
             (&Value::Null, &json!({}))
         );
-        assert_eq!(rollcheck_core::argocd::set(&taken), rollcheck_core::argocd::set(&written()));
+        let recorded = |set: &Value| Set::from(&read::<ApplicationSet>(set));
+        assert_eq!(recorded(&taken), recorded(&written()));
     }
 
     #[test]
@@ -87,6 +91,6 @@ mod tests {
     fn a_set_that_stops_rolling_is_given_back() {
         let live = patched(&json!({"spec": {"strategy": {"type": "AllAtOnce"}}}));
         assert_eq!(live["spec"]["template"]["spec"], written()["spec"]["template"]["spec"]);
-        assert!(rollcheck_core::argocd::takeover_note(&live).is_null());
+        assert!(read::<ApplicationSet>(&live).takeover().is_none());
     }
 }

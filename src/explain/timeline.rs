@@ -44,7 +44,13 @@ impl Recording {
             }
             Some("ApplicationSet") => {
                 self.push(Event::Set(argocd::set(raw)), now);
-                for (application, claim) in argocd::claims(raw) {
+                for (application, claim) in std::collections::BTreeMap::from_iter(
+                    argocd::read::<argocd::ApplicationSet>(raw)
+                        .status
+                        .application_status
+                        .into_iter()
+                        .map(|entry| (entry.application, entry.status)),
+                ) {
                     if self.claims.insert(application.clone(), claim.clone()).as_ref() != Some(&claim) {
                         self.push(Event::Claim { application, status: Some(claim) }, now);
                     }

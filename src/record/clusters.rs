@@ -1,9 +1,9 @@
-//! Finds both the name and the URL of an application's cluster.
+//! The run's API servers, and what Argo CD's settings say of clusters and projects.
 
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::api::ListParams;
 use kube::{Api, Client};
-use rollcheck_core::argocd::without_login;
+use rollcheck_argocd::{GlobalProject, SECRET_TYPE, cluster_address};
 use rollcheck_core::history::Application;
 
 use super::Error;
@@ -35,6 +35,12 @@ impl Clients {
     }
 }
 
+pub async fn global_projects(clients: &Clients, argocd_namespace: &str) -> Result<Vec<GlobalProject>, Error> {
+    let settings = Api::<ConfigMap>::namespaced(clients.get(false), argocd_namespace).get("argocd-cm").await;
+    let settings = settings.map_err(Error::reading("Argo CD's settings"))?.data.unwrap_or_default();
+    Ok(settings.get(GlobalProject::KEY).map(|setting| GlobalProject::read_all(setting)).unwrap_or_default())
+}
+
 /// The clusters that Argo CD has Secrets for, by name and URL. Nothing else of those Secrets is kept.
 pub struct Clusters {
     secrets: Api<Secret>,
@@ -55,7 +61,7 @@ impl Clusters {
 
     pub async fn name(&mut self, view: &mut Application) -> Result<(), Error> {
         let mut is_named = |known: &Vec<[String; 2]>| {
-            view.name_cluster(known.iter().map(|own| own.each_ref().map(String::as_str)))
+            view.name_cluster(known.iter().map(|names| names.each_ref().map(String::as_str)))
         };
         if !self.known.as_ref().is_some_and(&mut is_named) {
             let known = self.list().await?;
@@ -69,12 +75,12 @@ impl Clusters {
 
     async fn list(&self) -> Result<Vec<[String; 2]>, Error> {
         let listed =
-            self.secrets.list(&ListParams::default().labels("argocd.argoproj.io/secret-type=cluster")).await;
+            self.secrets.list(&ListParams::default().labels(&format!("{SECRET_TYPE}=cluster"))).await;
         let names = |secret: Secret| {
             let data = secret.data.unwrap_or_default();
             ["name", "server"].map(|field| {
-                let bytes = data.get(field).map_or(&[][..], |own| &own.0);
-                without_login(String::from_utf8_lossy(bytes).into_owned()).trim_end_matches('/').to_owned()
+                let bytes = data.get(field).map_or(&[][..], |value| &value.0);
+                cluster_address(String::from_utf8_lossy(bytes))
             })
         };
         Ok(listed

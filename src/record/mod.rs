@@ -13,7 +13,7 @@ mod wire;
 
 use std::path::PathBuf;
 
-pub use clusters::{Clients, Clusters, REMOTE_NAME};
+pub use clusters::{Clients, Clusters, REMOTE_NAME, global_projects};
 pub use journal::{Journal, LastSeen};
 pub use renderer::{Renderer, request_context};
 pub use secrets::{Secrets, keep_outcome_only};

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::{Api, Discovery};
+use rollcheck_argocd::ApplicationSpec;
 use rollcheck_cluster::backend::Cluster;
-use rollcheck_core::argocd;
 use rollcheck_core::history::{Application, Manifest, Rendering, Source};
 use rollcheck_core::trace::{CommitNumber, Commits};
 use serde_json::{Map, Value, json};
@@ -21,7 +21,6 @@ type Answer = Option<Vec<Manifest>>;
 
 pub struct Renderer {
     cluster: Arc<dyn Cluster>,
-
     /// Keeps anyone from guessing a file or an object by its digest in the history.
     salt: RandomState,
     context: OnceCell<Value>,
@@ -42,42 +41,37 @@ impl Renderer {
     pub async fn render(
         &self,
         view: &Application,
-        spec: &Value,
+        spec: &ApplicationSpec,
         commits: &Commits,
         until: CommitNumber,
     ) -> Result<Rendering, Error> {
-        let sources: Vec<_> = argocd::sources_of(spec).iter().zip(&view.sources).collect();
+        let whole = spec.sources();
+        let sources: Vec<_> = whole.iter().zip(&view.sources).collect();
         let revisions: Option<Vec<&str>> =
-            sources.iter().map(|(_, own)| revision(own, commits, until)).collect();
+            sources.iter().map(|(_, outline)| revision(outline, commits, until)).collect();
         let (mut answers, mut elsewhere) = (Vec::new(), Vec::new());
         let mut references = Map::new();
         for ((source, _), revision) in sources.iter().zip(revisions.iter().flatten()) {
-            if let Some(name) = source["ref"].as_str() {
-                references.insert(
-                    format!("${name}"),
-                    json!({"repo": {"repo": source["repoURL"]}, "targetRevision": revision}),
-                );
+            if let Some(name) = source.reference() {
+                references
+                    .insert(name, json!({"repo": {"repo": source.repo_url()}, "targetRevision": revision}));
             }
         }
-        for ((source, own), revision) in sources.iter().zip(revisions.iter().flatten()) {
-            let helm = source["helm"].to_string();
-            let is_read = |other: &Value| {
-                other["ref"].as_str().is_some_and(|name| helm.contains(&format!("\"${name}/")))
-            };
-            if !commits.is_own(own)
-                && !sources.iter().any(|(other, view)| commits.is_own(view) && is_read(other))
-            {
+        for ((source, outline), revision) in sources.iter().zip(revisions.iter().flatten()) {
+            let reads_from_the_run =
+                sources.iter().any(|(other, outline)| commits.is_own(outline) && source.reads_from(other));
+            if !commits.is_own(outline) && !reads_from_the_run {
                 // No commit of the run can change this source, so it is not rendered and its host is never contacted.
-                elsewhere.push(self.digest(&source.to_string()));
-            } else if sources.len() == 1 || source["path"].is_string() || source["chart"].is_string() {
+                elsewhere.push(self.digest(&source.0.to_string()));
+            } else if sources.len() == 1 || source.path().or(source.chart()).is_some() {
                 answers.push(self.ask(json!({
-                    "repo": {"repo": source["repoURL"]},
+                    "repo": {"repo": source.repo_url()},
                     "revision": revision,
                     "appName": view.name,
                     "namespace": view.namespace,
                     "projectName": view.project,
                     "applicationSource": source,
-                    "hasMultipleSources": spec["sources"].as_array().is_some_and(|all| !all.is_empty()),
+                    "hasMultipleSources": spec.has_multiple_sources(),
                     "refSources": references,
                 })));
             }
@@ -86,7 +80,7 @@ impl Renderer {
         let rendered = rendered.filter(|_| revisions.is_some());
         let (failed, objects) = (rendered.is_none(), rendered.unwrap_or_default().concat());
         let mut digests: Vec<&str> =
-            objects.iter().map(|own| &own.digest).chain(&elsewhere).map(String::as_str).collect();
+            objects.iter().map(|object| &object.digest).chain(&elsewhere).map(String::as_str).collect();
         digests.sort_unstable();
         Ok(Rendering {
             application: view.name.clone(),
@@ -129,18 +123,25 @@ pub async fn request_context(cluster: &dyn Cluster) -> Result<Value, Error> {
         tokio::try_join!(settings.get("argocd-cm"), Discovery::new(client).run_aggregated())
             .map_err(Error::reading("Argo CD's settings and the cluster's kinds"))?;
     let settings = settings.data.unwrap_or_default();
-    let is_enabled = |tool: &str| settings.get(&format!("{tool}.enable")).is_none_or(|own| own != "false");
+    let is_enabled =
+        |tool: &str| settings.get(&format!("{tool}.enable")).is_none_or(|value| value != "false");
     let schemes = settings.get("helm.valuesFileSchemes").map_or("https,http", String::as_str);
-    let kinds =
-        served.groups().flat_map(|group| group.versions().flat_map(|own| group.versioned_resources(own)));
+    let kinds = served
+        .groups()
+        .flat_map(|group| group.versions().flat_map(|version| group.versioned_resources(version)));
     let apis = kinds.flat_map(|(kind, _)| [format!("{}/{}", kind.api_version, kind.kind), kind.api_version]);
     Ok(json!({
-            "kustomizeOptions": {"buildOptions": settings.get("kustomize.buildOptions")},
-            "helmOptions": {"valuesFileSchemes": Vec::from_iter(schemes.split(',').map(str::trim))},
-            "enabledSourceTypes": {"Kustomize": is_enabled("kustomize"), "Helm": is_enabled("helm"), "Directory": is_enabled("jsonnet")},
-            "kubeVersion": facts.kubernetes,
-            "apiVersions": std::collections::BTreeSet::from_iter(apis),
-            "projectSourceRepos": ["*"], }))
+        "kustomizeOptions": {"buildOptions": settings.get("kustomize.buildOptions")},
+        "helmOptions": {"valuesFileSchemes": Vec::from_iter(schemes.split(',').map(str::trim))},
+        "enabledSourceTypes": {
+            "Kustomize": is_enabled("kustomize"),
+            "Helm": is_enabled("helm"),
+            "Directory": is_enabled("jsonnet"),
+        },
+        "kubeVersion": facts.kubernetes,
+        "apiVersions": std::collections::BTreeSet::from_iter(apis),
+        "projectSourceRepos": ["*"],
+    }))
 }
 
 /// Resolves a branch or tag to its SHA. Given a name, the repo server would look up the branch, and so tell Argo CD of a

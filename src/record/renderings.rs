@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_argocd::ApplicationSpec;
 use rollcheck_core::history::{Application, Event};
 use rollcheck_core::trace::{Commit, CommitNumber, Commits};
-use serde_json::Value;
 
 use super::{Error, Journal, Renderer};
 
@@ -23,7 +23,7 @@ pub struct Renderings {
 }
 
 /// An Application's view, with the whole of its `spec`, which the history must not hold.
-pub type Spec = (Application, Value);
+pub type Spec = (Application, ApplicationSpec);
 
 impl Renderings {
     pub fn new(renderer: Arc<Renderer>, journal: Arc<Journal>) -> Self {
@@ -34,7 +34,7 @@ impl Renderings {
     pub async fn add_commit(&mut self, commit: Commit) -> Result<(), Error> {
         self.commits.push(commit);
         let exists =
-            |name: &String| self.journal.state().trace.applications.get(name).is_some_and(|own| own.exists);
+            |name: &String| self.journal.state().trace.applications.get(name).is_some_and(|app| app.exists);
         self.specs.retain(|name, _| exists(name));
         self.log(self.specs.values().collect(), self.commits.head()).await
     }

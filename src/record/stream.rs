@@ -9,15 +9,15 @@ use futures::{AsyncBufReadExt, StreamExt, stream};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ListParams, WatchParams};
 use kube::core::{Request, Status};
-use rollcheck_core::argocd::{self, Managers};
-use rollcheck_core::history::{Application, Claim, Event, Key, Object};
+use rollcheck_argocd::{self as argocd, AnyObject, ApplicationSet, Managers, Metadata, SetStatus};
+use rollcheck_core::history::{Application, Claim, Event, Key, Object, Project};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::Mutex;
 
-use super::renderings::Renderings;
+use super::renderings::{Renderings, Spec};
 use super::wire::{Identity, List, MetadataOnly, WatchEvent, parse};
-use super::{Clients, Clusters, Error, Journal, LastSeen};
+use super::{Clients, Clusters, Error, Journal, LastSeen, global_projects};
 
 /// Events that have piled up are taken together, so that their applications are rendered side by side.
 const BATCH: usize = 256;
@@ -74,12 +74,13 @@ struct Version {
     raw: Value,
     is_gone: bool,
     /// Set only for an Application that still exists.
-    view: Option<Application>,
+    application: Option<Spec>,
 }
 
 pub struct Stream {
     scope: Scope,
     api: Api<DynamicObject>,
+    clients: Clients,
     journal: Arc<Journal>,
     logged: HashMap<Key, Logged>,
     /// The sources and namespace with which each Application was last rendered.
@@ -93,7 +94,8 @@ impl Stream {
     pub async fn open(scope: Scope, clients: &Clients, journal: Arc<Journal>) -> Result<Self, Error> {
         let api = scope.api(clients);
         let (position, listed) = list(&api, &scope).await?;
-        Ok(Self { scope, api, journal, logged: HashMap::new(), rendered: HashMap::new(), position, listed })
+        let (clients, logged, rendered) = (clients.clone(), HashMap::new(), HashMap::new());
+        Ok(Self { scope, api, clients, journal, logged, rendered, position, listed })
     }
 
     async fn observe_listed(&mut self, shared: &Shared) -> Result<(), Error> {
@@ -108,7 +110,7 @@ impl Stream {
         self.observe_listed(shared).await?;
         let plural = self.scope.resource.plural.clone();
         let unreadable = Error::reading(&plural);
-        let own = memchr::memmem::Finder::new(&self.scope.id).into_owned();
+        let run_id = memchr::memmem::Finder::new(&self.scope.id).into_owned();
         let mut has_seen_nothing = self.logged.is_empty();
         'watch: loop {
             let request =
@@ -128,7 +130,7 @@ impl Stream {
                 let is_write = |line: &[u8]| line.starts_with(br#"{"type":"MODIFIED""#);
                 for line in lines {
                     let may_begin_again = std::mem::take(&mut has_seen_nothing);
-                    if is_write(&line) && own.find(&line).is_none() {
+                    if is_write(&line) && run_id.find(&line).is_none() {
                         continue;
                     }
                     let WatchEvent { r#type, object } = parse(&line).map_err(&unreadable)?;
@@ -165,20 +167,23 @@ impl Stream {
             return Ok(None);
         };
         let (key, raw) = (self.scope.key(&name), parse::<Value>(json).map_err(unreadable)?);
-        let view = (key.is_argocd("Application") && !is_gone).then(|| argocd::application(&raw));
-        Ok(Some(Version { key, raw, is_gone, view }))
+        let application = (key.is_argocd("Application") && !is_gone).then(|| {
+            let application: argocd::Application = argocd::read(&raw);
+            (Application::from(&application), application.spec)
+        });
+        Ok(Some(Version { key, raw, is_gone, application }))
     }
 
     async fn observe_all(&mut self, versions: Vec<Version>, shared: &Shared) -> Result<(), Error> {
         let mut specs = Vec::new();
-        for Version { key, raw, view, .. } in &versions {
-            let Some(view) = view else {
+        for Version { key, application, .. } in &versions {
+            let Some((view, spec)) = application else {
                 self.rendered.remove(key);
                 continue;
             };
             let input = [view.spec.clone(), view.namespace.clone()];
             if self.rendered.insert(key.clone(), input.clone()) != Some(input) {
-                specs.push((view.clone(), raw["spec"].clone()));
+                specs.push((view.clone(), spec.clone()));
             }
         }
         let mut renderings = None;
@@ -193,16 +198,27 @@ impl Stream {
     }
 
     async fn observe(&mut self, version: Version, shared: &Shared) -> Result<(), Error> {
-        let Version { key, raw, is_gone, mut view } = version;
-        if let Some(view) = &mut view {
-            shared.clusters.lock().await.name(view).await?;
-        }
+        let Version { key, raw, is_gone, application } = version;
+        let AnyObject { metadata, .. } = argocd::read(&raw);
+        let mut set_status = SetStatus::default();
+        let view = if let Some((mut view, _)) = application {
+            shared.clusters.lock().await.name(&mut view).await?;
+            Some(Event::Application(Box::new(view)))
+        } else if key.is_argocd("ApplicationSet") {
+            let set: ApplicationSet = argocd::read(&raw);
+            set_status = set.status.clone();
+            Some(Event::Set((&set).into()))
+        } else if key.is_argocd("AppProject") && !is_gone {
+            let globals = global_projects(&self.clients, key.namespace()).await?;
+            Some(Event::Project(Project::new(&argocd::read(&raw), &globals)))
+        } else {
+            None
+        };
         // Pods and the like that a Kubernetes controller makes are no writes of Argo CD's.
-        let is_derived = raw["metadata"]["ownerReferences"].as_array().into_iter().flatten().any(|owner| {
-            owner["controller"] == true
-                && !owner["apiVersion"].as_str().is_some_and(|api| api.starts_with(argocd::GROUP))
-        });
-        let rv = argocd::resource_version(&raw);
+        let mut owners = metadata.owner_references.iter();
+        let is_derived =
+            owners.any(|owner| owner.controller && !owner.api_version.starts_with(argocd::GROUP));
+        let rv = metadata.rv();
 
         let mut events = Vec::new();
         if is_gone {
@@ -211,7 +227,7 @@ impl Stream {
                 events.push(Event::Gone { key: key.clone(), rv });
             }
         } else if !is_derived {
-            events = self.differences(&key, &raw, view);
+            events = self.differences(&key, &raw, &metadata, view, &set_status);
         }
         for event in &events {
             if let Event::Application(view) = event {
@@ -222,10 +238,8 @@ impl Stream {
                 }
             }
         }
-        let annotations = &raw["metadata"]["annotations"];
-        let awaits_refresh =
-            [argocd::REFRESH, argocd::SET_REFRESH].iter().any(|name| annotations[name].is_string());
-        let seen = LastSeen { rv, is_gone, awaits_refresh, has_error: argocd::has_error(&raw), versions: 0 };
+        let (awaits_refresh, has_error) = (metadata.awaits_refresh(), set_status.error().is_some());
+        let seen = LastSeen { rv, is_gone, awaits_refresh, has_error, versions: 0 };
         let is_argocd = key.group() == argocd::GROUP;
         self.journal.observe(key, seen, events);
         if is_argocd {
@@ -234,10 +248,17 @@ impl Stream {
         Ok(())
     }
 
-    fn differences(&mut self, key: &Key, raw: &Value, view: Option<Application>) -> Vec<Event> {
+    fn differences(
+        &mut self,
+        key: &Key,
+        raw: &Value,
+        metadata: &Metadata,
+        view: Option<Event>,
+        set_status: &SetStatus,
+    ) -> Vec<Event> {
         let logged = self.logged.entry(key.clone()).or_default();
         let mut events = Vec::new();
-        let (mut object, managers) = (argocd::object(key.clone(), raw), Managers::of(raw));
+        let (mut object, managers) = (Object::new(key.clone(), metadata, raw), Managers::of(raw));
         object.manager = match object.digest == logged.object.digest {
             true => logged.object.manager.clone(),
             false => managers.writer_since(&logged.managers),
@@ -248,22 +269,18 @@ impl Stream {
             events.push(Event::Object(object));
         }
 
-        let view = if let Some(view) = view {
-            if let Some(Event::Application(before)) = &mut logged.view {
-                before.rv = view.rv;
-            }
-            Some(Event::Application(Box::new(view)))
-        } else if key.is_argocd("ApplicationSet") {
-            Some(Event::Set(argocd::set(raw)))
-        } else {
-            key.is_argocd("AppProject").then(|| Event::Project(argocd::project(raw)))
-        };
+        // A new resource version alone is no change.
+        if let (Some(Event::Application(before)), Some(Event::Application(view))) = (&mut logged.view, &view)
+        {
+            before.rv = view.rv;
+        }
         if logged.view != view {
             events.extend(view.clone());
             logged.view = view;
         }
 
-        let claims = argocd::claims(raw);
+        let entries = set_status.application_status.iter();
+        let claims = entries.map(|entry| (entry.application.clone(), entry.status.clone())).collect();
         events.extend(claim_changes(&logged.claims, &claims));
         logged.claims = claims;
         events

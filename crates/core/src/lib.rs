@@ -12,8 +12,9 @@ pub mod diagnose;
 pub mod encoding;
 pub mod explain;
 pub mod history;
-pub mod quote;
 pub mod reference;
 pub mod spelling;
 pub mod timeline;
 pub mod trace;
+
+pub use rollcheck_argocd::quote;

@@ -74,10 +74,8 @@ impl Manifest {
         if let Some(manifest) = std::fs::read(copy).ok().and_then(|bytes| Self::parse(url, &bytes).ok()) {
             return Ok(manifest);
         }
-        let unusable = |problem| Error::Manifest {
-            location: rollcheck_core::argocd::without_login(url.to_owned()),
-            problem,
-        };
+        let unusable =
+            |problem| Error::Manifest { location: rollcheck_core::argocd::without_login(url), problem };
         let bytes = download(url)
             .await
             .map_err(|error| unusable(Problem::NotFetched(causes(&error.without_url()))))?;

@@ -147,7 +147,7 @@ impl Application {
     /// Rewrites each of Argo CD's messages in it. A condition keeps its type.
     pub fn edit_messages(&mut self, mut edit: impl FnMut(&str) -> String) {
         for condition in &mut self.conditions {
-            let (kind, message) = condition.split_once(": ").unwrap_or(("", condition));
+            let (kind, message) = rollcheck_argocd::Condition::split(condition);
             *condition = format!("{kind}: {}", edit(message));
         }
         if let Some(state) = &mut self.state {

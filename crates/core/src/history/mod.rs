@@ -4,19 +4,20 @@ mod event;
 mod format;
 mod format1;
 mod key;
-mod marks;
-mod status;
+mod read;
 mod terms;
 mod views;
+mod work;
 
 pub use event::{Control, Ending, Event, GitRefs, Purpose, Record, Verb};
 pub use format::{Error, FORMAT, Header, History, MAX_BYTES};
 pub use key::{ALWAYS_WATCHED, AT_REMOTE, Key};
-pub use marks::{Marks, SyncPhase};
-pub use status::{Claim, Health, Phase, ResultCode, SyncStatus};
-pub use terms::{Basis, Controller, Fate, Rule, Verdict, Want, covers, text};
+pub use rollcheck_argocd::{
+    Claim, Controller, Expression, Health, IN_CLUSTER, Marks, Phase, ResultCode, Retry, SyncPhase,
+    SyncStatus, Window, text,
+};
+pub use terms::{Basis, Fate, Rule, Verdict, Want, covers};
 pub use views::{
-    Application, AutoSync, Destination, Expression, IN_CLUSTER, Manifest, Object, OperationState, Project,
-    Rendering, Request, Resource, Retry, Revision, SCENARIO_MANAGER, Set, Source, StepSpec, Strategy,
-    SyncResultEntry, Window, Work,
+    Application, AutoSync, Destination, Manifest, Object, OperationState, Project, Rendering, Request,
+    Resource, Revision, SCENARIO_MANAGER, Set, Source, StepSpec, Strategy, SyncResultEntry, Work,
 };

@@ -4,27 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// One of the two Argo CD controllers that a scenario can pause or restart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub enum Controller {
-    #[serde(rename = "application-controller")]
-    Application,
-    #[serde(rename = "applicationset-controller")]
-    ApplicationSet,
-}
-
-impl Controller {
-    pub const BOTH: [Self; 2] = [Self::Application, Self::ApplicationSet];
-}
-
-impl std::fmt::Display for Controller {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Application => "application-controller",
-            Self::ApplicationSet => "applicationset-controller",
-        })
-    }
-}
+use super::text;
 
 /// What becomes of a workload's new pods.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -152,9 +132,4 @@ impl std::fmt::Display for Want {
             Self::Contains(part) => write!(f, "contain {part:?}"),
         }
     }
-}
-
-/// A reading as people would write it: strings without quotes.
-pub fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+use rollcheck_argocd::window::Target;
+use rollcheck_argocd::{Condition, ConditionType, Options, Release, is_confirmed};
 use serde::{Deserialize, Serialize};
 
-use super::{Health, Key, Marks, Phase, ResultCode, SyncStatus};
+use super::{Expression, Health, IN_CLUSTER, Key, Marks, Phase, ResultCode, Retry, SyncStatus, Window};
 
-/// The name and the URL that Argo CD gives its own cluster.
-pub const IN_CLUSTER: [&str; 2] = ["in-cluster", "https://kubernetes.default.svc"];
 /// The field manager under which the scenario writes.
 pub const SCENARIO_MANAGER: &str = "rollcheck";
 
@@ -39,7 +40,12 @@ pub struct Application {
     pub remote: bool,
     pub sync_options: Vec<String>,
     pub deleting: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deleted_at: Option<Timestamp>,
     pub deletion_approved: bool,
+    /// Older histories say only whether there was an approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_at: Option<Timestamp>,
     pub compared: Revision,
     pub sync: SyncStatus,
     pub health: Health,
@@ -67,6 +73,34 @@ impl Application {
     /// What its latest sync has reported for each resource.
     pub fn results(&self) -> &[SyncResultEntry] {
         self.state.as_ref().map_or(&[], |state| &state.results)
+    }
+
+    /// The message of its first condition of this type.
+    pub fn condition(&self, wanted: &ConditionType) -> Option<&str> {
+        let mut conditions = self.conditions.iter().map(|stored| Condition::split(stored));
+        conditions.find_map(|(kind, message)| (kind == *wanted).then_some(message))
+    }
+
+    /// The options of one of its resources, as the docs describe them.
+    pub fn options<'a>(&'a self, resource: Option<&'a Marks>) -> Options<'a> {
+        Options { resource, application: &self.sync_options, release: Release::DOCUMENTED }
+    }
+
+    pub fn target(&self) -> Target<'_> {
+        Target { name: &self.name, namespace: &self.namespace, clusters: &self.clusters }
+    }
+
+    pub fn is_deletion_confirmed(&self) -> bool {
+        self.has_approval_since(self.deleted_at)
+    }
+
+    /// Whether the prunes of its latest sync are confirmed.
+    pub fn is_prune_confirmed(&self) -> bool {
+        self.has_approval_since(self.state.as_ref().and_then(|state| state.started_at.parse().ok()))
+    }
+
+    fn has_approval_since(&self, began: Option<Timestamp>) -> bool {
+        self.deletion_approved && (self.approved_at.is_none() || is_confirmed(self.approved_at, began))
     }
 
     /// Gives the destination both its name and its URL, since a sync window may use either.
@@ -182,18 +216,6 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn read(object: &serde_json::Value, digest: String) -> Option<Self> {
-        let metadata = &object["metadata"];
-        Some(Self {
-            kind: object["kind"].as_str()?.to_owned(),
-            namespace: metadata["namespace"].as_str().unwrap_or_default().to_owned(),
-            name: metadata["name"].as_str().or(metadata["generateName"].as_str())?.to_owned(),
-            generated: metadata["name"].is_null(),
-            digest,
-            marks: Marks::read(|name| metadata["annotations"][name].as_str()),
-        })
-    }
-
     pub fn makes(&self, key: &Key) -> bool {
         let is_named =
             if self.generated { key.name().starts_with(&self.name) } else { key.name() == self.name };
@@ -220,6 +242,9 @@ pub struct Resource {
     pub sync: SyncStatus,
     pub health: Health,
     pub requires_pruning: bool,
+    /// Argo CD says that it will not delete it without a confirmation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub requires_confirmation: bool,
 }
 
 /// An Application's `operation`.
@@ -259,18 +284,6 @@ impl OperationState {
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Succeeded | Phase::Failed | Phase::Error)
     }
-}
-
-/// What a failed sync's retry policy has in store.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Retry {
-    /// The back-off before the next attempt.
-    pub wait_seconds: u64,
-    /// The sum of the back-offs that are left, or `None` if there is no limit.
-    pub remaining_seconds: Option<u64>,
-    /// `retry.refresh`: each attempt takes the newest revision.
-    pub refreshes: bool,
 }
 
 /// One entry of `syncResult`.
@@ -323,33 +336,12 @@ pub struct StepSpec {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Expression {
-    pub key: String,
-    pub operator: String,
-    pub values: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Project {
     pub name: String,
     pub windows: Vec<Window>,
-}
-
-/// A sync window, with Argo CD's own field names.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Window {
-    pub kind: String,
-    pub schedule: String,
-    pub duration: String,
-    pub time_zone: String,
-    pub applications: Vec<String>,
-    pub namespaces: Vec<String>,
-    pub clusters: Vec<String>,
-    pub and_operator: bool,
-    pub manual_sync: bool,
-    pub sync_overrun: bool,
+    /// The global projects whose windows it inherits, in the order of Argo CD's setting.
+    #[serde(rename = "globalProjects", skip_serializing_if = "Vec::is_empty")]
+    pub global_projects: Vec<String>,
 }
 
 /// Any live object, Argo CD's own included.

@@ -1,7 +1,7 @@
 //! The only definition of "done" and the other rollout states. The checker, the runner and the reference controller
 //! each fill in a [`Snapshot`] from what they can see, so that all three decide alike.
 
-use super::Access;
+use super::{Access, Differences};
 use crate::history::{Application, Health};
 
 /// An application's state with respect to the newest change that touches it.
@@ -42,15 +42,6 @@ impl std::fmt::Display for RolloutState {
             Self::Blocked => "barred",
         })
     }
-}
-
-/// Which of an application's resources are OutOfSync, leaving out the excused ones.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Differences {
-    None,
-    /// Only resources that git no longer declares.
-    Surplus,
-    Other,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -39,7 +39,7 @@ pub fn step_selects(spec: &StepSpec, application: &Application) -> bool {
 }
 
 fn holds(expression: &Expression, labels: &BTreeMap<String, String>) -> bool {
-    let listed = labels.get(&expression.key).is_some_and(|value| expression.values.contains(value));
+    let listed = expression.lists(labels);
     match expression.operator.as_str() {
         "In" => listed,
         "NotIn" => !listed,

@@ -1,18 +1,12 @@
 //! The two kinds of OutOfSync resource that do not keep an application from being done.
 
+use rollcheck_argocd::Excuse;
+
 use super::{ApplicationHistory, Objects, Output, Repository};
 use crate::history::{Application, Key, OperationState, Resource, SyncStatus};
 use crate::reference::Differences;
 
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Excuse {
-    /// The cluster does not serve its kind, and it has `SkipDryRunOnMissingResource=true`.
-    MissingKind,
-    /// Git no longer declares it, and it has `Prune=false` or `IgnoreExtraneous`.
-    KeptSurplus,
-}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Excuses<'a> {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use application::{ApplicationHistory, Apply, Seen, Settings};
 pub use commits::{Commit, CommitNumber, Commits};
-pub use excuse::{Excuse, Excuses};
+pub use excuse::Excuses;
 pub use generations::Generation;
 pub use objects::{Author, Life, Objects, Write};
 pub use operation::{AppliedWrite, End, Operation, SyncResult};
@@ -31,6 +31,7 @@ pub use origin::{Origin, REFERENCE_USER};
 pub use periods::{Rollout, Rollouts};
 pub use repetition::{LOOP_FLIPS, LOOP_SYNCS, Repeated, Repetition};
 pub use repository::{Output, Repository};
+pub use rollcheck_argocd::Excuse;
 pub use stall::Threshold;
 pub use standstill::ClusterState;
 

@@ -90,7 +90,11 @@ impl Scene {
         let history = History { header, records: Vec::new() };
         let mut scene =
             Self { history, t: 0, commits: Vec::new(), views: BTreeMap::new(), objects: BTreeMap::new() };
-        scene.push(Event::Project(Project { name: PROJECT.into(), windows: Vec::new() }));
+        scene.push(Event::Project(Project {
+            name: PROJECT.into(),
+            windows: Vec::new(),
+            ..Project::default()
+        }));
         scene
     }
 
@@ -232,7 +236,11 @@ impl Scene {
 
     pub fn windows(&mut self, windows: &[Window]) -> &mut Self {
         self.edit(&argocd("AppProject", PROJECT), Verb::Patch);
-        self.push(Event::Project(Project { name: PROJECT.into(), windows: windows.to_vec() }))
+        self.push(Event::Project(Project {
+            name: PROJECT.into(),
+            windows: windows.to_vec(),
+            ..Project::default()
+        }))
     }
 
     pub fn rounds(&mut self, count: u32, millis_each: u64) -> &mut Self {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use rollcheck_argocd::normalize_path;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -45,9 +46,10 @@ impl Tree {
     /// `paths`, and what their kustomizations pull in.
     pub fn roots(&self, mut paths: Vec<String>) -> BTreeSet<String> {
         let mut roots = BTreeSet::new();
-        while let Some(root) = paths.pop().map(|path| normalize(&path)) {
+        while let Some(root) = paths.pop().map(|path| normalize_path(&path)) {
             if roots.insert(root.clone()) {
-                let found = KUSTOMIZATIONS.map(|name| self.files.get(&normalize(&format!("{root}/{name}"))));
+                let found =
+                    KUSTOMIZATIONS.map(|name| self.files.get(&normalize_path(&format!("{root}/{name}"))));
                 let documents = found.into_iter().flatten().flat_map(|file| &file.documents);
                 let lists = documents.flat_map(|document| BASES.map(|list| document[list].as_array()));
                 paths.extend(
@@ -71,18 +73,6 @@ impl Tree {
             file.documents.iter().filter_map(|document| Manifest::read(document, digest.to_owned()))
         })
     }
-}
-
-fn normalize(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }
 
 fn is_under(path: &str, root: &str) -> bool {

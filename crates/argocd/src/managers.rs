@@ -2,19 +2,17 @@
 
 use serde_json::Value;
 
-use super::{list, string};
-
 /// Each manager's name and operation, with when it last wrote and how many fields it owns.
 #[derive(Debug, Default)]
 pub struct Managers(Vec<([String; 2], String, usize)>);
 
 impl Managers {
     pub fn of(raw: &Value) -> Self {
-        let entries =
-            list(&raw["metadata"]["managedFields"]).iter().filter(|entry| entry["subresource"] != "status");
+        let entries = raw["metadata"]["managedFields"].as_array().into_iter().flatten();
+        let entries = entries.filter(|entry| entry["subresource"] != "status");
         let read = |entry: &Value| {
-            let who = ["manager", "operation"].map(|field| string(&entry[field]));
-            (who, string(&entry["time"]), count_fields(&entry["fieldsV1"]))
+            let who = ["manager", "operation"].map(|field| crate::read(&entry[field]));
+            (who, crate::read(&entry["time"]), count_fields(&entry["fieldsV1"]))
         };
         Self(entries.map(read).collect())
     }
@@ -22,7 +20,7 @@ impl Managers {
     /// `None` unless exactly one manager wrote. Times are whole seconds, so a second write in one second may not show.
     pub fn writer_since(&self, before: &Self) -> Option<String> {
         let mut writers = self.0.iter().filter(|(who, time, fields)| {
-            !before.0.iter().any(|(own, then, had)| own == who && then == time && had >= fields)
+            !before.0.iter().any(|(earlier, then, had)| earlier == who && then == time && had >= fields)
         });
         let ([name, _], ..) = writers.next()?;
         writers.all(|([other, _], ..)| other == name).then(|| name.clone())

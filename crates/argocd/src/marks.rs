@@ -15,6 +15,9 @@ pub struct Marks {
     /// Its health does not count towards its application's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ignores_health: bool,
+    /// It has `helm.sh/resource-policy: keep`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_kept_by_helm: bool,
 }
 
 /// The phases of a sync, in order.
@@ -42,6 +45,7 @@ impl Marks {
                 .unwrap_or(0),
             delete_policies: items(["argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy"]),
             ignores_health: annotation("argocd.argoproj.io/ignore-healthcheck") == Some("true"),
+            is_kept_by_helm: annotation("helm.sh/resource-policy") == Some("keep"),
         }
     }
 
@@ -73,10 +77,14 @@ impl Marks {
     /// `policy` is in Argo CD's words, such as HookSucceeded for Helm's hook-succeeded.
     pub fn has_delete_policy(&self, policy: &str) -> bool {
         let is_default = self.delete_policies.is_empty() && policy == "BeforeHookCreation";
-        is_default || self.delete_policies.iter().any(|own| own.replace('-', "").eq_ignore_ascii_case(policy))
+        is_default
+            || self
+                .delete_policies
+                .iter()
+                .any(|written| written.replace('-', "").eq_ignore_ascii_case(policy))
     }
 
     pub fn has(&self, option: &str) -> bool {
-        self.options.iter().any(|own| own == option)
+        self.options.iter().any(|written| written == option)
     }
 }

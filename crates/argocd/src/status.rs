@@ -38,6 +38,8 @@ macro_rules! statuses {
             }
         }
 
+        crate::lenient::scalars!($name);
+
         impl Default for $name {
             fn default() -> Self {
                 Self::Other(String::new())
@@ -61,4 +63,8 @@ statuses! {
     ResultCode { Synced, SyncFailed, Pruned, PruneSkipped }
     /// What a set's `status.applicationStatus` says of an application.
     Claim { Waiting, Pending, Progressing, Healthy }
+    ConditionType {
+        ComparisonError, InvalidSpecError, SyncError, DeletionError, UnknownError,
+        SharedResourceWarning, RepeatedResourceWarning, ExcludedResourceWarning, OrphanedResourceWarning
+    }
 }

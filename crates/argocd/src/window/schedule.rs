@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::history::Window;
+use super::Window;
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -30,7 +30,7 @@ impl Schedule {
             if name.is_empty() {
                 Some(TimeZone::UTC)
             } else {
-                TimeZone::get(name).ok().filter(|own| own.iana_name() == Some(name))
+                TimeZone::get(name).ok().filter(|zone| zone.iana_name() == Some(name))
             }
         };
         let mut zones = vec![zone(&window.time_zone).ok_or("timeZone")?];
@@ -93,7 +93,7 @@ impl Schedule {
             } else {
                 0
             };
-            let mut times = (first..24 * 60).map(|own| ((own / 60) as i8, (own % 60) as i8));
+            let mut times = (first..24 * 60).map(|minutes| ((minutes / 60) as i8, (minutes % 60) as i8));
             times
                 .find(|(hour, minute)| has(hours, *hour) && has(minutes, *minute))
                 .map(|(hour, minute)| day.at(hour, minute, 0, 0))
@@ -125,7 +125,7 @@ fn field(text: &str, min: usize, max: usize, names: &[&str]) -> Option<u64> {
     };
     let range = |text: &str| {
         let (span, step) = text.split_once('/').map_or((text, None), |(span, step)| (span, Some(step)));
-        let stride: usize = step.map_or(Some(1), |own| own.parse().ok()).filter(|own| *own > 0)?;
+        let stride: usize = step.map_or(Some(1), |step| step.parse().ok()).filter(|stride| *stride > 0)?;
         let (first, last, star) = match span.split('-').collect::<Vec<_>>()[..] {
             ["*" | "?", ..] => (min, max, if stride == 1 { STAR } else { 0 }),
             [only] => (number(only)?, if step.is_some() { max } else { number(only)? }, 0),
@@ -135,7 +135,7 @@ fn field(text: &str, min: usize, max: usize, names: &[&str]) -> Option<u64> {
         (min <= first && first <= last && last <= max)
             .then(|| (first..=last).step_by(stride).fold(star, |bits, value| bits | 1 << value))
     };
-    text.split(',').filter(|own| !own.is_empty()).try_fold(0, |bits, own| Some(bits | range(own)?))
+    text.split(',').filter(|part| !part.is_empty()).try_fold(0, |bits, part| Some(bits | range(part)?))
 }
 
 fn go_duration(text: &str) -> Option<SignedDuration> {
@@ -144,9 +144,9 @@ fn go_duration(text: &str) -> Option<SignedDuration> {
     if rest == "0" {
         return Some(SignedDuration::ZERO);
     }
-    let (is_digit, mut seconds) = (|own: char| own.is_ascii_digit() || own == '.', None);
+    let (is_digit, mut seconds) = (|letter: char| letter.is_ascii_digit() || letter == '.', None);
     while !rest.is_empty() {
-        let (number, after) = rest.split_at(rest.find(|own| !is_digit(own))?);
+        let (number, after) = rest.split_at(rest.find(|letter| !is_digit(letter))?);
         let (unit, after) = after.split_at(after.find(is_digit).unwrap_or(after.len()));
         let scale = match unit {
             "h" => 3600.0,
@@ -160,7 +160,7 @@ fn go_duration(text: &str) -> Option<SignedDuration> {
         (seconds, rest) = (Some(seconds.unwrap_or(0.0) + number.parse::<f64>().ok()? * scale), after);
     }
     // Go counts nanoseconds in 64 bits.
-    SignedDuration::try_from_secs_f64(sign * seconds.filter(|own| *own < i64::MAX as f64 / 1e9)?).ok()
+    SignedDuration::try_from_secs_f64(sign * seconds.filter(|seconds| *seconds < i64::MAX as f64 / 1e9)?).ok()
 }
 
 #[cfg(test)]
@@ -208,7 +208,7 @@ mod tests {
     #[case("60", None)]
     #[case("9999999h", None)]
     fn durations_are_go_s(#[case] text: &str, #[case] seconds: Option<i64>) {
-        assert_eq!(go_duration(text).map(|own| own.as_secs()), seconds);
+        assert_eq!(go_duration(text).map(|duration| duration.as_secs()), seconds);
     }
 
     #[rstest]

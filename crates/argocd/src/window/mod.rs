@@ -1,10 +1,38 @@
 //! Whether a project's sync windows admit a sync at a given moment.
 
-use globset::Glob;
-use jiff::{SignedDuration, Timestamp};
+mod schedule;
 
-use super::Schedule;
-use crate::history::{Application, Window};
+use jiff::{SignedDuration, Timestamp};
+pub use schedule::Schedule;
+
+use crate::glob;
+use crate::lenient::objects;
+
+objects! {
+    #[derive(serde::Serialize)]
+    Window {
+        kind: String,
+        schedule: String,
+        duration: String,
+        time_zone: String,
+        applications: Vec<String>,
+        namespaces: Vec<String>,
+        clusters: Vec<String>,
+        and_operator: bool,
+        manual_sync: bool,
+        sync_overrun: bool,
+    }
+}
+
+/// An application, as a window's selectors see it.
+#[derive(Debug, Clone, Copy)]
+pub struct Target<'a> {
+    pub name: &'a str,
+    /// The destination's namespace.
+    pub namespace: &'a str,
+    /// The destination cluster's name and URL, as far as they are known.
+    pub clusters: &'a [String],
+}
 
 /// Clocks differ and events arrive late, so nothing this close to a window's edge is judged.
 const EDGE: SignedDuration = SignedDuration::from_secs(2);
@@ -33,14 +61,26 @@ pub enum Initiator {
     Person,
 }
 
-pub fn access(windows: &[Window], application: &Application, initiator: Initiator, at: Timestamp) -> Access {
-    let Some(windows) = read(windows.iter().filter(|window| selects(window, application))) else {
+/// By the docs: a window that names the cluster holds the application, whichever name of it either uses.
+pub fn should_hold(windows: &[Window], target: Target, initiator: Initiator, at: Timestamp) -> Access {
+    let Some(windows) = read(windows.iter().filter(|window| window.selects(target))) else {
         return Access::Unsure;
     };
     let around = |offset| {
         at.checked_add(offset).ok().and_then(|at| exactly(&windows, initiator, at)).unwrap_or(Access::Unsure)
     };
     around(-EDGE).either(around(SignedDuration::ZERO)).either(around(EDGE))
+}
+
+/// By what Argo CD does: it matches only the name or URL that is `written` in the application's destination.
+pub fn does_hold(
+    windows: &[Window],
+    target: Target,
+    written: &[String],
+    initiator: Initiator,
+    at: Timestamp,
+) -> Access {
+    should_hold(windows, Target { clusters: written, ..target }, initiator, at)
 }
 
 /// `None` if one cannot be read.
@@ -76,33 +116,25 @@ fn exactly(windows: &[(&Window, Schedule)], initiator: Initiator, at: Timestamp)
     })
 }
 
-pub fn selects(window: &Window, application: &Application) -> bool {
-    let selectors = [
-        (&window.applications, std::slice::from_ref(&application.name)),
-        (&window.namespaces, std::slice::from_ref(&application.namespace)),
-        (&window.clusters, application.clusters.as_slice()),
-    ];
-    let matches = |pattern: &String, values: &[String]| {
-        // Compiling a glob is slow, and most patterns are a name or a prefix.
-        let stem = pattern.strip_suffix('*').unwrap_or(pattern);
-        if !stem.contains(['*', '?', '[', '{', '\\']) {
-            return values.iter().any(|value| value == pattern || stem != pattern && value.starts_with(stem));
-        }
-        Glob::new(pattern).is_ok_and(|glob| {
-            let matcher = glob.compile_matcher();
-            values.iter().any(|value| matcher.is_match(value))
-        })
-    };
-    let answers: Vec<bool> = selectors
-        .into_iter()
-        .filter(|(patterns, _)| !patterns.is_empty())
-        .map(|(patterns, values)| patterns.iter().any(|pattern| pattern == "*" || matches(pattern, values)))
-        .collect();
-    answers.contains(&true) && !(window.and_operator && answers.contains(&false))
-}
+impl Window {
+    pub fn selects(&self, target: Target) -> bool {
+        let any_of = |patterns: &[String], values: &[&str]| {
+            let matches =
+                |pattern: &String| pattern == "*" || values.iter().any(|value| glob::matches(pattern, value));
+            (!patterns.is_empty()).then(|| patterns.iter().any(matches))
+        };
+        let answers = [
+            any_of(&self.applications, &[target.name]),
+            any_of(&self.namespaces, &[target.namespace]),
+            any_of(&self.clusters, &Vec::from_iter(target.clusters.iter().map(String::as_str))),
+        ];
+        answers.contains(&Some(true)) && !(self.and_operator && answers.contains(&Some(false)))
+    }
 
-pub fn is_readable(window: &Window) -> bool {
-    matches!(&*window.kind, "allow" | "deny") && Schedule::of(window).is_ok()
+    /// The first field that Argo CD cannot read.
+    pub fn unreadable_field(&self) -> Option<&'static str> {
+        if matches!(&*self.kind, "allow" | "deny") { Schedule::of(self).err() } else { Some("kind") }
+    }
 }
 
 /// Whether a rollout may sync now, and when the windows next open and shut, looking [`EDGES_AHEAD`] edges ahead.

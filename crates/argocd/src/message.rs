@@ -1,0 +1,105 @@
+//! What Argo CD says, recognised by its words.
+
+use crate::ConditionType;
+use crate::lenient::objects;
+
+objects! {
+    /// One of an Application's conditions.
+    Condition { r#type: ConditionType, message: String }
+}
+
+impl Condition {
+    /// Splits the form in which histories keep it, which `Display` writes.
+    pub fn split(stored: &str) -> (ConditionType, &str) {
+        let (kind, message) = stored.split_once(": ").unwrap_or(("", stored));
+        (kind.into(), message)
+    }
+}
+
+impl std::fmt::Display for Condition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.r#type, self.message)
+    }
+}
+
+impl ConditionType {
+    pub fn is_error(&self) -> bool {
+        self.as_str().ends_with("Error")
+    }
+}
+
+macro_rules! messages {
+    ($($(#[$doc:meta])* $name:ident: $($($words:literal)&+)|+,)*) => {
+        /// One text can be several of these. A stored text may have been through `quote::safe`, so each is known by
+        /// words that survive it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Message {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Message {
+            pub fn is_in(self, text: &str) -> bool {
+                match self {
+                    $(Self::$name => $($(text.contains($words))&&+)||+,)*
+                }
+            }
+        }
+    };
+}
+
+messages! {
+    // Of a sync.
+    BlockedByWindow: "blocked by sync window",
+    AwaitsConfirmation: "pruning confirmation",
+    AwaitsHook: "waiting for completion of hook",
+    AwaitsHealth: "waiting for healthy state",
+    /// It found nothing left to do. A sync that applies its last wave itself says "all tasks run".
+    NoMoreTasks: "no more tasks",
+    FailedBeforeApplying: "(dry run)" | "not valid",
+    SharedResource: "Shared resource",
+
+    // Of one resource in a sync.
+    PruneDisabled: "no prune",
+    PendingDeletion: "Pending deletion",
+    /// The apply failed, since the cluster does not serve the kind.
+    NoSuchKind: "no matches for kind",
+    /// The same, found before the apply.
+    KindNotFound: "could not find",
+    NotPermitted: "is not permitted in project",
+
+    // In an application's conditions.
+    UnknownProject: "which does not exist",
+    ProjectGone: "app project" & "not found",
+    ClusterGone: "unable to find destination server",
+    LabelTooLong: "must be no more than 63",
+    /// A part of the cluster did not answer: from the repo server's client, etcd, or Go's network stack.
+    Outage: "code = Unavailable" | "code = DeadlineExceeded" | "context deadline exceeded" | "etcdserver:"
+        | "i/o timeout" | "TLS handshake timeout",
+    /// A source could not be reached, and may be at the next refresh.
+    MayPass: "deadline exceeded" | "connection refused" | "i/o timeout" | "connection reset" | "no such host"
+        | "Unavailable",
+
+    // Of a set.
+    /// The controller lost a race for a write, and tries again.
+    WriteConflict: "has been modified" | "already exists",
+    RepositoryNotFound: "repository not found",
+    BadTemplatePatch: "templatePatch" | "converting template to json",
+    BadTemplate: "template",
+    /// The stack of a controller that a RollingSync with no steps has crashed.
+    NoStepsPanic: "index out of range [0] with length 0" & "ApplicationSetApplicationStatusProgress",
+
+    // Of the repo server.
+    PathNotFound: "does not exist",
+    /// Rendering needs a host, a plugin or a setting. That says nothing of the source itself.
+    NeedsMoreThanCheckout: "dial tcp" | "proxyconnect" | "network is unreachable" | "no such host"
+        | "unable to access" | "helm dependency" | "helm repo add" | "helm pull" | "missing in charts" | "git fetch"
+        | "transport '" | "--enable-helm" | "external plugins" | "unable to load plugin" | "is not allowed"
+        | "loading generator plugins" | "Get \"http",
+}
+
+impl Message {
+    /// Whether a sync's message names this resource as the one that it waits for.
+    pub fn names(text: &str, kind: &str, name: &str) -> bool {
+        text.split_whitespace().any(|word| word.ends_with(&format!("/{kind}/{name}")))
+    }
+}

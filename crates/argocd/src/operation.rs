@@ -1,0 +1,91 @@
+//! A sync: how it was asked for, and what it has done.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::lenient::objects;
+use crate::source::one_or_many;
+use crate::{Phase, ROLLOUT_USER, ResultCode, Retry, RetryPolicy, Source};
+
+objects! {
+    Operation { initiated_by: InitiatedBy, sync: SyncOperation, retry: RetryPolicy }
+    InitiatedBy { username: String, automated: bool }
+    SyncOperation {
+        prune: bool,
+        dry_run: bool,
+        sync_options: Vec<String>,
+        sync_strategy: SyncStrategy,
+        /// The resources that it is limited to.
+        resources: Vec<ResourceResult>,
+        revision: Option<String>,
+        revisions: Option<Vec<String>>,
+        source: Option<Source>,
+        sources: Option<Vec<Source>>,
+        manifests: Option<Vec<String>>,
+    }
+    /// With `apply`, a sync runs no hooks.
+    SyncStrategy { apply: Option<std::collections::BTreeMap<String, Value>> }
+    OperationState {
+        operation: Operation,
+        phase: Phase,
+        message: String,
+        started_at: Option<Timestamp>,
+        finished_at: Option<Timestamp>,
+        retry_count: u64,
+        sync_result: SyncResult,
+    }
+    SyncResult {
+        resources: Vec<ResourceResult>,
+        revision: Option<String>,
+        revisions: Vec<String>,
+        source: Option<Source>,
+        sources: Vec<Source>,
+    }
+    ResourceResult {
+        group: String,
+        kind: String,
+        namespace: String,
+        name: String,
+        status: ResultCode,
+        hook_phase: Phase,
+        /// Set only for a hook.
+        hook_type: Option<String>,
+        message: String,
+    }
+}
+
+impl Operation {
+    pub fn is_by_rollout(&self) -> bool {
+        self.initiated_by.username == ROLLOUT_USER
+    }
+}
+
+impl SyncOperation {
+    pub fn names_revision(&self) -> bool {
+        self.revision.is_some() || self.revisions.is_some()
+    }
+
+    /// Whether it names a revision or a source, or brings manifests of its own.
+    pub fn is_pinned(&self) -> bool {
+        self.names_revision() || self.source.is_some() || self.sources.is_some() || self.manifests.is_some()
+    }
+}
+
+impl OperationState {
+    /// Set while a failed sync backs off. `retryCount` alone does not show that, since it outlives its operation.
+    pub fn due_retry(&self) -> Option<Retry> {
+        let is_due = self.retry_count > 0 && self.phase == Phase::Running && self.finished_at.is_some();
+        is_due.then(|| self.operation.retry.after(self.retry_count))
+    }
+}
+
+impl SyncResult {
+    pub fn sources(&self) -> &[Source] {
+        one_or_many(&self.source, &self.sources)
+    }
+
+    /// One for each source.
+    pub fn commits(&self) -> &[String] {
+        one_or_many(&self.revision, &self.revisions)
+    }
+}

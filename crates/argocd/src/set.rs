@@ -1,0 +1,120 @@
+//! An ApplicationSet.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::lenient::objects;
+use crate::{Application, Automated, Claim, Expression, LabelSelector, Metadata, TAKEN_OVER};
+
+objects! {
+    ApplicationSet { metadata: Metadata, spec: SetSpec, status: SetStatus }
+    SetSpec {
+        /// `None` in a patch of a set.
+        generators: Option<Vec<Generator>>,
+        go_template: bool,
+        template: Application,
+        template_patch: Option<String>,
+        strategy: SetStrategy,
+        sync_policy: SetSyncPolicy,
+    }
+    /// Only the generators that rollcheck looks into have a field.
+    Generator {
+        list: Option<ListGenerator>,
+        clusters: Option<ClusterGenerator>,
+        matrix: Option<Nested>,
+        merge: Option<Nested>,
+        /// Selects among the parameters that it has generated.
+        selector: Option<LabelSelector>,
+    }
+    ListGenerator { elements: Option<Vec<Value>>, elements_yaml: Option<String>, template: Option<Application> }
+    ClusterGenerator { selector: LabelSelector }
+    Nested { generators: Vec<Generator>, template: Option<Application> }
+    SetStrategy { r#type: Option<String>, rolling_sync: RollingSync, deletion_order: Option<String> }
+    RollingSync { steps: Vec<RolloutStep> }
+    /// `max_update` is a number or a text, and Argo CD tells the two apart.
+    RolloutStep { match_expressions: Vec<Expression>, max_update: Value }
+    SetSyncPolicy { preserve_resources_on_deletion: bool, applications_sync: Option<String> }
+    SetStatus { conditions: Vec<SetCondition>, application_status: Vec<SetEntry>, resources: Vec<Listed> }
+    SetCondition {
+        r#type: String,
+        status: String,
+        reason: String,
+        message: String,
+        last_transition_time: Option<Timestamp>,
+    }
+    /// What a set's rollout says of one application.
+    SetEntry {
+        application: String,
+        status: Claim,
+        message: String,
+        target_revisions: Vec<String>,
+        last_transition_time: Option<Timestamp>,
+    }
+    /// An application that the set has made.
+    Listed { name: String }
+    /// What a set had before rollcheck's reference controller took it over.
+    Takeover { strategy: SetStrategy, automated: Automated }
+}
+
+impl ApplicationSet {
+    /// `None` unless the reference controller drives the set.
+    pub fn takeover(&self) -> Option<Takeover> {
+        crate::read(&serde_json::from_str(self.metadata.annotation(TAKEN_OVER)?).ok()?)
+    }
+}
+
+impl SetStatus {
+    /// A refresh that loses a write conflict shows as `RefreshApplicationError`. That is no fault of the set.
+    pub fn error(&self) -> Option<&str> {
+        let is_error = |condition: &&SetCondition| {
+            condition.r#type == "ErrorOccurred"
+                && condition.status == "True"
+                && condition.reason != "RefreshApplicationError"
+        };
+        Some(&self.conditions.iter().find(is_error)?.message)
+    }
+}
+
+impl SetSpec {
+    /// Whether the deletion of an application that it renders deletes that application's resources.
+    /// The set adds the finalizer only where the template has none at all.
+    pub fn cascades_to(&self, rendered: &Application) -> bool {
+        rendered.cascades()
+            || rendered.metadata.finalizers.is_empty() && !self.sync_policy.preserve_resources_on_deletion
+    }
+
+    pub fn uses_clusters(&self) -> bool {
+        self.generators.iter().flatten().any(Generator::uses_clusters)
+    }
+}
+
+impl Generator {
+    fn uses_clusters(&self) -> bool {
+        let mut nested = self.matrix.iter().chain(&self.merge).flat_map(|nested| &nested.generators);
+        self.clusters.is_some() || nested.any(Self::uses_clusters)
+    }
+}
+
+impl SetStrategy {
+    pub fn is_rolling(&self) -> bool {
+        self.r#type.as_deref() == Some("RollingSync")
+    }
+
+    /// The steps that count: none unless the type is RollingSync.
+    pub fn steps(&self) -> &[RolloutStep] {
+        if self.is_rolling() { &self.rolling_sync.steps } else { &[] }
+    }
+
+    pub fn deletes_in_reverse(&self) -> bool {
+        self.is_rolling()
+            && self.deletion_order.as_ref().is_some_and(|order| order.eq_ignore_ascii_case("Reverse"))
+    }
+}
+
+impl SetEntry {
+    /// Until 3.3, the controller restarts whatever is OutOfSync. Only that one ends its messages with a full stop.
+    /// An upgrade leaves the old messages in place, so prefer a known version to this.
+    pub fn is_of_older_controller(&self) -> bool {
+        self.message.ends_with('.')
+    }
+}
