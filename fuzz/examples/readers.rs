@@ -2,12 +2,12 @@
 
 #![no_main]
 
-use rollcheck_core::{check, history};
+use rollcheck_core::history;
 use rollcheck_scenario::{fixture, suite};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(history) = history::History::parse(bytes) {
-        check::judge(&history);
+        rollcheck_core::judge(&history);
     } else if let Ok(text) = str::from_utf8(bytes) {
         let _ = fixture::Fixture::parse("fuzz", "fuzz.yaml", text);
         let _ = suite::Expectations::parse("fuzz.yaml", text);

@@ -113,8 +113,8 @@ fn a_subject_is_stated_or_follows_from_the_manifests() {
 #[test]
 fn each_fault_has_a_signature_a_measurement_and_a_workaround_that_is_shown() {
     let (register, all) = (register().unwrap(), catalogue().unwrap());
-    let ids = std::collections::BTreeSet::from_iter(register.faults.iter().map(|fault| fault.id.as_str()));
-    assert_eq!(ids, rollcheck_core::diagnose::fault_ids().collect());
+    let ids = std::collections::BTreeSet::from_iter(register.faults.iter().map(|fault| fault.id.clone()));
+    assert_eq!(ids, rollcheck_core::faults::FaultId::ALL.iter().map(ToString::to_string).collect());
     for fault in &register.faults {
         assert!(!fault.measured.is_empty() && !fault.rules.is_empty(), "{} was never measured", fault.id);
         let Some(shown_by) = fault.workaround.as_ref().map(|own| &own.shown_by) else { continue };

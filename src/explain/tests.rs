@@ -63,7 +63,7 @@ impl Score {
         for result in Report::open(dir).unwrap().results {
             let Some(path) = result.history.as_ref().map(|own| dir.join(own)) else { continue };
             let history = open_history(&path).unwrap();
-            let judgement = rollcheck_core::check::judge(&history);
+            let judgement = rollcheck_core::judge(&history);
 
             let is_stall = |own: &&crate::Violation| {
                 own.rule == Rule::Progress

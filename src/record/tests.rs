@@ -87,7 +87,7 @@ async fn cut_then_expire() {
 
     expire.store(true, Ordering::SeqCst);
     journal.log(Event::End { ending: Ending::Failed { cause: journal.failed().await } });
-    let judgement = rollcheck_core::check::judge(&crate::report::open_history(&path).unwrap());
+    let judgement = rollcheck_core::judge(&crate::report::open_history(&path).unwrap());
     let reason = judgement.reason.unwrap();
     assert!(
         judgement.verdict == Verdict::Inconclusive && reason.contains("too old resource version"),

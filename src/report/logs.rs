@@ -108,7 +108,7 @@ mod tests {
     fn a_change_of_state_is_not_crowded_out_by_what_is_logged_on_every_pass() {
         let history = include_bytes!("../../tests/samples/format-1/history-stalled.jsonl");
         let (history, dir) = (super::History::parse(history).unwrap(), tempfile::tempdir().unwrap());
-        let violation = rollcheck_core::check::judge(&history).violations.remove(0);
+        let violation = rollcheck_core::judge(&history).violations.remove(0);
         let (id, t) = (&history.header.id, history.record(violation.lines[0]).unwrap().t);
         let time = history.header.started + std::time::Duration::from_millis(t);
         let line = |words: String| format!("time=\"{time}\" msg=\"{words}\"\n");

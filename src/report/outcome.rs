@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rollcheck_core::check::{self, Judged, Violation};
+use rollcheck_core::check::{Judged, Violation};
 use rollcheck_core::history::{Header, History, Rule, Verdict};
 use rollcheck_scenario::register::Fault;
 use rollcheck_scenario::suite::{Broken, Expectations, KnownViolation, Observation};
@@ -150,7 +150,7 @@ impl Outcome {
     }
 
     pub(crate) fn judged(history: &History, path: &Path, expectations: &Expectations) -> Self {
-        let (header, judgement) = (&history.header, check::judge(history));
+        let (header, judgement) = (&history.header, rollcheck_core::judge(history));
         let millis = history.records.last().map_or(0, |(_, record)| record.t);
         let mut outcome = Self {
             workaround: header.workaround.clone().filter(|_| judgement.verdict == Verdict::Violation),

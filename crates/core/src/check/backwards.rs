@@ -8,6 +8,7 @@ use crate::history::{Basis, Key, Rule};
 use crate::trace::{ApplicationHistory, AppliedWrite, Generation, Operation, Trace};
 
 const FORWARDS: Promise = Promise {
+    id: "never-backwards",
     rule: Rule::Backwards,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/pull/28778",

@@ -20,6 +20,7 @@ pub fn check(
         basis: trace.header.basis,
         application: application.map(str::to_owned),
         message: format!("{about} is {}{}", text(got), cause(trace, application).unwrap_or_default()),
+        promise: None,
         should: format!("The fixture expects {about} to {want}."),
         source: trace.header.links.first().cloned(),
         lines: vec![trace.now.line],

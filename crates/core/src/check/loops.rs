@@ -6,6 +6,7 @@ use crate::history::{Basis, Rule};
 use crate::trace::{ApplicationHistory, Repeated, Repetition, Trace};
 
 pub const SYNCS_END: Promise = Promise {
+    id: "syncs-stop",
     rule: Rule::Loop,
     basis: Basis::Intent,
     source: AUTO_SYNC,
@@ -13,6 +14,7 @@ pub const SYNCS_END: Promise = Promise {
 };
 
 pub const RESTS: Promise = Promise {
+    id: "comes-to-rest",
     rule: Rule::Loop,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/27577",

@@ -9,6 +9,7 @@ use crate::history::{Basis, Rule};
 use crate::trace::Moment;
 
 const WITHIN_LIMIT: Promise = Promise {
+    id: "within-max-update",
     rule: Rule::MaxUpdate,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,

@@ -34,7 +34,6 @@ pub use violation::{Violation, moment_of, seconds};
 use self::accounting::{Ledger, integrity};
 use self::findings::Findings;
 use self::rollout_syncs::RolloutSyncs;
-use crate::diagnose;
 use crate::history::{Ending, Event, History, Verdict};
 use crate::trace::{ClusterState, Trace};
 
@@ -62,7 +61,8 @@ struct Replay<'a> {
     overlooked: Option<String>,
 }
 
-pub fn judge(history: &History) -> Judgement {
+/// Applies every rule. No violation has a fault yet: [`crate::judge`] adds those, from the trace that this returns.
+pub(crate) fn apply_rules(history: &History) -> (Judgement, Trace) {
     let (mut trace, mut findings) = (Trace::new(history.header.clone()), Findings::default());
     let replay = replay(history, &mut trace, &mut findings);
 
@@ -90,8 +90,7 @@ pub fn judge(history: &History) -> Judgement {
     violations.sort_by_key(|violation| violation.lines.iter().max().copied());
     let mut seen = HashSet::new();
     violations.retain(|violation| seen.insert(violation.identity()));
-    diagnose::attribute(&mut violations, history, &trace);
-    Judgement { verdict, violations, reason, judged, nudged: rollout_syncs.nudged() }
+    (Judgement { verdict, violations, reason, judged, nudged: rollout_syncs.nudged() }, trace)
 }
 
 /// Folds the usable part of the history into `trace`, and judges each standstill and expectation on the way.

@@ -10,6 +10,7 @@ use crate::reference::Step;
 use crate::trace::{ApplicationHistory, ChangeNumber, Generation, Seen, Trace};
 
 const IN_ORDER: Promise = Promise {
+    id: "steps-in-order",
     rule: Rule::Order,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,

@@ -11,21 +11,27 @@ use crate::reference::{self, Access, Initiator, Plan, RolloutState};
 use crate::trace::{ApplicationHistory, ClusterState, End, Excuse, Moment, Threshold, Trace};
 
 pub const STARTS: Promise = Promise {
+    id: "next-step-starts",
     rule: Rule::Progress,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,
     should: "Once every earlier step is healthy, the rollout syncs the OutOfSync applications of the next.",
 };
 pub const AUTO_SYNCS: Promise = Promise {
+    id: "auto-sync-starts",
     rule: Rule::Progress,
     basis: Basis::Documented,
     source: AUTO_SYNC,
     should: "An automated application that a change leaves OutOfSync is synced.",
 };
-const HEALS: Promise =
-    Promise { should: "With self-heal, an application that has drifted is synced again.", ..AUTO_SYNCS };
+const HEALS: Promise = Promise {
+    id: "self-heal-starts",
+    should: "With self-heal, an application that has drifted is synced again.",
+    ..AUTO_SYNCS
+};
 
 pub const RETRY_YIELDS: Promise = Promise {
+    id: "retry-yields",
     rule: Rule::Progress,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/11494",
@@ -33,10 +39,14 @@ pub const RETRY_YIELDS: Promise = Promise {
              unless `retry.refresh` is set.",
 };
 
-const RETRY_REFRESHES: Promise =
-    Promise { should: "With `retry.refresh`, a retry syncs the newest revision.", ..AUTO_SYNCS };
+const RETRY_REFRESHES: Promise = Promise {
+    id: "retry-refreshes",
+    should: "With `retry.refresh`, a retry syncs the newest revision.",
+    ..AUTO_SYNCS
+};
 
 const SURVIVES: Promise = Promise {
+    id: "controller-survives",
     rule: Rule::Progress,
     basis: Basis::Intent,
     source: PROGRESSIVE_SYNCS,

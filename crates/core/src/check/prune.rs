@@ -7,12 +7,14 @@ use crate::history::{Basis, Key, Resource, ResultCode, Rule};
 use crate::trace::{ApplicationHistory, AppliedWrite, End, Operation, Origin, SyncResult, Trace, Write};
 
 pub const SURVIVES: Promise = Promise {
+    id: "prunes-only-if-allowed",
     rule: Rule::Prune,
     basis: Basis::Documented,
     source: SYNC_OPTIONS,
     should: "Argo CD deletes a resource only where the sync and the resource's options allow it.",
 };
 pub const GOES: Promise = Promise {
+    id: "prunes-surplus",
     rule: Rule::Prune,
     basis: Basis::Documented,
     source: "https://argo-cd.readthedocs.io/en/stable/user-guide/auto_sync/#automatic-pruning",

@@ -10,12 +10,14 @@ use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Author, ClusterState, End, Trace, Write};
 
 pub const SYNC_ENDS: Promise = Promise {
+    id: "sync-ends",
     rule: Rule::Termination,
     basis: Basis::Intent,
     source: SYNC_WAVES,
     should: "A sync ends, well or badly, once no hook, resource, window or approval is left to wait for.",
 };
 pub const IGNORES_HEALTH: Promise = Promise {
+    id: "ignored-health-not-awaited",
     source: "https://github.com/argoproj/argo-cd/issues/22940",
     should: "A wave does not wait for a resource whose health is ignored. Upstream documents the annotation only for \
              the application's own health.",
@@ -23,12 +25,14 @@ pub const IGNORES_HEALTH: Promise = Promise {
 };
 
 pub const DELETION_ENDS: Promise = Promise {
+    id: "deletion-ends",
     rule: Rule::Termination,
     basis: Basis::Documented,
     source: "https://argo-cd.readthedocs.io/en/stable/user-guide/app_deletion/",
     should: "A deleted application goes, with its resources, and nobody has to remove a finalizer.",
 };
 pub const IN_REVERSE: Promise = Promise {
+    id: "deleted-in-reverse",
     rule: Rule::Termination,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,

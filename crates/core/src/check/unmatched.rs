@@ -7,6 +7,7 @@ use crate::history::{Basis, Rule};
 use crate::trace::Origin;
 
 const LEFT_ALONE: Promise = Promise {
+    id: "unmatched-left-alone",
     rule: Rule::Unmatched,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,

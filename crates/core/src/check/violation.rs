@@ -15,6 +15,9 @@ pub struct Violation {
     pub application: Option<String>,
     /// What happened.
     pub message: String,
+    /// The id of the promise that was broken. An `expect` has none, nor has a report that was saved without them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub promise: Option<String>,
     /// What should have happened.
     pub should: String,
     /// The page or report that says so.
@@ -41,6 +44,8 @@ impl Violation {
 /// What a rule promises in one kind of case, and the page or report that says so.
 #[derive(Debug, Clone, Copy)]
 pub struct Promise {
+    /// Reports store it, so it never changes. `should` may be reworded.
+    pub id: &'static str,
     pub rule: Rule,
     pub basis: Basis,
     pub source: &'static str,
@@ -63,6 +68,7 @@ impl Promise {
             basis: self.basis,
             application: application.map(str::to_owned),
             message,
+            promise: Some(self.id.to_owned()),
             should: self.should.to_owned(),
             source: Some(self.source.to_owned()),
             lines,

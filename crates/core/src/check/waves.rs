@@ -8,12 +8,14 @@ use crate::trace::{ApplicationHistory, AppliedWrite, Operation, Trace};
 const HEALTH_CHECK: &str = "resource.customizations.health.argoproj.io_Application";
 
 pub const WITH_HEALTH_CHECK: Promise = Promise {
+    id: "waves-await-health",
     rule: Rule::Waves,
     basis: Basis::Documented,
     source: SYNC_WAVES,
     should: "A wave starts only when the resources of the earlier waves are in sync and healthy.",
 };
 pub const BY_DEFAULT: Promise = Promise {
+    id: "waves-await-children",
     rule: Rule::Waves,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/5126",

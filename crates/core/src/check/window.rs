@@ -8,6 +8,7 @@ use crate::reference::{Access, Initiator};
 use crate::trace::{ApplicationHistory, Trace};
 
 const RESPECTED: Promise = Promise {
+    id: "windows-respected",
     rule: Rule::Window,
     basis: Basis::Documented,
     source: "https://argo-cd.readthedocs.io/en/stable/user-guide/sync_windows/",

@@ -1,7 +1,7 @@
 //! An `expect` that fails because of another violation has that violation's fault.
 
-use super::case::{reading, subject};
 use crate::check::Violation;
+use crate::faults::history::case::{reading, subject};
 use crate::history::{History, Rule};
 use crate::trace::Trace;
 

@@ -1,21 +1,18 @@
 //! Says which of Argo CD's registered faults caused a violation, from the events of the history alone.
 //!
-//! A violation has one or more [suspects](suspects): the applications whose state led to it. Each fault has a
-//! [signature](signatures), which looks for its mechanism in one suspect. A violation gets a fault only if every
-//! suspect fits a signature, so that a new bug is never filed under an old one that happens to be nearby.
+//! A violation has one or more [suspects](suspects): the applications whose state led to it. Each of the
+//! [faults](crate::faults) looks for its mechanism in one suspect. A violation gets a fault only if every
+//! suspect fits one, so that a new bug is never filed under an old one that happens to be nearby.
 
-mod case;
 mod consequences;
-mod past;
-mod signatures;
 mod suspects;
 #[cfg(test)]
 mod tests;
 
-use self::case::Case;
-use self::past::Past;
-use self::signatures::Signature;
-use crate::check::Violation;
+use crate::check::{self, Judgement, Violation};
+use crate::faults::FaultId;
+use crate::faults::history::case::{self, Case};
+use crate::faults::history::past::Past;
 use crate::history::History;
 use crate::trace::{ApplicationHistory, Trace};
 
@@ -29,35 +26,27 @@ pub struct Suspect {
     pub is_explained: bool,
 }
 
-/// The ids of the faults that can be recognised.
-pub fn fault_ids() -> impl Iterator<Item = &'static str> {
-    signatures::all().map(|signature| signature.fault)
+/// Judges a history, and names the fault behind each violation.
+pub fn judge(history: &History) -> Judgement {
+    let (mut judgement, trace) = check::apply_rules(history);
+    attribute(&mut judgement.violations, history, &trace, FaultId::ALL);
+    judgement
 }
 
-/// Sets each violation's `fault`. `whole` is the trace of the whole history.
-pub fn attribute(violations: &mut [Violation], history: &History, whole: &Trace) {
-    attribute_among(violations, history, whole, &Vec::from_iter(signatures::all()));
-}
-
-fn attribute_among(
-    violations: &mut [Violation],
-    history: &History,
-    whole: &Trace,
-    signatures: &[&Signature],
-) {
+/// Sets each violation's `fault` to one of the `candidates`. `whole` is the trace of the whole history.
+fn attribute(violations: &mut [Violation], history: &History, whole: &Trace, candidates: &[FaultId]) {
     let faults = examine(violations, history, whole, |cases| {
-        let faults = Option::<Vec<_>>::from_iter(cases.iter().map(|case| fault_of(case, signatures)))?;
+        let faults = Option::<Vec<_>>::from_iter(cases.iter().map(|case| fault_of(case, candidates)))?;
         faults.first().copied()
     });
     for (violation, fault) in violations.iter_mut().zip(faults) {
-        violation.fault = fault.map(str::to_owned);
+        violation.fault = fault.map(|fault| fault.to_string());
     }
     consequences::inherit(violations, history, whole);
 }
 
 /// The suspects of each violation.
 pub fn suspects(violations: &[Violation], history: &History) -> Vec<Vec<Suspect>> {
-    let signatures = Vec::from_iter(signatures::all());
     let describe = |case: &Case| Suspect {
         application: history.header.short(&case.app.view.name).to_owned(),
         state: format!(
@@ -65,15 +54,15 @@ pub fn suspects(violations: &[Violation], history: &History) -> Vec<Vec<Suspect>
             case.then.rollout_state(case.app),
             case.claim().map_or("nothing", |claim| claim.as_str())
         ),
-        is_explained: fault_of(case, &signatures).is_some(),
+        is_explained: fault_of(case, FaultId::ALL).is_some(),
     };
     examine(violations, history, &Trace::of(history), |cases| {
         cases.iter().filter(|case| !case.app.view.name.is_empty()).map(describe).collect()
     })
 }
 
-fn fault_of(case: &Case, signatures: &[&Signature]) -> Option<&'static str> {
-    signatures.iter().find(|signature| (signature.fits)(case)).map(|signature| signature.fault)
+fn fault_of(case: &Case, candidates: &[FaultId]) -> Option<FaultId> {
+    candidates.iter().copied().find(|fault| fault.in_history().function().is_some_and(|fits| fits(case)))
 }
 
 /// Gives `read` the cases of each violation, one for each suspect. The history is replayed only once for them all.
@@ -87,12 +76,13 @@ fn examine<T: Default>(
     if violations.is_empty() {
         return results;
     }
-    let mut moments = Vec::from_iter(violations.iter().map(|own| case::decisive_line(own, whole)).zip(0..));
+    let mut moments =
+        Vec::from_iter(violations.iter().map(|violation| case::decisive_line(violation, whole)).zip(0..));
     moments.sort_unstable();
     let (past, nobody) = (Past::of(history), ApplicationHistory::default());
     let (mut then, mut records) = (Trace::new(history.header.clone()), history.records.iter().peekable());
     for (line, index) in moments {
-        while let Some((line, record)) = records.next_if(|(own, _)| *own <= line) {
+        while let Some((line, record)) = records.next_if(|(next, _)| *next <= line) {
             then.push(*line, record);
         }
         let violation = &violations[index];

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::case::Case;
 use crate::check::progress;
+use crate::faults::history::case::Case;
 use crate::history::{Claim, Rule};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Operation};

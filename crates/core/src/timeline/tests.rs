@@ -1,6 +1,6 @@
 use super::*;
-use crate::check::judge;
 use crate::history::History;
+use crate::judge;
 
 fn sample(name: &str) -> History {
     let path = format!("{}/../../tests/samples/format-1/history-{name}.jsonl", env!("CARGO_MANIFEST_DIR"));

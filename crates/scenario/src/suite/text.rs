@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rollcheck_core::diagnose::fault_ids;
+use rollcheck_core::faults::FaultId;
 use semver::Version;
 use serde::Serialize;
 
@@ -83,10 +83,11 @@ fn read_known(node: &Node, run: &BTreeSet<Version>) -> Result<KnownViolation, Pr
 
 fn read_fault(node: &Node) -> Result<String, Problem> {
     let id = node.text()?;
-    if fault_ids().any(|known| known == id) {
+    let known = Vec::from_iter(FaultId::ALL.iter().map(FaultId::to_string));
+    if known.contains(&id) {
         return Ok(id);
     }
-    let advice = did_you_mean(&id, fault_ids()).unwrap_or_else(|| "`rollcheck known` lists them".to_owned());
+    let advice = did_you_mean(&id, known).unwrap_or_else(|| "`rollcheck known` lists them".to_owned());
     Err(node.problem(format!("unknown fault `{id}`; {advice}")))
 }
 

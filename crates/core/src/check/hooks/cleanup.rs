@@ -6,6 +6,7 @@ use crate::history::{Basis, Rule, Work};
 use crate::trace::{End, Trace};
 
 const DELETED: Promise = Promise {
+    id: "hooks-deleted-by-policy",
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,

@@ -10,6 +10,7 @@ use crate::history::{Basis, Key, Manifest, Rule, SyncPhase};
 use crate::trace::{End, SyncResult};
 
 pub const RUNS_HOOKS: Promise = Promise {
+    id: "runs-hooks",
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
@@ -17,9 +18,10 @@ pub const RUNS_HOOKS: Promise = Promise {
 };
 
 pub const AWAITS_HOOKS: Promise =
-    Promise { should: "A sync succeeds only when its hooks have.", ..RUNS_HOOKS };
+    Promise { id: "awaits-hooks", should: "A sync succeeds only when its hooks have.", ..RUNS_HOOKS };
 
 pub const ONE_CHANGE: Promise = Promise {
+    id: "hooks-of-one-change",
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/13187",
     should: "A sync runs the hooks of the same change whose resources it applies.",
@@ -27,14 +29,19 @@ pub const ONE_CHANGE: Promise = Promise {
 };
 
 pub const APPLIES_ALL: Promise = Promise {
+    id: "applies-all",
     should: "A sync that succeeds has applied every resource that its change altered, unless a person chose its resources.",
     ..RUNS_HOOKS
 };
 
-pub const ON_FAILURE: Promise =
-    Promise { should: "SyncFail hooks run when a sync fails, and only then.", ..RUNS_HOOKS };
+pub const ON_FAILURE: Promise = Promise {
+    id: "sync-fail-hooks-on-failure",
+    should: "SyncFail hooks run when a sync fails, and only then.",
+    ..RUNS_HOOKS
+};
 
 pub const RETRIES: Promise = Promise {
+    id: "retry-runs-failed-hook",
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/14046",
     should: "A retry runs the hook that failed again.",

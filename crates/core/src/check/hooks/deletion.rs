@@ -6,6 +6,7 @@ use crate::history::{Basis, Key, Manifest, Rule, Verb};
 use crate::trace::{ApplicationHistory, Author, End, Life, Moment, Trace, Write};
 
 pub const RUNS_LAST: Promise = Promise {
+    id: "runs-post-delete-hooks",
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,

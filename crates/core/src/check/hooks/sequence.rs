@@ -9,6 +9,7 @@ use crate::history::{Basis, Rule, SyncPhase};
 use crate::trace::{ApplicationHistory, AppliedWrite, Operation, Trace};
 
 pub const IN_PHASES: Promise = Promise {
+    id: "phases-in-order",
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
@@ -16,15 +17,20 @@ pub const IN_PHASES: Promise = Promise {
 };
 
 pub const IN_WAVES: Promise = Promise {
+    id: "waves-in-order",
     rule: Rule::Waves,
     should: "A wave begins only when the resources of the earlier waves are applied and healthy.",
     ..IN_PHASES
 };
 
-const SKIPS: Promise =
-    Promise { should: "A sync does not apply a manifest whose hook is Skip.", ..IN_PHASES };
+const SKIPS: Promise = Promise {
+    id: "skips-skip-hooks",
+    should: "A sync does not apply a manifest whose hook is Skip.",
+    ..IN_PHASES
+};
 
 pub const ONCE: Promise = Promise {
+    id: "once-in-an-attempt",
     basis: Basis::Intent,
     should: "One attempt at a sync runs a hook, or replaces a resource, once.",
     ..IN_PHASES

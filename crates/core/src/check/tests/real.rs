@@ -6,8 +6,9 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::check::{Judgement, judge};
+use crate::check::Judgement;
 use crate::history::{History, Rule, Verdict};
+use crate::judge;
 
 const DIRECTORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/histories");
 

@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::check::{Judgement, judge};
+use crate::check::Judgement;
 use crate::history::{
     Application, AutoSync, Ending, Event, Expression, Header, History, Key, Manifest, Marks, Object,
     OperationState, Project, Purpose, Record, Rendering, Request, Resource, Revision, Set, Source, StepSpec,
     Strategy, SyncResultEntry, SyncStatus, Verb, Window,
 };
+use crate::judge;
 
 pub const SET: &str = "web";
 const PROJECT: &str = "team";

@@ -51,7 +51,7 @@ fn a_sync_that_hangs_after_a_loop_of_syncs_is_a_hang() {
     scene.rounds(2, 1_000).report("prod", "Succeeded", &[synced(&config("prod"))]);
     // This one began in the quiet rounds, so it must itself last as long as a hang.
     scene.start("prod", by_rollout()).rounds(6, 1_500).push(Event::Settled);
-    assert!(crate::check::judge(&scene.history).broken().iter().all(|(rule, _)| *rule != Rule::Termination));
+    assert!(crate::judge(&scene.history).broken().iter().all(|(rule, _)| *rule != Rule::Termination));
     scene.finish().assert_breaks(Rule::Termination, "prod");
 }
 

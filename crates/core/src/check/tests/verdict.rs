@@ -7,8 +7,8 @@ use rstest::rstest;
 use semver::Version;
 
 use super::scene::Scene;
-use crate::check::judge;
 use crate::history::{Ending, Event, Rule, Set, Verdict};
+use crate::judge;
 
 fn orderly() -> Scene {
     let mut scene = Scene::second_commit();

@@ -13,6 +13,7 @@ use crate::trace::{
 };
 
 pub const NOT_WHILE_DELETED: Promise = Promise {
+    id: "no-sync-while-deleted",
     rule: Rule::Unasked,
     basis: Basis::Intent,
     source: "https://github.com/argoproj/argo-cd/issues/28511",
@@ -20,6 +21,7 @@ pub const NOT_WHILE_DELETED: Promise = Promise {
 };
 
 const ONLY_IF_AUTOMATED: Promise = Promise {
+    id: "auto-sync-only-if-automated",
     rule: Rule::Unasked,
     basis: Basis::Documented,
     source: AUTO_SYNC,
@@ -27,6 +29,7 @@ const ONLY_IF_AUTOMATED: Promise = Promise {
 };
 
 pub const ONCE_FOR_A_CHANGE: Promise = Promise {
+    id: "auto-sync-once-for-a-change",
     rule: Rule::Unasked,
     basis: Basis::Documented,
     source: AUTO_SYNC,
@@ -35,6 +38,7 @@ pub const ONCE_FOR_A_CHANGE: Promise = Promise {
 };
 
 const ONLY_IF_OUT_OF_SYNC: Promise = Promise {
+    id: "rollout-only-if-out-of-sync",
     rule: Rule::Unasked,
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,

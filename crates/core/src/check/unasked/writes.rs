@@ -6,6 +6,7 @@ use crate::check::violation::{Promise, SYNC_OPTIONS, seconds};
 use crate::history::{Basis, Rule};
 
 pub const ONLY_OUT_OF_SYNC: Promise = Promise {
+    id: "applies-only-out-of-sync",
     rule: Rule::Unasked,
     basis: Basis::Documented,
     source: SYNC_OPTIONS,
@@ -13,6 +14,7 @@ pub const ONLY_OUT_OF_SYNC: Promise = Promise {
 };
 
 pub const NOT_SHARED: Promise = Promise {
+    id: "leaves-shared-resources",
     should: "With FailOnSharedResource, a sync does not apply another application's resource.",
     ..ONLY_OUT_OF_SYNC
 };

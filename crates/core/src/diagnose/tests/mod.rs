@@ -4,9 +4,11 @@ mod scenes;
 
 use std::collections::BTreeSet;
 
-use super::{attribute_among, fault_ids, signatures};
+use super::attribute;
+use crate::check::Violation;
 use crate::check::tests::real::{REAL, Real};
-use crate::check::{Violation, judge};
+use crate::faults::FaultId;
+use crate::judge;
 use crate::trace::Trace;
 
 fn faults(violations: &[Violation]) -> Vec<Option<&str>> {
@@ -24,16 +26,10 @@ fn every_violation_of_argo_cd_s_has_a_fault_and_no_mutant_s_has() {
         let odd = judgement
             .violations
             .iter()
-            .filter(|own| own.fault.is_some() != (history.header.controller == "argocd"));
-        wrong.extend(odd.map(|own| format!("{name}: {:?}: {} {:?}", own.fault, own.message, own.lines)));
+            .filter(|violation| violation.fault.is_some() != (history.header.controller == "argocd"));
+        wrong.extend(odd.map(|violation| format!("{name}: {violation:?}")));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[test]
-fn every_signature_fits_a_real_history() {
-    let seen = BTreeSet::from_iter(broken().flat_map(|real| faults(&real.judgement.violations)).flatten());
-    assert_eq!(Vec::from_iter(fault_ids().filter(|id| !seen.contains(id))), [""; 0]);
 }
 
 #[test]
@@ -43,8 +39,9 @@ fn without_its_signature_a_violation_gets_no_other_fault() {
         let (trace, before) = (Trace::of(history), faults(&judgement.violations));
         for removed in BTreeSet::from_iter(before.iter().flatten()) {
             let mut violations = judgement.violations.clone();
-            let rest = Vec::from_iter(signatures::all().filter(|own| own.fault != *removed));
-            attribute_among(&mut violations, history, &trace, &rest);
+            let rest =
+                Vec::from_iter(FaultId::ALL.iter().copied().filter(|fault| fault.to_string() != *removed));
+            attribute(&mut violations, history, &trace, &rest);
             let others = before.iter().zip(faults(&violations)).filter(|(old, _)| **old == Some(removed));
             wrong.extend(others.filter_map(|(_, new)| Some(format!("{name}: {removed} becomes {}", new?))));
         }

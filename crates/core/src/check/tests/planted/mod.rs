@@ -10,8 +10,8 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
 use super::real::{REAL, Real};
-use crate::check::judge;
 use crate::history::{Event, History, Record, Verdict};
+use crate::judge;
 
 const EDITS: usize = 2_000;
 /// Longer histories add time, and no new shapes.

@@ -1,0 +1,24 @@
+//! A set with the strategy AllAtOnce rewrites its status for ever.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
+    loops::spins(case)
+        && set.is_some_and(|set| set.strategy.steps.is_empty())
+        && [Claim::Waiting, Claim::Healthy].into_iter().any(|claim| loops::repeats(case, Some(claim), None))
+});
+
+pub const DUMP: InDump = Never(ONE_MOMENT);
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::AllAtOnceSpinsStatus);
+    }
+}

@@ -1,0 +1,21 @@
+//! An automated sync policy in the template makes a rollout restart on every pass.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    (loops::spins(case) || loops::is_synced_by_its_set(case)) && loops::is_reset_from_pending(case)
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::AutomatedSpinsStatus);
+    }
+}

@@ -1,0 +1,20 @@
+//! The CLI reports a failed sync when a surplus resource has Prune=false.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory =
+    By(|case| readings::has_failed_saying(case, "require pruning") && readings::kept(case).next().is_some());
+
+pub const DUMP: InDump = Never("The CLI's exit code is in no object.");
+
+pub const SET: InSet = Never("It depends on what a pipeline runs, which is in no manifest.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::CliFailsOnKeptResource);
+    }
+}

@@ -1,0 +1,24 @@
+//! ApplyOutOfSyncOnly still applies cluster-scoped resources that are in sync.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    case.breaks(unasked::writes::ONLY_OUT_OF_SYNC)
+        && case
+            .cited()
+            .any(|event| matches!(event, Event::Object(object) if object.key.namespace().is_empty()))
+});
+
+pub const DUMP: InDump = Never("A sync's result does not say which resources were in sync before.");
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::ClusterResourceAppliedThoughInSync);
+    }
+}

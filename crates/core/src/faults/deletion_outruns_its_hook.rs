@@ -1,0 +1,29 @@
+//! A deletion goes on without waiting for the hook that it has just created.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let gone = case.then.objects.life(&case.then.key_of(case.app)).and_then(|life| life.gone.last());
+    let is_unfinished = |life: &Life| {
+        let run = life.writes.iter().rfind(|write| write.marks.is_deletion_hook() && !write.deletes);
+        let is_work = life.now.as_ref().is_none_or(|hook| hook.work == Some(Work::Pending));
+        run.zip(gone)
+            .is_some_and(|(run, gone)| is_work && life.ready_from(run.rv).is_none_or(|ready| ready > *gone))
+    };
+    case.read("`exists`").is_some_and(|got| *got == false)
+        && case.then.objects.lives().any(|(_, life)| is_unfinished(life))
+});
+
+pub const DUMP: InDump = Never("A dump does not have the hook, so cannot tell whether it had ended.");
+
+pub const SET: InSet = Never("It takes a lag of the controller's cache, which no manifest foretells.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::DeletionOutrunsItsHook);
+    }
+}

@@ -1,0 +1,22 @@
+//! An edit of the source joins a running sync, after the sync's PreSync hook has run.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let views = case.past.views(case.name(), case.evidence());
+    case.breaks(ONE_CHANGE) && views.array_windows().any(|[one, next]| one.spec != next.spec)
+});
+
+pub const DUMP: InDump = Never("A sync's result does not say which source each hook was rendered from.");
+
+pub const SET: InSet = Never("It depends on when the source is edited, which no manifest says.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::EditJoinsRunningSync);
+    }
+}

@@ -1,0 +1,23 @@
+//! A child whose sync failed halfway is Healthy, so the next wave starts.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let is_half_applied =
+        |child: &&Application| child.health == Health::Healthy && child.sync == SyncStatus::OutOfSync;
+    case.breaks(waves::WITH_HEALTH_CHECK) && order::children(case).iter().any(is_half_applied)
+});
+
+pub const DUMP: InDump = Never("A dump has a child's state now, and not when the next wave began.");
+
+pub const SET: InSet = Never("It takes an apply that the cluster refuses, which no manifest foretells.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::HalfAppliedChildCountsAsHealthy);
+    }
+}

@@ -1,0 +1,16 @@
+//! A deletion never ends, goes in the wrong order, or skips its hook.
+
+use crate::faults::prelude::*;
+
+pub fn is_held_by(case: &Case, finalizer: &str) -> bool {
+    let live = case.then.objects.live(&case.then.key_of(case.app));
+    case.breaks(DELETION_ENDS)
+        && live.is_some_and(|app| app.finalizers.iter().any(|own| own.contains(finalizer)))
+}
+
+/// For a deletion out of order, what the scenario had last done to the set. Unless it was deleted, its generator dropped the application.
+pub fn last_edit_of_its_set(case: &Case) -> Option<Verb> {
+    let set = case.then.argocd_key("ApplicationSet", case.app.view.set.as_ref()?);
+    let (_, _, verb) = case.then.objects.edits.iter().rfind(|(_, key, _)| *key == set)?;
+    case.breaks(IN_REVERSE).then_some(*verb)
+}

@@ -1,0 +1,22 @@
+//! A resource marked ignore-healthcheck still holds up the next wave.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let is_ignored = |key| case.then.objects.live(key).is_some_and(|object| object.marks.ignores_health);
+    case.breaks(IGNORES_HEALTH) && hangs::awaited(case).any(is_ignored)
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::IgnoredHealthBlocksWave);
+    }
+}

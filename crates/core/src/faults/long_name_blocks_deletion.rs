@@ -1,0 +1,26 @@
+//! An application with a long name and a deletion hook cannot be deleted.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    deletions::is_held_by(case, "-delete-finalizer")
+        && case.name().len() > LABEL_LENGTH
+        && case.has_condition("must be no more than 63")
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+/// Kubernetes allows no longer value in a label.
+const LABEL_LENGTH: usize = 63;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::LongNameBlocksDeletion);
+    }
+}

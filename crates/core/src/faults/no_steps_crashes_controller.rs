@@ -1,0 +1,27 @@
+//! A RollingSync with no steps crashes the ApplicationSet controller.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    case.cited().any(|event| match event {
+        Event::End { ending: Ending::Crashed { controller: Controller::ApplicationSet, log } } => {
+            log.contains("index out of range [0] with length 0")
+                && log.contains("ApplicationSetApplicationStatusProgress")
+        }
+        _ => false,
+    })
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::NoStepsCrashesController);
+    }
+}

@@ -1,0 +1,23 @@
+//! An application that is still OutOfSync mid-sync loses its place under maxUpdate.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    limits::reset(case).is_some_and(|reset| {
+        !reset.is_for_a_change && reset.from == &Claim::Progressing && reset.was_out_of_sync
+    }) && !limits::is_reset_before_its_first_sync(case)
+});
+
+pub const DUMP: InDump = Never(LOST_PLACE);
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::OutOfSyncFreesPlace);
+    }
+}

@@ -1,0 +1,23 @@
+//! The set's status cycles for as long as a running sync leaves an application OutOfSync.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    loops::spins(case)
+        && loops::is_out_of_sync(case)
+        && loops::repeats(case, Some(Claim::Progressing), Some(Claim::Waiting))
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::OutOfSyncSpinsStatus);
+    }
+}

@@ -1,0 +1,25 @@
+//! A rollout syncs an application without end while it stays OutOfSync.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let is_granted = case.past.claims(case.name(), case.evidence()).contains(&&Claim::Pending);
+    loops::is_synced_by_its_set(case)
+        && is_granted
+        && loops::is_out_of_sync(case)
+        && !loops::is_reset_from_pending(case)
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::OutOfSyncSyncedForEver);
+    }
+}

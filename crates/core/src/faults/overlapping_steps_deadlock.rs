@@ -1,0 +1,22 @@
+//! An application that two steps select waits for itself.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let steps = case.step_specs().iter().filter(|spec| reference::step_selects(spec, &case.app.view));
+    stalls::is_due(case) && case.claim() == Some(&Claim::Waiting) && steps.count() > 1
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::OverlappingStepsDeadlock);
+    }
+}

@@ -1,0 +1,23 @@
+//! A rollout's sync waits under a sync window and shuts out a manual sync.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    readings::has_failed_saying(case, "another operation is already in progress")
+        && case.app.pending().is_some_and(|sync| sync.origin == Origin::Rollout)
+        && case.then.access(case.app, Initiator::Automated, case.then.now) == Access::Shut
+});
+
+pub const DUMP: InDump = Never("A sync that was refused leaves no trace in the Application.");
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::ParkedSyncBlocksManualSync);
+    }
+}

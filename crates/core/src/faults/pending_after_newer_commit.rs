@@ -1,0 +1,32 @@
+//! An application stays Pending for good after a newer commit.
+
+use super::prelude::*;
+
+/// Its sync succeeded at a commit that landed after the set had noted which one it wanted.
+pub const HISTORY: InHistory = By(|case| {
+    let synced = case.app.last_ended().and_then(|last| last.sync_results.last());
+    let commits = case.then.changes.iter().filter(|change| !change.is_edit());
+    let commit = synced.and_then(|result| commits.take(result.commit).last());
+    // The set notes the revisions when it sends an application back to Waiting.
+    let transitions = case.past.transitions(case.name(), 0..case.then.now.line);
+    let waiting = transitions.iter().rfind(|own| own.to == Some(&Claim::Waiting)).map(|own| own.line);
+    let since =
+        case.past.pending_since(case.name(), case.then.now.line).map(|pending| waiting.unwrap_or(pending));
+    stalls::holds_though_synced(case)
+        && stalls::last_end(case) == Some(End::Succeeded)
+        && since.zip(commit).is_some_and(|(since, commit)| since < commit.at.line)
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::PendingAfterNewerCommit);
+    }
+}

@@ -1,0 +1,23 @@
+//! A post selector cannot see a generator's values when the set uses Go templates.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
+    case.read("`exists`").is_some_and(|got| *got == true)
+        && set.is_some_and(|set| set.selector_keys.iter().any(|key| key.starts_with("values.")))
+});
+
+pub const DUMP: InDump = Never("A dump does not have the parameters that the selector was given.");
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::PostSelectorIgnoresValues);
+    }
+}

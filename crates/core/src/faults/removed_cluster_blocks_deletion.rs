@@ -1,0 +1,22 @@
+//! An application with a PostDelete hook cannot be deleted once its cluster is gone.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    deletions::is_held_by(case, "post-delete-finalizer")
+        && case.has_condition("unable to find destination server")
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Never("It depends on whether a cluster is removed before its applications.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RemovedClusterBlocksDeletion);
+    }
+}

@@ -1,0 +1,19 @@
+//! Removing an application's directory skips its PostDelete hook.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| case.breaks(RUNS_LAST) && case.has_condition("ComparisonError"));
+
+pub const DUMP: InDump = Never("A hook that never ran leaves no trace, and a dump has no manifests.");
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RemovedSourceSkipsDeleteHook);
+    }
+}

@@ -1,0 +1,35 @@
+//! The retry of a failed sync applies the commit of an earlier sync.
+
+use super::prelude::*;
+
+/// A retry syncs the revision that a person's earlier sync had named.
+pub const HISTORY: InHistory = By(|case| {
+    let syncs = &case.app.operations;
+    let went_back = |(index, sync): (usize, &Operation)| {
+        let Some((retry, last)) = sync.retries.first().zip(sync.sync_results.last()) else { return false };
+        let is_named = |old: &Operation| {
+            old.origin == Origin::Scenario
+                && old.sync_results.last().is_some_and(|own| own.revision.commits == last.revision.commits)
+        };
+        let is_concerned = case.is(Rule::Backwards)
+            && case.evidence().end > retry.at.line
+            && case.evidence().end <= last.at.line + 1
+            || case.breaks(progress::STARTS) && index + 1 == syncs.len();
+        is_concerned && last.commit < case.then.commit_at(sync.at) && syncs[..index].iter().any(is_named)
+    };
+    syncs.iter().enumerate().any(went_back)
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Never("It takes an earlier sync at a named revision, which is in no manifest.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RetryRestoresOlderCommit);
+    }
+}

@@ -1,0 +1,29 @@
+//! A retry deletes the failed hook and does not run it again.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory =
+    By(|case| case.breaks(RETRIES) && case.sync().is_some_and(|sync| has_only_deleted(case, sync)));
+
+pub const DUMP: InDump = Never("The sync's result reads the same as if the hook had failed again.");
+
+pub const SET: InSet = Todo;
+
+/// The last retry deleted the hook that had failed, and took the old failure for its own.
+fn has_only_deleted(case: &Case, sync: &Operation) -> bool {
+    sync.retries.last().zip(sync.sync_results.last()).is_some_and(|(retry, last)| {
+        last.failed.iter().any(|key| {
+            case.whole.objects.writes_between(key, retry.rv, last.rv).last().is_some_and(|own| own.deletes)
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RetrySkipsFailedHook);
+    }
+}

@@ -1,0 +1,32 @@
+//! A rollout's sync takes over the resource list of a person's selective sync.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    // The set may write its operation again, whole, after the controller has read the first.
+    let was_partial = |sync: &Operation| {
+        let views = case.past.views(
+            case.name(),
+            sync.at.line..sync.sync_results.first().map_or(sync.at, |own| own.at).line + 1,
+        );
+        views
+            .iter()
+            .filter_map(|view| view.operation.as_ref())
+            .any(|own| own.partial && own.username == sync.request.username)
+    };
+    syncs::culprit(case).is_some_and(|(sync, _)| sync.origin == Origin::Rollout && was_partial(sync))
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Never("It takes a person's selective sync, which no manifest foretells.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RolloutInheritsSelectiveSync);
+    }
+}

@@ -1,0 +1,25 @@
+//! The next step starts while a Sync or PostSync hook is still running.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| order::is_taken_for_done(case) && awaits_a_hook(case));
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+fn awaits_a_hook(case: &Case) -> bool {
+    let is_hook = |key: &Key| case.whole.objects.writes(key).iter().any(|write| write.marks.hook.is_some());
+    let has_hook = |sync: &Operation| sync.sync_results.iter().flat_map(|result| &result.keys).any(is_hook);
+    !order::has_failed_a_hook(case) && order::running(case).is_some_and(has_hook)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RunningHookCountsAsDone);
+    }
+}

@@ -1,0 +1,24 @@
+//! An application cannot be deleted while its sync waits.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let has_begun = |key| case.then.objects.live(key).is_none_or(|object| object.deleting);
+    let is_older =
+        case.app.pending().zip(case.app.deletions.last()).is_some_and(|(sync, (from, _))| sync.rv < *from);
+    case.breaks(DELETION_ENDS) && is_older && !case.app.view.results().iter().any(|own| has_begun(&own.key))
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Never("It takes a deletion during a sync that hangs, which no manifest foretells.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::RunningSyncBlocksDeletion);
+    }
+}

@@ -1,0 +1,31 @@
+//! A rollout syncs one change several times, and runs its hooks each time.
+
+use super::prelude::*;
+
+/// The set called the application Pending all through one sync, and so asked for another of the same change.
+pub const HISTORY: InHistory = By(|case| {
+    let is_repeat = |[first, second]: &[Operation; 2]| {
+        let claims = case.past.claims(case.name(), first.last_seen().line..second.at.line);
+        [first, second]
+            .iter()
+            .all(|own| own.origin == Origin::Rollout && own.attempted() == case.app.newest())
+            && claims == [&Claim::Pending]
+    };
+    (case.read("`hookRuns`").is_some() || case.read("`syncs`").is_some())
+        && !case.app.is_looping()
+        && case.app.operations.array_windows().any(is_repeat)
+});
+
+pub const DUMP: InDump = Never("A dump can list two syncs of one commit, but not what led to the second.");
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::SyncRepeatedWhilePending);
+    }
+}

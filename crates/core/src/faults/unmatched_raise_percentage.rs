@@ -1,0 +1,29 @@
+//! Applications in no step raise the first step's percentage limit.
+
+use super::prelude::*;
+
+/// The number in flight is what the percentage gives if the applications in no step count as the first step's.
+pub const HISTORY: InHistory = By(|case| {
+    let Some((plan, 0)) = case.place().filter(|_| case.is(Rule::MaxUpdate) && case.is_named()) else {
+        return false;
+    };
+    let max_update = case.step_specs().first().and_then(|spec| spec.max_update.as_deref());
+    let listed = plan.unmatched.iter().filter(|name| case.then.claims.contains_key(*name)).count();
+    let inflated = reference::limit(max_update, plan.steps[0].applications.len() + listed);
+    // The violation cites the start of each application that is in flight.
+    case.violation.lines.len() <= inflated && inflated > plan.steps[0].limit
+});
+
+pub const DUMP: InDump = Todo;
+
+pub const SET: InSet = Todo;
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn near_miss() {
+        recorded(FaultId::UnmatchedRaisePercentage);
+    }
+}
