@@ -155,8 +155,7 @@ pub fn resolve(wanted: &[Wanted]) -> Result<indexmap::IndexSet<Version>, Error> 
 }
 
 pub fn version(text: &str) -> Result<Version, String> {
-    Version::parse(text.trim().trim_start_matches('v'))
-        .map_err(|_| "give a whole version, such as 3.4.3".to_owned())
+    rollcheck_argocd::parse_version(text).ok_or_else(|| "give a whole version, such as 3.4.3".to_owned())
 }
 
 /// A path that cannot be made absolute fails later, with its cause.

@@ -31,7 +31,7 @@ pub struct Site {
 
 impl Site {
     pub fn api(&self, kind: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.clients.own.clone(), &self.namespace, &argocd_resource(kind))
+        Api::namespaced_with(self.clients.in_cluster.clone(), &self.namespace, &argocd_resource(kind))
     }
 
     pub fn selector(&self) -> String {

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
+use rollcheck_argocd::window::should_hold;
 use rollcheck_argocd::{Message, RetryPolicy};
 use rollcheck_core::history::{
     Application, OperationState, Phase, ResultCode, Revision, StepSpec, SyncResultEntry, Window,
 };
-use rollcheck_core::reference::{self, EndedSync, Initiator, RolloutState, Snapshot};
+use rollcheck_core::reference::{EndedSync, Initiator, RolloutState, Snapshot};
 use rollcheck_core::trace::{ApplicationHistory, Excuses, Objects, Repository};
 
 /// One ApplicationSet and its applications, as they are now.
@@ -83,7 +84,7 @@ impl ObservedSet<'_> {
             owes_a_hook: owes_a_hook(view),
         };
         let windows = self.windows.get(&view.project).map_or(&[][..], Vec::as_slice);
-        match snapshot.state(|| reference::access(windows, view, Initiator::Automated, self.now)) {
+        match snapshot.state(|| should_hold(windows, view.target(), Initiator::Automated, self.now)) {
             // A difference that a second sync has left would survive a third.
             RolloutState::NeedsResync if self.resynced().contains(&view.name) => RolloutState::Failed,
             state => state,
@@ -106,11 +107,9 @@ impl ObservedSet<'_> {
     fn has_failed(&self, member: &Member, state: &OperationState) -> bool {
         let was_missing = |result: &SyncResultEntry| {
             lacks_kind(result)
-                && self.excuses().may_be_missing(member.view(), &result.key, member.app.output.as_deref())
+                && Excuses::may_lack_kind(member.view(), &result.key, member.app.output.as_deref())
         };
-        let mut failures = state.results.iter().filter(|result| result.has_failed()).peekable();
-        matches!(state.phase, Phase::Failed | Phase::Error)
-            && !(failures.peek().is_some() && failures.all(was_missing))
+        matches!(state.phase, Phase::Failed | Phase::Error) && !state.has_failed_only(was_missing)
     }
 }
 

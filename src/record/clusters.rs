@@ -15,18 +15,18 @@ pub const REMOTE_NAME: &str = "remote";
 #[derive(Clone)]
 pub struct Clients {
     /// Of Argo CD's own cluster.
-    pub own: Client,
+    pub in_cluster: Client,
     /// Of the second cluster, with the URL that Argo CD has for it.
     pub remote: Option<(Client, String)>,
 }
 
 impl Clients {
-    pub fn single(own: Client) -> Self {
-        Self { own, remote: None }
+    pub fn single(in_cluster: Client) -> Self {
+        Self { in_cluster, remote: None }
     }
 
     pub fn get(&self, is_remote: bool) -> Client {
-        self.remote.as_ref().filter(|_| is_remote).map_or(&self.own, |(client, _)| client).clone()
+        self.remote.as_ref().filter(|_| is_remote).map_or(&self.in_cluster, |(client, _)| client).clone()
     }
 
     /// Each value of `is_remote` for which there is a cluster.
@@ -51,7 +51,7 @@ pub struct Clusters {
 impl Clusters {
     pub fn new(clients: &Clients, argocd_namespace: &str) -> Self {
         let remote = clients.remote.as_ref().map(|(_, url)| url.clone());
-        Self { secrets: Api::namespaced(clients.own.clone(), argocd_namespace), known: None, remote }
+        Self { secrets: Api::namespaced(clients.in_cluster.clone(), argocd_namespace), known: None, remote }
     }
 
     /// Drops the cache, since a cluster's Secret may have been edited.

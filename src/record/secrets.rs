@@ -27,7 +27,7 @@ impl Secrets {
         let mut forms = BTreeSet::new();
         for value in values {
             let decoded =
-                BASE64_STANDARD.decode(value.trim()).ok().and_then(|own| String::from_utf8(own).ok());
+                BASE64_STANDARD.decode(value.trim()).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             for text in decoded.into_iter().chain([value]).filter(|text| text.len() >= SHORTEST) {
                 forms.insert(BASE64_STANDARD.encode(&text));
                 for line in text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST) {

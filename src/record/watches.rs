@@ -52,14 +52,14 @@ impl Watches {
             clusters,
             stop,
         };
-        let own = ["AppProject", "ApplicationSet", "Application"]
+        let of_argocd = ["AppProject", "ApplicationSet", "Application"]
             .map(|kind| (argocd_resource(kind), &header.namespace, false));
         let common = watches.clients.places().flat_map(|is_remote| {
             ALWAYS_WATCHED.map(|(group, kind)| {
                 (ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)), &header.id, is_remote)
             })
         });
-        let opening = own.into_iter().chain(common).map(|(resource, namespace, is_remote)| {
+        let opening = of_argocd.into_iter().chain(common).map(|(resource, namespace, is_remote)| {
             let scope = Scope { resource, namespace: namespace.clone(), id: header.id.clone(), is_remote };
             let (subject, watches) = (scope.key(""), &watches);
             async move { watches.open(scope.clone()).await.map(|()| (subject, Some(scope))) }
@@ -104,11 +104,11 @@ impl Watches {
         let list = list.map_err(Error::reading(&scope.resource.plural))?;
         let number = |version: Option<String>| version.and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
         let listed_at = number(list.metadata.resource_version);
-        let own = list.items.into_iter().filter_map(|item| {
+        let of_run = list.items.into_iter().filter_map(|item| {
             let name = item.metadata.name.filter(|name| scope.includes(name))?;
             Some((scope.key(&name), number(item.metadata.resource_version)))
         });
-        let mut awaited: Vec<(Key, u64)> = own.collect();
+        let mut awaited: Vec<(Key, u64)> = of_run.collect();
 
         // An object that the journal has and the list lacks was deleted, so wait for that deletion too.
         let present: HashSet<Key> = awaited.iter().map(|(key, _)| key.clone()).collect();

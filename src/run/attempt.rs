@@ -144,7 +144,7 @@ impl Attempt<'_> {
         let (facts, fixture, id) = (self.cluster.facts(), &self.job.fixture, new_id());
         let bindings = Bindings {
             repo: facts.repositories.join(&id).url,
-            remote: remote.map(|own| own.server.clone()).unwrap_or_default(),
+            remote: remote.map(|cluster| cluster.server.clone()).unwrap_or_default(),
             argocd: facts.namespace.clone(),
             image: facts.image.clone().unwrap_or_default(),
             started: Timestamp::now(),

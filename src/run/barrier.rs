@@ -128,7 +128,7 @@ impl Player<'_> {
 
     async fn refresh_set(&self, name: &str, writes: u64) -> Result<(), Error> {
         let target = self.objects.argocd("ApplicationSet", name);
-        let is_own = self.objects.applied().iter().any(|own| own.key == target.key);
+        let is_own = self.objects.applied().iter().any(|applied| applied.key == target.key);
         let patch = self.annotating(&json!({SET_REFRESH: self.journal.millis().to_string()}), is_own);
         let asked =
             if_found(target.merge(&patch).await).map_err(Error::refused(format!("refresh {name}")))?;

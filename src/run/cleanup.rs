@@ -38,12 +38,18 @@ pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
         }
         Ok(())
     };
-    stream::iter(own(objects, "ApplicationSet").await?).map(Ok).try_for_each_concurrent(AT_ONCE, retire).await
+    stream::iter(of_run(objects, "ApplicationSet").await?)
+        .map(Ok)
+        .try_for_each_concurrent(AT_ONCE, retire)
+        .await
 }
 
-async fn own(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
-    let api: Api<DynamicObject> =
-        Api::namespaced_with(objects.clients.own.clone(), &objects.argocd_namespace, &argocd_resource(kind));
+async fn of_run(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
+    let api: Api<DynamicObject> = Api::namespaced_with(
+        objects.clients.in_cluster.clone(),
+        &objects.argocd_namespace,
+        &argocd_resource(kind),
+    );
     let listed =
         api.list_metadata(&ListParams::default()).await.map_err(Error::refused("list what to remove"))?;
     let names =
@@ -56,7 +62,7 @@ pub async fn remove_all(objects: &Objects, seen: Vec<Key>) -> Result<(), Error> 
     // Sets and parent applications recreate their children until they are gone themselves.
     for kind in ["ApplicationSet", "Application", "ApplicationSet", "AppProject"] {
         loop {
-            let targets = own(objects, kind).await?;
+            let targets = of_run(objects, kind).await?;
             if targets.is_empty() {
                 break;
             }

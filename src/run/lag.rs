@@ -10,7 +10,7 @@ impl Player<'_> {
     pub async fn lag(&self, controller: Controller, kind: &str) -> Result<(), Error> {
         self.journal.log(Event::Lag { controller, kind: kind.to_owned(), behind: true });
         let lags = self.journal.state().trace.lags.clone();
-        let kinds = lags.iter().filter(|(own, _)| *own == controller);
+        let kinds = lags.iter().filter(|(lagging, _)| *lagging == controller);
         let resources = try_join_all(kinds.map(|(_, kind)| self.objects.plural(kind))).await?;
         Ok(self.cluster.lag(controller, resources).await?)
     }

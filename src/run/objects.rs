@@ -38,12 +38,15 @@ pub struct Objects {
 
 impl Objects {
     pub fn new(clients: Clients, id: &str, argocd_namespace: &str) -> Self {
-        let own = ["Application", "ApplicationSet", "AppProject"].map(argocd_resource);
+        let of_argocd = ["Application", "ApplicationSet", "AppProject"].map(argocd_resource);
         let built_in =
             BUILT_IN.map(|(group, kind)| ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)));
         let namespaces = ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Namespace"));
-        let kinds =
-            own.into_iter().chain(built_in).map(|resource| (resource, true)).chain([(namespaces, false)]);
+        let kinds = of_argocd
+            .into_iter()
+            .chain(built_in)
+            .map(|resource| (resource, true))
+            .chain([(namespaces, false)]);
         Self {
             clients,
             id: id.to_owned(),
@@ -62,10 +65,8 @@ impl Objects {
     }
 
     pub async fn of_manifest(&self, manifest: &Value) -> Result<Target, Error> {
-        let [version, kind] =
-            ["apiVersion", "kind"].map(|field| manifest[field].as_str().unwrap_or_default());
-        let metadata = &manifest["metadata"];
-        let name = metadata["name"].as_str().unwrap_or_default();
+        let argocd::AnyObject { api_version, kind, metadata } = argocd::read(manifest);
+        let (version, kind, name) = (api_version.as_str(), kind.as_str(), metadata.name.as_str());
         let client = self.client_for(name)?;
         let found = match self.known(kind).filter(|(resource, _)| resource.api_version == version) {
             Some(known) => known,
@@ -80,7 +81,7 @@ impl Objects {
                 }
             }
         };
-        Ok(self.target(&found, metadata["namespace"].as_str(), name))
+        Ok(self.target(&found, Some(metadata.namespace.as_str()).filter(|given| !given.is_empty()), name))
     }
 
     pub async fn named(&self, object: &ObjectName) -> Result<Target, Error> {

@@ -173,7 +173,7 @@ impl Player<'_> {
             refs: refs.clone(),
         });
         drop(renderings);
-        git.publish(sha, &refs).await?;
+        git.publish(sha, refs.branch(), &refs.tags).await?;
         self.cluster.publish(&directory).await?;
         if refresh { self.barrier(Purpose::Announce).await } else { Ok(()) }
     }
@@ -197,7 +197,8 @@ impl Player<'_> {
             return Err(Error::Foreign(target.key.to_string()));
         }
         self.watches.cover(&target.key).await?;
-        let syncs = target.key.is_argocd("Application") && written["operation"].is_object();
+        let syncs = target.key.is_argocd("Application")
+            && rollcheck_argocd::read::<rollcheck_argocd::Application>(written).operation.is_some();
         self.journal.log(Event::Edit { key: target.key.clone(), verb, syncs });
         Ok(())
     }

@@ -16,7 +16,7 @@ const LABEL: &str = "rollcheck.dev/remote";
 /// Makes the run's namespace there, and the Secret by which Argo CD knows it.
 pub async fn add(remote: &Remote, objects: &Objects) -> Result<(), Error> {
     // A run that was kept has left its Secret, and Argo CD refuses two clusters of one name.
-    let secrets = Api::<Secret>::namespaced(objects.clients.own.clone(), &objects.argocd_namespace);
+    let secrets = Api::<Secret>::namespaced(objects.clients.in_cluster.clone(), &objects.argocd_namespace);
     let deleted =
         secrets.delete_collection(&DeleteParams::default(), &ListParams::default().labels(LABEL)).await;
     deleted.map_err(Error::refused("forget the second cluster of an earlier run"))?;

@@ -30,7 +30,7 @@ impl Shard {
     /// Lets a merge tell which other shards of `all` it lacks.
     pub fn of(self, all: &[Subject]) -> Share {
         let targets = indexmap::IndexSet::<_>::from_iter(
-            all.iter().map(|own| format!("{} {}", own.argocd, own.backend)),
+            all.iter().map(|target| format!("{} {}", target.argocd, target.backend)),
         );
         let work = rollcheck_core::argocd::digest_of_text(&serde_json::json!(all).to_string());
         Share { on: Vec::from_iter(targets).join(" and "), work, count: self.count, index: self.index + 1 }

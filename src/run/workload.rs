@@ -63,7 +63,7 @@ pub async fn drive(
             if let Some(refusal) = refusal(deployments.patch(&name, &params, &patch).await) {
                 return refusal;
             }
-            if should_fail { shortened.push(uid) } else { shortened.retain(|own| *own != uid) }
+            if should_fail { shortened.push(uid) } else { shortened.retain(|other| *other != uid) }
         }
         let is_ours = |pod: &Pod| {
             !has_kubelet

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use crate::lenient::objects;
 use crate::source::one_or_many;
 use crate::{
-    Condition, Finalizer, Health, Hydrator, Metadata, Operation, OperationState, RetryPolicy, Source,
-    SyncStatus, without_login,
+    Condition, Feature, Finalizer, Health, Hydrator, Metadata, Operation, OperationState, Release,
+    RetryPolicy, Source, SyncStatus, without_login,
 };
 
 objects! {
@@ -121,6 +121,12 @@ impl Destination {
     /// The cluster's URL and name, whichever are given.
     pub fn clusters(&self) -> impl Iterator<Item = String> {
         [&self.server, &self.name].into_iter().filter(|given| !given.is_empty()).map(cluster_address)
+    }
+
+    /// Which of the cluster's `known` names Argo CD matches a window against.
+    pub fn seen_by_windows(&self, known: &[String], release: Release) -> Vec<String> {
+        let looks_up_url = self.server.is_empty() && !release.has(Feature::NoInferredServer);
+        if looks_up_url { known.to_vec() } else { self.clusters().collect() }
     }
 }
 

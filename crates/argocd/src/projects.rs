@@ -61,6 +61,15 @@ impl Projects {
         if beside.is_empty() { elsewhere.into_iter().filter(admits).collect() } else { beside }
     }
 
+    /// False where `permitOnlyProjectScopedClusters` keeps the project off the destination's cluster.
+    pub fn admits_cluster(&self, project: &AppProject, destination: &Destination) -> bool {
+        let mut scoped = self.clusters.iter().filter(|cluster| cluster.project == project.metadata.name);
+        !project.spec.permit_only_project_scoped_clusters
+            || scoped.any(|cluster| {
+                destination.clusters().any(|given| given == cluster.name || given == cluster.server)
+            })
+    }
+
     pub fn effective(&self, project: &AppProject) -> AppProject {
         let AppProject { metadata, mut spec } = project.clone();
         for repository in self.repositories.iter().filter(|repository| repository.project == metadata.name) {

@@ -88,6 +88,11 @@ impl SetSpec {
     }
 }
 
+/// The generators of a set whole, with the fields that [`Generator`] lacks.
+pub fn written_generators(set: &Value) -> &[Value] {
+    set["spec"]["generators"].as_array().map_or(&[], Vec::as_slice)
+}
+
 impl Generator {
     fn uses_clusters(&self) -> bool {
         let mut nested = self.matrix.iter().chain(&self.merge).flat_map(|nested| &nested.generators);

@@ -2,13 +2,15 @@
 
 use semver::{BuildMetadata, Version};
 
-/// Something that older releases lack, and silently ignore.
+/// Something that older releases lack. They ignore an option that they do not know.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Feature {
     /// `Prune=confirm` and `Delete=confirm`.
     Confirmation,
     /// A `!` in a project's destination denies only where the rest of its entry matches.
     NarrowDenials,
+    /// A destination that names its cluster no longer gets that cluster's URL filled in.
+    NoInferredServer,
     /// `SkipDryRunOnMissingResource=true` among an application's options.
     ApplicationSkipsDryRun,
     /// `Prune=` and `Delete=` among an application's options.
@@ -19,6 +21,7 @@ impl Feature {
     pub fn since(self) -> Release {
         match self {
             Self::Confirmation | Self::NarrowDenials => Release(2, 14),
+            Self::NoInferredServer => Release(3, 0),
             Self::ApplicationSkipsDryRun => Release(3, 1),
             Self::ApplicationPruneAndDelete => Release(3, 4),
         }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use rollcheck_core::history::GitRefs;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
@@ -69,12 +68,12 @@ impl Git {
     }
 
     /// Moves the branch and the tags to a commit, all at once.
-    pub async fn publish(&mut self, sha: String, refs: &GitRefs) -> Result<(), Error> {
-        let tags = refs.tags.iter().map(|tag| format!("tags/{tag}"));
-        let all = BTreeSet::from_iter(tags.chain([format!("heads/{}", refs.branch())]));
+    pub async fn publish(&mut self, sha: String, branch: &str, tags: &[String]) -> Result<(), Error> {
+        let tags = tags.iter().map(|tag| format!("tags/{tag}"));
+        let all = BTreeSet::from_iter(tags.chain([format!("heads/{branch}")]));
         let updates: String = all.iter().map(|name| format!("update refs/{name} {sha}\n")).collect();
         self.run(&["update-ref", "--stdin"], updates.as_bytes()).await?;
-        self.heads.insert(refs.branch().to_owned(), sha);
+        self.heads.insert(branch.to_owned(), sha);
         Ok(())
     }
 
@@ -89,7 +88,7 @@ impl Git {
         let tree = self.run(&["write-tree"], b"").await?;
         let author = ["-c", "user.name=rollcheck", "-c", "user.email=rollcheck@example.invalid"];
         let sha = self.run(&[&author[..], &["commit-tree", "-m", "checkout", &tree]].concat(), b"").await?;
-        self.publish(sha, &GitRefs::default()).await
+        self.publish(sha, &("main", Vec::new())).await
     }
 
     async fn run(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
@@ -138,18 +137,16 @@ mod tests {
     async fn branches_and_tags_move_only_when_a_commit_is_published() {
         let dir = tempfile::tempdir().unwrap();
         let mut git = Git::init(dir.path()).await.unwrap();
-        let prod = GitRefs { branch: Some("prod".into()), tags: vec!["v1.0.0".into()], repo: None };
-        let main = GitRefs::default();
-        for (name, refs, file, removed) in
+        let prod = ("prod", vec!["v1.0.0".to_owned()]);
+        let main = ("main", Vec::new());
+        for (name, (branch, tags), file, removed) in
             [("A", &main, "d é/a.yaml", None), ("B", &prod, "b", Some("d é/a.yaml")), ("C", &main, "b", None)]
         {
             let files = BTreeMap::from([(file.into(), format!("{name}\r\n"))]);
-            let sha = git
-                .prepare(name, refs.branch(), &files, &Vec::from_iter(removed.map(String::from)))
-                .await
-                .unwrap();
+            let sha =
+                git.prepare(name, branch, &files, &Vec::from_iter(removed.map(String::from))).await.unwrap();
             if name != "C" {
-                git.publish(sha, refs).await.unwrap();
+                git.publish(sha, branch, tags).await.unwrap();
             }
         }
         let show = async |what| git.output(&["show", what], b"").await;

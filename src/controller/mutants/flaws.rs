@@ -33,7 +33,7 @@ mutants! {
     }};
     "one-healthy-is-enough", "rollout/whole-step", Order, {next: |plan, rollout_state| {
         let is_done = |step: &Step| step.applications.iter().any(|name| rollout_state(name) == RolloutState::Done);
-        let excused = |name: &str| plan.steps.iter().any(|step| is_done(step) && step.applications.iter().any(|own| own == name));
+        let excused = |name: &str| plan.steps.iter().any(|step| is_done(step) && step.applications.iter().any(|member| member == name));
         reference::next(plan, |name| if excused(name) { RolloutState::Done } else { rollout_state(name) })
     }};
     "ignores-health", "rollout/in-order", Order, {rollout_state: |observed, member| {

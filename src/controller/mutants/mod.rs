@@ -53,9 +53,10 @@ fn no_mutant_survives() {
     let under =
         |name: &'static str| report.results.iter().filter(move |result| result.subject.controller == name);
     let is_fair = |catch: &&Outcome| {
-        let is_control = |own: &Outcome| (own.fixture(), own.variant()) == (catch.fixture(), catch.variant());
+        let is_control =
+            |outcome: &Outcome| (outcome.fixture(), outcome.variant()) == (catch.fixture(), catch.variant());
         catch.verdict == Verdict::Violation
-            && under(REFERENCE.name).any(|own| is_control(own) && own.verdict == Verdict::Pass)
+            && under(REFERENCE.name).any(|outcome| is_control(outcome) && outcome.verdict == Verdict::Pass)
     };
     println!("\n| Mutant | Caught by | Rule |\n| --- | --- | --- |");
     let mut survivors = Vec::new();
@@ -68,10 +69,9 @@ fn no_mutant_survives() {
     }
     assert!(survivors.is_empty(), "these survived: {survivors:?}; see {}", report.dir.display());
     // Only this mutant has the mechanism of one of Argo CD's faults.
-    let mistaken = report
-        .results
-        .iter()
-        .flat_map(|own| own.faults().into_iter().map(|fault| (&*own.subject.controller, &*fault.id)));
+    let mistaken = report.results.iter().flat_map(|outcome| {
+        outcome.faults().into_iter().map(|fault| (&*outcome.subject.controller, &*fault.id))
+    });
     let mistaken = Vec::from_iter(
         mistaken.filter(|pair| *pair != ("does-not-pin-the-revision", "newer-commit-rides-along")),
     );

@@ -45,12 +45,13 @@ async fn on_a_cluster_every_part_of_a_source_reaches_the_repo_server_and_no_cont
     for (name, files) in [("A", &FILES[..]), ("B", &[("values/shared.yaml", "name: changed")])] {
         let files = files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect();
         let sha = git.prepare(name, "main", &files, &[]).await.unwrap();
-        git.publish(sha.clone(), &Default::default()).await.unwrap();
+        git.publish(sha.clone(), "main", &[]).await.unwrap();
         commits.push(rollcheck_core::trace::Commit { name: name.to_owned(), sha, ..Default::default() });
     }
     let renderer = Renderer::new(cluster.clone());
     let render = async |mut sources: Value, known: usize| -> Rendering {
-        for source in sources.as_array_mut().unwrap().iter_mut().filter(|own| own["repoURL"].is_null()) {
+        for source in sources.as_array_mut().unwrap().iter_mut().filter(|source| source["repoURL"].is_null())
+        {
             source["repoURL"] = json!(repository.url);
         }
         let spec = json!({"project": "default", "destination": {"namespace": "web"}, "sources": sources});
@@ -83,7 +84,7 @@ async fn on_a_cluster_every_part_of_a_source_reaches_the_repo_server_and_no_cont
         (json!([{"path": "plain", "directory": {"recurse": true}}]), 1, "deep"),
     ] {
         let rendering = render(sources.clone(), known).await;
-        assert_eq!(Vec::from_iter(rendering.objects.iter().map(|own| &own.name)), [name], "{sources}");
+        assert_eq!(Vec::from_iter(rendering.objects.iter().map(|object| &object.name)), [name], "{sources}");
         assert!(!json!(rendering).to_string().contains("hunter22"));
     }
 
@@ -95,7 +96,7 @@ async fn on_a_cluster_every_part_of_a_source_reaches_the_repo_server_and_no_cont
     ] {
         digests.push(render(kustomize(options), 2).await.digest);
     }
-    assert!(digests.iter().all(|own| *own == digests[0]));
+    assert!(digests.iter().all(|digest| *digest == digests[0]));
     assert_ne!(render(kustomize(json!({"commonLabels": {"a": "b"}})), 2).await.digest, digests[0]);
     assert!(render(json!([{"path": "absent"}]), 1).await.failed && render(shared("B"), 1).await.failed);
     // Had the repo server been asked, it would have failed.

@@ -5,8 +5,8 @@ mod schedule;
 use jiff::{SignedDuration, Timestamp};
 pub use schedule::Schedule;
 
-use crate::glob;
 use crate::lenient::objects;
+use crate::{Release, glob};
 
 objects! {
     #[derive(serde::Serialize)]
@@ -73,6 +73,7 @@ pub fn should_hold(windows: &[Window], target: Target, initiator: Initiator, at:
 }
 
 /// By what Argo CD does: it matches only the name or URL that is `written` in the application's destination.
+/// Before 3.0 it also looks up the URL of a cluster that is given by name: see [`crate::Destination::seen_by_windows`].
 pub fn does_hold(
     windows: &[Window],
     target: Target,
@@ -129,6 +130,11 @@ impl Window {
             any_of(&self.clusters, &Vec::from_iter(target.clusters.iter().map(String::as_str))),
         ];
         answers.contains(&Some(true)) && !(self.and_operator && answers.contains(&Some(false)))
+    }
+
+    /// The first release that knows all the fields that it sets. `None` if every release does.
+    pub fn oldest_release(&self) -> Option<Release> {
+        self.sync_overrun.then_some(Release(3, 5)).or(self.and_operator.then_some(Release(3, 0)))
     }
 
     /// The first field that Argo CD cannot read.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 

@@ -74,8 +74,7 @@ impl Manifest {
         if let Some(manifest) = std::fs::read(copy).ok().and_then(|bytes| Self::parse(url, &bytes).ok()) {
             return Ok(manifest);
         }
-        let unusable =
-            |problem| Error::Manifest { location: rollcheck_core::argocd::without_login(url), problem };
+        let unusable = |problem| Error::Manifest { location: rollcheck_argocd::without_login(url), problem };
         let bytes = download(url)
             .await
             .map_err(|error| unusable(Problem::NotFetched(causes(&error.without_url()))))?;

@@ -78,7 +78,7 @@ impl Place {
     pub async fn serves_argocd_kinds(&self) -> Result<(), String> {
         let served = self.client.list_api_group_resources(ARGOCD_API).await;
         let served = served.map_err(|error| crate::net::causes(&error))?.resources;
-        match rollcheck_core::argocd::KINDS
+        match rollcheck_argocd::KINDS
             .iter()
             .find(|kind| !served.iter().any(|resource| resource.kind == **kind))
         {
@@ -89,5 +89,5 @@ impl Place {
 }
 
 pub fn argocd_resource(kind: &str) -> ApiResource {
-    ApiResource::from_gvk(&GroupVersionKind::gvk(rollcheck_core::argocd::GROUP, "v1alpha1", kind))
+    ApiResource::from_gvk(&GroupVersionKind::gvk(rollcheck_argocd::GROUP, "v1alpha1", kind))
 }

@@ -101,7 +101,8 @@ impl Request {
                 request.clone();
             (backend, argocd, argocd_binary, kubeconfig, context, new_globbing)
         };
-        let agrees = |(own, wanted): (Option<String>, Option<String>)| wanted.is_none() || own == wanted;
+        let agrees =
+            |(actual, wanted): (Option<String>, Option<String>)| wanted.is_none() || actual == wanted;
         strict(self) == strict(other) && optional(self).into_iter().zip(optional(other)).all(agrees)
     }
 }

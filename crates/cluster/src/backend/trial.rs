@@ -1,8 +1,7 @@
 //! Shows that a cluster works, by giving each controller something to do.
 
 use kube::api::{DeleteParams, Patch, PatchParams};
-use rollcheck_core::argocd::{KINDS, REFRESH};
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::{Application, Controller, KINDS, REFRESH, SyncStatus};
 use serde_json::{Value, json};
 
 use super::objects::{ARGOCD_API, Place, RUN_LABEL};
@@ -55,20 +54,22 @@ impl Trial {
         };
         let api = self.place.api(ARGOCD_API, kind);
         let object = api.get(&self.id).await.map_err(|error| causes(&error))?;
-        let status = &object.data["status"];
-        let conditions = status["conditions"].as_array();
-        match (controller, conditions) {
-            (Controller::ApplicationSet, Some(_)) => Ok(()),
-            _ if status["sync"]["status"] == "Synced" => Ok(()),
-            (_, None) => Err(format!("a trial {kind} has no status")),
-            (_, Some(conditions)) => {
-                // Argo CD does not retry a comparison that failed before the repo server was up, so ask for another.
-                let again = Patch::Merge(json!({"metadata": {"annotations": {REFRESH: "hard"}}}));
-                api.patch(&self.id, &PatchParams::default(), &again).await.map_err(|error| causes(&error))?;
-                let messages = conditions.iter().filter_map(|condition| condition["message"].as_str());
-                Err(format!("a trial {kind} fails: {}", messages.collect::<Vec<_>>().join("; ")))
-            }
+        // A set's conditions read as an application's do.
+        let Application { status, .. } = rollcheck_argocd::read(&object.data);
+        if status.sync.status == SyncStatus::Synced {
+            return Ok(());
         }
+        if status.conditions.is_empty() {
+            return Err(format!("a trial {kind} has no status"));
+        }
+        if controller == Controller::ApplicationSet {
+            return Ok(());
+        }
+        // Argo CD does not retry a comparison that failed before the repo server was up, so ask for another.
+        let again = Patch::Merge(json!({"metadata": {"annotations": {REFRESH: "hard"}}}));
+        api.patch(&self.id, &PatchParams::default(), &again).await.map_err(|error| causes(&error))?;
+        let messages = Vec::from_iter(status.conditions.into_iter().map(|condition| condition.message));
+        Err(format!("a trial {kind} fails: {}", messages.join("; ")))
     }
 
     /// Makes an orphan, whose removal shows that the garbage collector knows Argo CD's kinds. That can take 30 s.

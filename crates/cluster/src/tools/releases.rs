@@ -43,7 +43,7 @@ impl Releases {
 
     /// A mirror's URL may have a login in it.
     pub fn place(&self) -> String {
-        rollcheck_core::argocd::without_login(self.mirror.clone().unwrap_or_else(|| UPSTREAM.to_owned()))
+        rollcheck_argocd::without_login(self.mirror.clone().unwrap_or_else(|| UPSTREAM.to_owned()))
     }
 
     /// `None` if there is no such file.

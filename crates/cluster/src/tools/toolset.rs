@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, OS};
 
-use rollcheck_core::argocd::digest_of_text;
+use rollcheck_argocd::digest_of_text;
 use semver::Version;
 use serde::Deserialize;
 

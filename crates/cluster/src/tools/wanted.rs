@@ -26,9 +26,7 @@ impl std::str::FromStr for Wanted {
                 .and_then(|(major, minor)| Some(Self::Minor(major.parse().ok()?, minor.parse().ok()?)))
         };
         let latest = || number.eq_ignore_ascii_case("latest").then_some(Self::Latest);
-        number
-            .parse()
-            .ok()
+        rollcheck_argocd::parse_version(number)
             .map(Self::Exact)
             .or_else(minor)
             .or_else(latest)

@@ -22,8 +22,10 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
     for app in trace.applications.values() {
         let mut earlier_writes: HashMap<&Key, Vec<AppliedWrite>> = HashMap::new();
         for operation in &app.operations {
-            for applied in
-                operation.listed_writes(&trace.objects).into_iter().filter(|own| !is_hook_deletion(own))
+            for applied in operation
+                .listed_writes(&trace.objects)
+                .into_iter()
+                .filter(|applied| !is_hook_deletion(applied))
             {
                 let earlier = earlier_writes.entry(applied.key).or_default();
                 if operation.names_revision {
@@ -82,11 +84,11 @@ fn gone_back_to(
     }
     let is_blurred = BLURRING_OPTIONS
         .iter()
-        .any(|own| applied.write.marks.has(own) || app.had_sync_option(own, operation.rv));
+        .any(|option| applied.write.marks.has(option) || app.had_sync_option(option, operation.rv));
     let is_update = !applied.write.deletes && applied.write.digest != before.write.digest;
     let twin = earlier
         .iter()
-        .rfind(|own| own.write.digest == applied.write.digest)
+        .rfind(|earlier| earlier.write.digest == applied.write.digest)
         .filter(|_| is_update && !is_blurred)?;
     let is_other_manifest = applied.sync_result.output.is_some()
         && manifest(twin).is_some_and(|old| manifest(applied) != Some(old));

@@ -31,7 +31,8 @@ pub fn check(
 
 /// An error of the application is nearly always why it is not as it should be.
 fn cause(trace: &Trace, application: Option<&str>) -> Option<String> {
-    let is_meant = |name: &str| application.is_some_and(|own| own == name || own == trace.header.short(name));
+    let is_meant =
+        |name: &str| application.is_some_and(|named| named == name || named == trace.header.short(name));
     let error = trace.live_applications().find(|app| is_meant(&app.view.name))?.error()?;
     Some(format!("; Argo CD says: {error}"))
 }

@@ -27,9 +27,11 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
     let mut blamed = Vec::new();
     let repetitions = trace.repetitions();
     let is_resynced = |app: &&ApplicationHistory| {
-        repetitions.iter().any(|own| own.what == Repeated::Syncs(app.view.name.clone()))
+        repetitions.iter().any(|repetition| repetition.what == Repeated::Syncs(app.view.name.clone()))
     };
-    for Repetition { what, count, first, last, .. } in repetitions.iter().filter(|own| own.is_loop).cloned() {
+    for Repetition { what, count, first, last, .. } in
+        repetitions.iter().filter(|repetition| repetition.is_loop).cloned()
+    {
         let app = match &what {
             Repeated::Syncs(name) | Repeated::Claim(name) | Repeated::Status(name) => {
                 trace.applications.get(name)
@@ -66,7 +68,7 @@ fn outcome(trace: &Trace, app: &ApplicationHistory) -> String {
     let applied = app.last_ended().and_then(|last| last.sync_results.last()).map(|result| result.generation);
     match app.view.out_of_sync().next() {
         _ if app.last_sync_failed() => "; the syncs fail".to_owned(),
-        _ if let Some(older) = applied.filter(|own| (1..app.newest()).contains(own)) => {
+        _ if let Some(older) = applied.filter(|generation| (1..app.newest()).contains(generation)) => {
             format!("; the syncs apply {} instead", trace.label_of(app, older))
         }
         Some(resource) => format!("; {} stays OutOfSync", resource.key),
@@ -76,7 +78,7 @@ fn outcome(trace: &Trace, app: &ApplicationHistory) -> String {
 
 /// Whether the application is synced for ever. It then does not lack a sync, whatever else it lacks.
 pub fn has_endless_syncs(repetitions: &[Repetition], app: &ApplicationHistory) -> bool {
-    repetitions
-        .iter()
-        .any(|own| own.is_loop && matches!(&own.what, Repeated::Syncs(name) if *name == app.view.name))
+    repetitions.iter().any(|repetition| {
+        repetition.is_loop && matches!(&repetition.what, Repeated::Syncs(name) if *name == app.view.name)
+    })
 }

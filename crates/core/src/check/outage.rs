@@ -1,19 +1,11 @@
 //! Finds Argo CD's reports that a part of the cluster was unreachable. Later events say nothing about the rollout.
 
+use rollcheck_argocd::Message;
+
 use crate::history::Event;
 
-/// From the repo server's client, etcd, and Go's network stack.
-const SIGNS: [&str; 6] = [
-    "code = Unavailable",
-    "code = DeadlineExceeded",
-    "context deadline exceeded",
-    "etcdserver:",
-    "i/o timeout",
-    "TLS handshake timeout",
-];
-
 pub fn complaint(event: &Event) -> Option<&String> {
-    let is_complaint = |message: &&String| SIGNS.iter().any(|sign| message.contains(sign));
+    let is_complaint = |message: &&String| Message::Outage.is_in(message);
     match event {
         Event::Application(view) => {
             view.conditions.iter().chain(view.state.as_ref().map(|state| &state.message)).find(is_complaint)

@@ -55,8 +55,12 @@ const SURVIVES: Promise = Promise {
 
 /// Judged whenever the cluster has settled.
 pub fn check(trace: &Trace, cluster_state: ClusterState, findings: &mut Findings) {
-    let in_steps: usize =
-        trace.rollouts().values().flat_map(|own| &own.plan.steps).map(|step| step.applications.len()).sum();
+    let in_steps: usize = trace
+        .rollouts()
+        .values()
+        .flat_map(|rollout| &rollout.plan.steps)
+        .map(|step| step.applications.len())
+        .sum();
     findings
         .count(Rule::Progress, in_steps + trace.live_applications().filter(|app| app.view.automated).count());
     if let ClusterState::Standstill(proof) = cluster_state {
@@ -115,9 +119,10 @@ fn differs_for_good(trace: &Trace, app: &ApplicationHistory) -> bool {
     let is_as_synced = |resource: &Resource| {
         let last = trace.objects.writes(&resource.key).last().map(|write| write.at);
         let rendered = app.output.as_ref().and_then(|output| output.declares(&resource.key));
-        let own = writes.iter().find(|own| Some(own.write.at) == last && !own.write.deletes);
+        let latest = writes.iter().find(|applied| Some(applied.write.at) == last && !applied.write.deletes);
         rendered.is_some()
-            && rendered == own.and_then(|own| own.sync_result.output.as_ref()?.declares(own.key))
+            && rendered
+                == latest.and_then(|applied| applied.sync_result.output.as_ref()?.declares(applied.key))
     };
     let mut differing =
         app.view.out_of_sync().filter(|resource| trace.excuses().of(app, resource).is_none()).peekable();
@@ -129,7 +134,9 @@ fn differs_for_good(trace: &Trace, app: &ApplicationHistory) -> bool {
 
 /// At a standstill, the retries that are left are too many or too slow to wait for.
 fn blocked_by_retries(trace: &Trace, app: &ApplicationHistory) -> Option<Violation> {
-    let operation = app.pending().filter(|own| own.attempted() < app.newest() && !own.is_by_person())?;
+    let operation = app
+        .pending()
+        .filter(|operation| operation.attempted() < app.newest() && !operation.is_by_person())?;
     let retry = operation.retry.filter(|_| app.compared == app.newest() && !app.view.deleting)?;
     let change = trace.changes.get(app.generations.change_at(app.newest())?)?;
     let has_retried_since = operation.attempt_began() > change.at && app.view.state.as_ref()?.retry_due;
@@ -162,7 +169,9 @@ pub fn crashed(trace: &Trace, controller: Controller, log: &str, findings: &mut 
 fn lack(trace: &Trace, app: &ApplicationHistory) -> String {
     let writes = app.operations.iter().flat_map(|operation| operation.listed_writes(&trace.objects));
     let applied = Vec::from_iter(
-        writes.filter(|own| own.write.marks.hook.is_none()).map(|own| own.sync_result.generation),
+        writes
+            .filter(|applied| applied.write.marks.hook.is_none())
+            .map(|applied| applied.sync_result.generation),
     );
     let newest = trace.label_of(app, app.newest());
     match applied.last().filter(|_| applied.contains(&app.newest())) {

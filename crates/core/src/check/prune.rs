@@ -1,5 +1,7 @@
 //! `prune`: protected resources survive, and surplus ones go when a sync prunes.
 
+use rollcheck_argocd::Removal;
+
 use super::accounting::{Cause, Ledger};
 use super::findings::Findings;
 use super::violation::{Promise, SYNC_OPTIONS, seconds};
@@ -23,8 +25,10 @@ pub const GOES: Promise = Promise {
 
 pub fn check_deletions(ledger: &Ledger, findings: &mut Findings) {
     let trace = ledger.trace;
-    let kept =
-        trace.objects.lives().filter(|(_, life)| life.writes.iter().any(|own| own.marks.has("Delete=false")));
+    let kept = trace
+        .objects
+        .lives()
+        .filter(|(_, life)| life.writes.iter().any(|write| write.marks.has("Delete=false")));
     findings.count(Rule::Prune, kept.count());
     for entry in ledger.entries.iter().filter(|entry| entry.write.deletes) {
         let (key, write, at) = (entry.key, entry.write, seconds(entry.write.at.t));
@@ -49,8 +53,9 @@ pub fn check_deletions(ledger: &Ledger, findings: &mut Findings) {
 
 /// Hooks, and resources that a sync replaces, are deleted without being pruned.
 fn is_prune(trace: &Trace, app: &ApplicationHistory, key: &Key, write: &Write, result: &SyncResult) -> bool {
-    let is_listed =
-        result.keys_with(ResultCode::Pruned).any(|own| own == key || own.without_namespace() == *key);
+    let is_listed = result
+        .keys_with(ResultCode::Pruned)
+        .any(|pruned| pruned == key || pruned.without_namespace() == *key);
     write.marks.hook.is_none()
         && (is_listed || trace.repository.has_dropped(&app.view.name, result.output.as_deref(), key))
 }
@@ -66,21 +71,20 @@ fn protection(
     let then = app.settings_until(operation.rv).last();
     let is_in_place = then.is_some_and(|then| ["", &then.view.namespace].contains(&applied.key.namespace()));
     let policy = then.and_then(|then| then.view.auto_sync).filter(|_| operation.origin == Origin::AutoSync);
-    let is_emptied = output.is_some_and(|own| !own.failed && own.manifests().next().is_none());
+    let is_emptied = output.is_some_and(|output| !output.failed && output.manifests().next().is_none());
     if output
-        .and_then(|own| own.declares(applied.key))
-        .is_some_and(|own| is_in_place || !own.namespace.is_empty())
+        .and_then(|output| output.declares(applied.key))
+        .is_some_and(|manifest| is_in_place || !manifest.namespace.is_empty())
     {
         return Some("git still declares it");
     }
     // A sync keeps the options that it began with, so an application's option counts only if set both then and now.
-    let has = |option: &str| {
-        applied.write.marks.has(option)
-            || [operation.rv, applied.write.rv].iter().all(|rv| app.had_sync_option(option, *rv))
-    };
-    if has("Prune=false") {
+    let [at_start, at_write] =
+        [operation.rv, applied.write.rv].map(|rv| app.options_at(rv, Some(&applied.write.marks)).on_prune());
+    let removal = if at_start == at_write { at_start } else { Removal::Removes };
+    if removal == Removal::Keeps {
         Some("it has Prune=false")
-    } else if has("Prune=confirm") && operation.approved_rv.is_none_or(|rv| rv > applied.write.rv) {
+    } else if removal == Removal::AsksFirst && operation.approved_rv.is_none_or(|rv| rv > applied.write.rv) {
         Some("it has Prune=confirm and nobody had confirmed")
     } else if is_emptied && policy.is_some_and(|policy| !policy.allow_empty) {
         Some("that leaves the application empty, and allowEmpty is off")
@@ -92,8 +96,11 @@ fn protection(
 /// Judged whenever the cluster has settled.
 pub fn check_surplus(trace: &Trace, findings: &mut Findings) {
     for app in trace.live_applications() {
-        let last = app.last_ended().filter(|own| own.end == Some(End::Succeeded) && !own.request.partial);
-        let Some((operation, sync_result)) = last.and_then(|own| Some((own, own.sync_results.last()?)))
+        let last = app
+            .last_ended()
+            .filter(|operation| operation.end == Some(End::Succeeded) && !operation.request.partial);
+        let Some((operation, sync_result)) =
+            last.and_then(|operation| Some((operation, operation.sync_results.last()?)))
         else {
             continue;
         };
@@ -109,11 +116,9 @@ pub fn check_surplus(trace: &Trace, findings: &mut Findings) {
         };
         let surplus = app.view.resources.iter().filter(has_stood);
         for resource in surplus.filter(|resource| trace.excuses().is_surplus(app, resource)) {
-            let is_kept = trace
-                .objects
-                .live(&resource.key)
-                .is_some_and(|object| object.marks.has("Prune=false"))
-                || [operation.rv, sync_result.rv].iter().any(|rv| app.had_sync_option("Prune=false", *rv));
+            let marks = trace.objects.live(&resource.key).map(|object| &object.marks);
+            let was_kept = |rv| app.options_at(rv, marks).on_prune() == Removal::Keeps;
+            let is_kept = was_kept(operation.rv) || was_kept(sync_result.rv);
             let violation = (operation.request.prune && resource.requires_pruning && !is_kept).then(|| {
                 let name = trace.name_of(app);
                 let message = format!(

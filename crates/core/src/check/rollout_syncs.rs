@@ -58,7 +58,8 @@ impl<'a> RolloutSyncs<'a> {
     /// How many applications were at some time in a set, and in none of its steps.
     pub fn ever_unmatched(&self) -> usize {
         let periods = self.trace.periods.iter().map(|period| &*period.rollouts).chain([&self.last]);
-        BTreeSet::from_iter(periods.flat_map(Rollouts::values).flat_map(|own| &own.plan.unmatched)).len()
+        BTreeSet::from_iter(periods.flat_map(Rollouts::values).flat_map(|rollout| &rollout.plan.unmatched))
+            .len()
     }
 
     pub fn nudged(&self) -> Vec<String> {

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use rollcheck_argocd::{Finalizer, Removal};
+
 use super::Violation;
 use super::findings::Findings;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds, silence};
-use crate::history::{Basis, Key, Object, Phase, Rule, Work};
+use crate::history::{Application, Basis, Key, Object, Phase, Rule, Work};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Author, ClusterState, End, Trace, Write};
 
@@ -58,7 +60,7 @@ pub fn check_hangs(trace: &Trace, cluster_state: ClusterState, findings: &mut Fi
             trace
                 .objects
                 .live(key)
-                .is_some_and(|own| own.marks.ignores_health && own.work != Some(Work::Ready))
+                .is_some_and(|object| object.marks.ignores_health && object.work != Some(Work::Ready))
         };
         let running = app.view.results().iter().filter(|result| result.phase == Phase::Running);
         let (promise, wait) = match running.map(|result| &result.key).find(is_ignored) {
@@ -88,14 +90,13 @@ fn is_deployer(key: &Key) -> bool {
 
 /// The objects whose deletion the scenario itself blocks, and the applications, sets and namespaces that wait for them.
 fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
-    let is_foreign =
-        |finalizer: &String| !finalizer.contains("argoproj.io") && finalizer != "foregroundDeletion";
+    let deleting = Vec::from_iter(trace.live_applications().filter(|app| app.view.deleting));
     let delays = |object: &&Object| {
-        let awaits_approval =
-            |owner: &ApplicationHistory| owner.view.deleting && !owner.view.deletion_approved;
-        (object.deleting && object.finalizers.iter().any(is_foreign))
+        (object.deleting && Finalizer::Foreign.is_among(&object.finalizers))
             || (object.marks.is_deletion_hook() && trace.objects.is_held(object))
-            || (object.marks.has("Delete=confirm") && trace.owners(&object.key).any(awaits_approval))
+            || deleting
+                .iter()
+                .any(|owner| awaits_confirmation(&owner.view, object) && owner.keys.contains(&object.key))
     };
     let mut pending: Vec<Key> =
         trace.objects.all_live().filter(delays).map(|object| object.key.clone()).collect();
@@ -107,12 +108,24 @@ fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
         pending.extend(trace.owners(&key).map(|owner| trace.key_of(owner)));
         let application = trace.applications.get(key.name()).filter(|_| key.is_argocd("Application"));
         pending.extend(
-            application.and_then(|own| Some(trace.argocd_key("ApplicationSet", own.view.set.as_ref()?))),
+            application.and_then(|app| Some(trace.argocd_key("ApplicationSet", app.view.set.as_ref()?))),
         );
         let namespace = Key::new("", "Namespace", "", key.namespace()).on(key.is_remote());
-        pending.extend(trace.objects.live(&namespace).is_some_and(|own| own.deleting).then_some(namespace));
+        pending.extend(
+            trace.objects.live(&namespace).is_some_and(|object| object.deleting).then_some(namespace),
+        );
     }
     delayed
+}
+
+/// Older releases ignore `Delete=confirm` on an application. So that they cannot hide a hang behind it, it counts only
+/// where Argo CD itself says that the resource needs a confirmation.
+fn awaits_confirmation(owner: &Application, object: &Object) -> bool {
+    let is_flagged =
+        || owner.resources.iter().any(|listed| listed.key == object.key && listed.requires_confirmation);
+    !owner.is_deletion_confirmed()
+        && owner.options(Some(&object.marks)).on_deletion(object.key.kind()) == Removal::AsksFirst
+        && (object.marks.has("Delete=confirm") || is_flagged())
 }
 
 /// Counts the syncs and deletions that have ended, and judges the order of the deletions.

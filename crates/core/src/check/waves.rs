@@ -70,16 +70,17 @@ fn least_ready_child<'a>(
             && app.was_healthy_between(operation.rv, write.rv)
     };
     let child = |key: &'a Key| {
-        let written = trace.objects.writes_between(key, 0, write.rv).last().filter(|own| !own.deletes);
+        let written =
+            trace.objects.writes_between(key, 0, write.rv).last().filter(|earlier| !earlier.deletes);
         // A child that has not even been made yet is known only from the rendering.
         let rendered = applied.sync_result.output.as_ref().and_then(|output| output.declares(key));
-        let wave = rendered.map(|own| &own.marks).or(written.map(|own| &own.marks))?.wave;
+        let wave = rendered.map(|manifest| &manifest.marks).or(written.map(|earlier| &earlier.marks))?.wave;
         let is_ready = written.and(trace.applications.get(key.name())).is_some_and(is_ready);
         (wave < write.marks.wave).then_some(Child { name: key.name(), wave, is_ready })
     };
     let unlisted = operation.remainder.keys.iter().filter(|key| {
         !operation.request.partial
-            && applied.sync_result.output.as_ref().is_some_and(|own| own.declares(key).is_some())
+            && applied.sync_result.output.as_ref().is_some_and(|output| output.declares(key).is_some())
     });
     let children = applied.sync_result.keys.iter().chain(unlisted).filter(|key| key.is_argocd("Application"));
     children.filter_map(child).min_by_key(|child| child.is_ready)

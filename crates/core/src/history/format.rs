@@ -84,8 +84,9 @@ pub struct History {
 
 impl History {
     pub fn record(&self, line: usize) -> Option<&Record> {
-        let (own, record) = self.records[..self.records.partition_point(|(own, _)| *own <= line)].last()?;
-        (*own == line).then_some(record)
+        let (found, record) =
+            self.records[..self.records.partition_point(|(numbered, _)| *numbered <= line)].last()?;
+        (*found == line).then_some(record)
     }
 
     /// A last line that was cut short is dropped: the history then has no end, and cannot pass.

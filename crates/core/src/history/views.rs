@@ -107,7 +107,7 @@ impl Application {
     /// Returns whether the cluster is among the `known` ones, or is Argo CD's own.
     pub fn name_cluster<'a>(&mut self, known: impl IntoIterator<Item = [&'a str; 2]>) -> bool {
         let is_destination =
-            |names: &[&str; 2]| self.clusters.iter().any(|own| names.contains(&own.as_str()));
+            |names: &[&str; 2]| self.clusters.iter().any(|cluster| names.contains(&cluster.as_str()));
         let found = known.into_iter().chain([IN_CLUSTER]).find(is_destination);
         found.inspect(|names| self.clusters = names.map(str::to_owned).into()).is_some()
     }
@@ -116,8 +116,11 @@ impl Application {
     pub fn place_on(&mut self, remote: [&str; 2]) {
         self.remote = self.clusters == remote;
         // Its resources are those of the last comparison, which may have been for an earlier destination.
-        let was_remote =
-            self.compared.destination.as_ref().is_some_and(|own| remote.contains(&own.cluster.as_str()));
+        let was_remote = self
+            .compared
+            .destination
+            .as_ref()
+            .is_some_and(|destination| remote.contains(&destination.cluster.as_str()));
         self.resources.iter_mut().for_each(|resource| resource.key = resource.key.on(was_remote));
         let results = self.state.iter_mut().flat_map(|state| &mut state.results);
         results.for_each(|result| result.key = result.key.on(self.remote));
@@ -125,15 +128,16 @@ impl Application {
 
     /// Whether `revision` was made from its present sources, for its present destination.
     pub fn is_specified_as(&self, revision: &Revision) -> bool {
-        let is_destination =
-            |own: &Destination| own.namespace == self.namespace && self.clusters.contains(&own.cluster);
+        let is_destination = |destination: &Destination| {
+            destination.namespace == self.namespace && self.clusters.contains(&destination.cluster)
+        };
         revision.spec == self.spec && revision.destination.as_ref().is_none_or(is_destination)
     }
 
     pub fn has_destination_of(&self, other: &Self) -> bool {
         self.namespace == other.namespace
             && (self.clusters == other.clusters
-                || self.clusters.iter().any(|own| other.clusters.contains(own)))
+                || self.clusters.iter().any(|cluster| other.clusters.contains(cluster)))
     }
 }
 
@@ -225,11 +229,11 @@ impl Manifest {
 
     /// How many of `hooks`, this one included, have its `generateName` in the same place and phases.
     pub(crate) fn count_twins<'a>(&self, hooks: impl IntoIterator<Item = &'a Self>) -> usize {
-        let is_twin = |own: &&Self| {
+        let is_twin = |other: &&Self| {
             self.generated
-                && own.generated
-                && (&own.kind, &own.namespace, &own.name) == (&self.kind, &self.namespace, &self.name)
-                && own.marks.phases() == self.marks.phases()
+                && other.generated
+                && (&other.kind, &other.namespace, &other.name) == (&self.kind, &self.namespace, &self.name)
+                && other.marks.phases() == self.marks.phases()
         };
         hooks.into_iter().filter(is_twin).count()
     }
@@ -283,6 +287,12 @@ pub struct OperationState {
 impl OperationState {
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Succeeded | Phase::Failed | Phase::Error)
+    }
+
+    /// Whether some of its resources failed, and each of those in a way that `is_harmless` accepts.
+    pub fn has_failed_only(&self, is_harmless: impl Fn(&SyncResultEntry) -> bool) -> bool {
+        let mut failures = self.results.iter().filter(|result| result.has_failed()).peekable();
+        failures.peek().is_some() && failures.all(is_harmless)
     }
 }
 

@@ -10,7 +10,7 @@ pub fn next(plan: &Plan, rollout_state: impl Fn(&str) -> RolloutState) -> Option
     let rollout_states: Vec<_> =
         step.applications.iter().map(|name| (name.as_str(), rollout_state(name))).collect();
     let those = |wanted: RolloutState| {
-        rollout_states.iter().filter(move |(_, own)| *own == wanted).map(|(name, _)| *name)
+        rollout_states.iter().filter(move |(_, state)| *state == wanted).map(|(name, _)| *name)
     };
 
     let taken = those(RolloutState::InFlight).count() + those(RolloutState::Failed).count();

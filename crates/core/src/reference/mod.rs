@@ -22,7 +22,3 @@ pub fn access(windows: &[Window], view: &Application, initiator: Initiator, at: 
 pub fn window_selects(window: &Window, view: &Application) -> bool {
     window.selects(view.target())
 }
-
-pub fn is_readable(window: &Window) -> bool {
-    window.unreadable_field().is_none()
-}

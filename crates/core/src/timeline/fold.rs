@@ -140,20 +140,21 @@ impl Fold {
             is_deleting: app.view.deleting,
         });
         let (at, lane) = (self.trace.now, self.lanes.entry(name.to_owned()).or_default());
-        lane.sync.set(at, app.zip(reading).and_then(|(app, own)| sync_word(app, own.is_shut)));
+        lane.sync.set(at, app.zip(reading).and_then(|(app, reading)| sync_word(app, reading.is_shut)));
         lane.health.set(at, app.map(|app| app.view.health.to_string()).filter(|word| !word.is_empty()));
-        lane.window.set(at, reading.filter(|own| own.is_shut).map(|_| "shut".to_owned()));
+        lane.window.set(at, reading.filter(|reading| reading.is_shut).map(|_| "shut".to_owned()));
         let before = match reading {
             Some(reading) => self.readings.insert(name.to_owned(), reading),
             None => self.readings.remove(name),
         };
-        before.map(|own| own.rollout_state) != reading.map(|own| own.rollout_state)
+        before.map(|reading| reading.rollout_state) != reading.map(|reading| reading.rollout_state)
     }
 
     /// Works out each application's turn anew, and returns the names of those whose turn has changed.
     fn take_turns(&mut self, regroups: bool) -> Vec<String> {
-        let rollout_state =
-            |name: &str| self.readings.get(name).map_or(RolloutState::Blocked, |own| own.rollout_state);
+        let rollout_state = |name: &str| {
+            self.readings.get(name).map_or(RolloutState::Blocked, |reading| reading.rollout_state)
+        };
         let mut turns = Vec::new();
         for (set, rollout) in &self.rollouts {
             let plan = &rollout.plan;

@@ -45,7 +45,9 @@ impl Scale {
 
     /// The last line whose state shows at `place`.
     pub fn line_at(&self, place: f64) -> usize {
-        self.knots[..self.knots.partition_point(|(_, own)| *own <= place)].last().map_or(0, |(at, _)| at.line)
+        self.knots[..self.knots.partition_point(|(_, knot_place)| *knot_place <= place)]
+            .last()
+            .map_or(0, |(at, _)| at.line)
     }
 
     fn between(&self, next: usize, millis: u64) -> f64 {

@@ -23,7 +23,12 @@ fn in_a_rollout_that_passes_no_lane_applies_while_it_must_wait() {
         }
         assert_eq!(lane.phase.at_line(timeline.end.line), Some(&Phase::Done));
     }
-    assert!(lane(&timeline, "prod").allowed.changes().any(|(_, own)| own == Some(&Allowance::AwaitsStep(2))));
+    assert!(
+        lane(&timeline, "prod")
+            .allowed
+            .changes()
+            .any(|(_, allowance)| allowance == Some(&Allowance::AwaitsStep(2)))
+    );
 }
 
 #[test]

@@ -29,9 +29,11 @@ pub fn describe(header: &Header, event: &Event) -> String {
         Event::Settled => "nothing moves any more, however often Argo CD reconciles".to_owned(),
         Event::Expect { about, want, got, .. } => format!("{about} is {}, and should {want}", text(got)),
         Event::Undeclared { kind, name } => format!("nothing declares {kind}/{}", header.short(name)),
-        Event::Rendered(own) if own.failed => format!("{} does not render", header.short(&own.application)),
-        Event::Rendered(own) => {
-            format!("{} renders {} objects", header.short(&own.application), own.objects.len())
+        Event::Rendered(rendering) if rendering.failed => {
+            format!("{} does not render", header.short(&rendering.application))
+        }
+        Event::Rendered(rendering) => {
+            format!("{} renders {} objects", header.short(&rendering.application), rendering.objects.len())
         }
         Event::Application(view) => format!("{} is {}", header.short(&view.name), state(view)),
         Event::Set(set) => match &set.error {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rollcheck_argocd::{Condition, Options};
+
 use super::excuse::Excuses;
 use super::generations::{Generations, Position};
 use super::origin::Requests;
@@ -10,7 +12,9 @@ use super::{
     AppliedWrite, ChangeNumber, CommitNumber, End, Generation, Moment, Objects, Operation, Origin, Output,
     SyncResult,
 };
-use crate::history::{Application, Health, Key, OperationState, Phase, Request, SyncStatus};
+use crate::history::{
+    Application, Health, Key, Marks, OperationState, Phase, Request, ResultCode, SyncStatus,
+};
 use crate::reference::{EndedSync, Snapshot};
 
 /// When an event happened: `rv` orders it among the cluster's writes, and `at` among the history's lines.
@@ -73,30 +77,35 @@ impl ApplicationHistory {
     }
 
     pub fn done_with(&self, generation: Generation) -> Option<Seen> {
-        self.done.get(self.done.partition_point(|(own, _)| *own < generation)).map(|(_, seen)| *seen)
+        self.done.get(self.done.partition_point(|(done, _)| *done < generation)).map(|(_, seen)| *seen)
     }
 
     /// When the application stopped being in flight with `generation`, because it was done or `abandoned` it.
     pub fn finished_with(&self, generation: Generation) -> Option<Moment> {
-        let abandoned = self.abandoned.iter().find(|(own, _)| *own >= generation).map(|(_, at)| *at);
+        let abandoned =
+            self.abandoned.iter().find(|(abandoned, _)| *abandoned >= generation).map(|(_, at)| *at);
         self.done_with(generation).map(|done| done.at).into_iter().chain(abandoned).min()
     }
 
     /// Its settings up to a resource version, oldest first.
     pub fn settings_until(&self, rv: u64) -> &[Settings] {
-        &self.settings[..self.settings.partition_point(|own| own.view.rv <= rv)]
+        &self.settings[..self.settings.partition_point(|settings| settings.view.rv <= rv)]
     }
 
     /// The settings that Argo CD may have been acting on at `rv`, given when the last barrier round before it began.
     pub fn settings_since(&self, round: Moment, rv: u64) -> &[Settings] {
         let settings = self.settings_until(rv);
-        &settings[settings.partition_point(|own| own.since < round).saturating_sub(1)..]
+        &settings[settings.partition_point(|settings| settings.since < round).saturating_sub(1)..]
+    }
+
+    /// The options that a resource with these annotations had at `rv`.
+    pub fn options_at<'a>(&'a self, rv: u64, marks: Option<&'a Marks>) -> Options<'a> {
+        let application = self.settings_until(rv).last().map_or(&[][..], |then| &then.view.sync_options);
+        Options { application, ..self.view.options(marks) }
     }
 
     pub fn had_sync_option(&self, option: &str, rv: u64) -> bool {
-        self.settings_until(rv)
-            .last()
-            .is_some_and(|then| then.view.sync_options.iter().any(|own| own == option))
+        self.options_at(rv, None).application.iter().any(|written| written == option)
     }
 
     /// Whether it was Healthy at any time between two resource versions.
@@ -121,11 +130,14 @@ impl ApplicationHistory {
     /// Argo CD's own words for why its last sync failed, or why it cannot sync.
     pub fn error(&self) -> Option<String> {
         let failure = self.view.state.as_ref().filter(|_| self.last_sync_failed()).map(|state| {
-            let refused =
-                state.results.iter().find(|own| own.status == crate::history::ResultCode::SyncFailed);
-            refused.map_or(&state.message, |own| &own.message)
+            let refused = state.results.iter().find(|own| own.status == ResultCode::SyncFailed);
+            refused.map_or(&state.message, |result| &result.message)
         });
-        let message = failure.or(self.view.conditions.iter().find(|own| own.contains("Error: ")))?;
+        let message = failure.or(self
+            .view
+            .conditions
+            .iter()
+            .find(|condition| Condition::split(condition).0.is_error()))?;
         Some(crate::quote::brief(message))
     }
 
@@ -172,8 +184,10 @@ impl ApplicationHistory {
             is_current: self.exists && self.compared >= generation.max(1),
             differences: excuses.differences(self),
             is_syncing: self.meaningful_sync().is_some(),
-            last_sync: last
-                .map(|own| EndedSync { failed: own.end == Some(End::Failed), prunes: own.request.prune }),
+            last_sync: last.map(|operation| EndedSync {
+                failed: operation.end == Some(End::Failed),
+                prunes: operation.request.prune,
+            }),
             is_delivered: self.has_delivered(generation),
             owes_a_hook: last.is_none() && self.has_failed_a_hook(excuses.objects),
         }
@@ -203,15 +217,13 @@ impl ApplicationHistory {
         self.resting_since.take_if(|_| view.sync != SyncStatus::Synced || view.spec != before.spec);
         let is_new = self.note_request(requests, at, last_round);
 
-        if let Some(pending) = self
-            .operations
-            .last_mut()
-            .filter(|own| own.end.is_none() && !is_new && before.is_retry_due() && !view.is_retry_due())
-        {
+        if let Some(pending) = self.operations.last_mut().filter(|operation| {
+            operation.end.is_none() && !is_new && before.is_retry_due() && !view.is_retry_due()
+        }) {
             pending.retries.push(Seen { rv: view.rv, at });
         }
         self.follow_operation(
-            view.state.as_ref().filter(|own| !is_new && before.state.as_ref() != Some(own)),
+            view.state.as_ref().filter(|state| !is_new && before.state.as_ref() != Some(state)),
             excuses,
         );
 
@@ -228,16 +240,16 @@ impl ApplicationHistory {
 
     /// Records the settings, health and deletions over time, since the rules need their past values.
     fn remember(&mut self, view: &Application, at: Moment) {
-        fn settings(own: &Application) -> impl PartialEq {
+        fn settings(view: &Application) -> impl PartialEq {
             (
-                &own.project,
-                &own.clusters,
-                &own.namespace,
-                &own.sync_options,
-                own.automated,
-                own.auto_sync,
-                &own.generate_paths,
-                &own.set,
+                &view.project,
+                &view.clusters,
+                &view.namespace,
+                &view.sync_options,
+                view.automated,
+                view.auto_sync,
+                &view.generate_paths,
+                &view.set,
             )
         }
         if !self.exists || settings(view) != settings(&self.view) {
@@ -275,7 +287,8 @@ impl ApplicationHistory {
     /// Returns whether a sync has just been asked for.
     fn note_request(&mut self, requests: &mut Requests, at: Moment, last_round: Moment) -> bool {
         let Some(request) = &self.view.operation else { return false };
-        let was_automated = self.settings_since(last_round, u64::MAX).iter().any(|own| own.view.automated);
+        let was_automated =
+            self.settings_since(last_round, u64::MAX).iter().any(|settings| settings.view.automated);
         let mut origin = || {
             let origin = requests.origin(&self.view, request, was_automated);
             (origin, origin == Origin::Scenario && requests.names_revision(request))
@@ -318,7 +331,9 @@ impl ApplicationHistory {
     /// `fresh` is `status.operationState`, if this event changed it.
     fn follow_operation(&mut self, fresh: Option<&OperationState>, excuses: &Excuses) {
         let (view, at) = (&self.view, self.seen);
-        let Some(operation) = self.operations.last_mut().filter(|own| own.end.is_none()) else { return };
+        let Some(operation) = self.operations.last_mut().filter(|operation| operation.end.is_none()) else {
+            return;
+        };
         let mut attempt_end = None;
         if let Some(state) = fresh {
             let Position { generation, commit, output } =
@@ -333,7 +348,7 @@ impl ApplicationHistory {
                 self.delivered = self.delivered.max(generation);
             }
             let (keys, statuses) =
-                state.results.iter().map(|own| (own.key.clone(), own.status.clone())).unzip();
+                state.results.iter().map(|result| (result.key.clone(), result.status.clone())).unzip();
             if generation >= operation.remainder.generation {
                 let remainder = &mut operation.remainder;
                 (remainder.generation, remainder.commit, remainder.output) =
@@ -350,15 +365,16 @@ impl ApplicationHistory {
                 failed: state
                     .results
                     .iter()
-                    .filter(|own| own.is_failed_hook())
-                    .map(|own| own.key.clone())
+                    .filter(|result| result.is_failed_hook())
+                    .map(|result| result.key.clone())
                     .collect(),
                 output,
                 keys,
                 statuses,
             });
         }
-        if view.deletion_approved {
+        // Until the sync has reported, the start time that shows is that of the sync before.
+        if view.is_prune_confirmed() && (view.approved_at.is_none() || !operation.sync_results.is_empty()) {
             operation.approved_rv.get_or_insert(view.rv);
         }
         operation.compared = (self.compared, self.output.clone());

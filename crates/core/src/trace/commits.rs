@@ -104,8 +104,8 @@ impl Commits {
         let Some(newest) = following.clone().map(|(_, number)| number).max() else {
             return read.map(|(_, number)| number).max().unwrap_or(0);
         };
-        let outdated =
-            following.filter_map(|(source, own)| (own + 1..=newest).find(|later| self.moves(source, *later)));
+        let outdated = following
+            .filter_map(|(source, number)| (number + 1..=newest).find(|later| self.moves(source, *later)));
         outdated.min().map_or(newest, |later| later - 1)
     }
 }
@@ -125,9 +125,7 @@ fn target_of(source: &Source) -> &str {
 
 /// Argo CD also takes `v2` and `v1.1` for versions.
 fn version(tag: &str) -> Option<Version> {
-    ["", ".0", ".0.0"]
-        .iter()
-        .find_map(|rest| Version::parse(&format!("{}{rest}", tag.trim_start_matches('v'))).ok())
+    ["", ".0", ".0.0"].iter().find_map(|rest| rollcheck_argocd::parse_version(&format!("{tag}{rest}")))
 }
 
 /// Reads a constraint on tags, such as `v1.*` or `>=1.0.0 <2.0.0`.

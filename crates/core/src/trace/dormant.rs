@@ -15,8 +15,8 @@ impl Trace {
             return HashSet::new();
         };
         let is_untouched = |app: &ApplicationHistory| {
-            let own = self.key_of(app);
-            let mut lives = app.keys.iter().chain([&own]).filter_map(|key| self.objects.life(key));
+            let itself = self.key_of(app);
+            let mut lives = app.keys.iter().chain([&itself]).filter_map(|key| self.objects.life(key));
             let is_parent = app.keys.iter().any(|key| key.group() == crate::argocd::GROUP);
             app.seen < *round && app.pending().is_none() && !is_parent && lives.all(|life| life.seen < *round)
         };

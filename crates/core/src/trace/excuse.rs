@@ -1,12 +1,9 @@
-//! The two kinds of OutOfSync resource that do not keep an application from being done.
+//! Gathers from a run what decides whether an OutOfSync resource is excused.
 
-use rollcheck_argocd::Excuse;
+use rollcheck_argocd::{Difference, Differences, Excuse, Options};
 
 use super::{ApplicationHistory, Objects, Output, Repository};
-use crate::history::{Application, Key, OperationState, Resource, SyncStatus};
-use crate::reference::Differences;
-
-const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
+use crate::history::{Application, Key, OperationState, Resource};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Excuses<'a> {
@@ -16,13 +13,21 @@ pub struct Excuses<'a> {
 
 impl Excuses<'_> {
     pub fn of(&self, app: &ApplicationHistory, resource: &Resource) -> Option<Excuse> {
-        let key = &resource.key;
-        if self.is_skippable(&app.view, key, app.output.as_deref()) {
-            return Some(Excuse::MissingKind);
-        }
-        let is_kept = self.is_marked(&app.view, key, "Prune=false")
-            || self.is_marked(&app.view, key, "IgnoreExtraneous");
-        (is_kept && self.is_surplus(app, resource)).then_some(Excuse::KeptSurplus)
+        self.difference(app, resource).excuse()
+    }
+
+    pub fn differences(&self, app: &ApplicationHistory) -> Differences {
+        Differences::of(&app.view.sync, app.view.out_of_sync().map(|resource| self.difference(app, resource)))
+    }
+
+    fn difference<'a>(&'a self, app: &'a ApplicationHistory, resource: &Resource) -> Difference<'a> {
+        let (key, lacks_kind) = (&resource.key, self.objects.lacks_kind_of(&resource.key));
+        let options = match lacks_kind {
+            true => app.view.options(app.output.as_ref().and_then(|output| output.marks_of(key))),
+            false => self.live_options(&app.view, key),
+        };
+        let is_surplus = self.is_surplus(app, resource);
+        Difference { options, is_surplus, lacks_kind, result_message: None, sync_message: None }
     }
 
     pub fn is_surplus(&self, app: &ApplicationHistory, resource: &Resource) -> bool {
@@ -30,42 +35,24 @@ impl Excuses<'_> {
             || self.repository.has_dropped(&app.view.name, app.output.as_deref(), &resource.key)
     }
 
-    /// Whether an option is set in the live object's annotations or in its application's sync options.
-    pub fn is_marked(&self, application: &Application, key: &Key, option: &str) -> bool {
-        application.sync_options.iter().any(|own| own == option)
-            || self.objects.live(key).is_some_and(|object| object.marks.has(option))
+    /// Prunes and deletions go by the annotations of the live object.
+    pub fn live_options<'a>(&'a self, view: &'a Application, key: &Key) -> Options<'a> {
+        view.options(self.objects.live(key).map(|object| &object.marks))
     }
 
-    pub fn differences(&self, app: &ApplicationHistory) -> Differences {
-        let mut unexcused =
-            app.view.out_of_sync().filter(|resource| self.of(app, resource).is_none()).peekable();
-        let is_explained = app.view.sync == SyncStatus::OutOfSync && app.view.out_of_sync().next().is_some();
-        if app.view.sync == SyncStatus::Synced || is_explained && unexcused.peek().is_none() {
-            Differences::None
-        } else if unexcused.all(|resource| self.is_surplus(app, resource)) {
-            Differences::Surplus
-        } else {
-            Differences::Other
-        }
-    }
-
+    /// Whether a sync failed only on kinds that the cluster lacks, and may lack.
     pub fn covers_failure(
         &self,
-        application: &Application,
+        view: &Application,
         state: &OperationState,
         output: Option<&Output>,
     ) -> bool {
-        let mut failures = state.results.iter().filter(|result| result.has_failed()).peekable();
-        failures.peek().is_some()
-            && failures.all(|result| self.is_skippable(application, &result.key, output))
+        state.has_failed_only(|result| {
+            self.objects.lacks_kind_of(&result.key) && Self::may_lack_kind(view, &result.key, output)
+        })
     }
 
-    fn is_skippable(&self, application: &Application, key: &Key, output: Option<&Output>) -> bool {
-        self.objects.lacks_kind_of(key) && self.may_be_missing(application, key, output)
-    }
-
-    pub fn may_be_missing(&self, application: &Application, key: &Key, output: Option<&Output>) -> bool {
-        application.sync_options.iter().any(|option| option == SKIP_DRY_RUN)
-            || output.and_then(|output| output.declares(key)).is_some_and(|own| own.marks.has(SKIP_DRY_RUN))
+    pub fn may_lack_kind(view: &Application, key: &Key, output: Option<&Output>) -> bool {
+        view.options(output.and_then(|output| output.marks_of(key))).may_lack_kind()
     }
 }

@@ -69,7 +69,7 @@ impl Generations {
     /// Whether two generations have the same objects and destination, as before a change and after its revert.
     pub fn are_alike(&self, one: Generation, other: Generation) -> bool {
         let content = |generation: Generation| {
-            self.changes.get(generation.checked_sub(1)?).map(|own| (&own.digest, own.destination))
+            self.changes.get(generation.checked_sub(1)?).map(|change| (&change.digest, change.destination))
         };
         content(one) == content(other)
     }
@@ -117,9 +117,10 @@ impl Generations {
         };
         let view = &self.specs[spec].view;
         let commit = repository.commits.read_at(&view.sources, &revision.commits);
-        let passed = self.boundaries.iter().rfind(|own| own.spec <= spec && own.commit <= commit);
+        let passed =
+            self.boundaries.iter().rfind(|boundary| boundary.spec <= spec && boundary.commit <= commit);
         Position {
-            generation: passed.map_or(0, |own| own.generation),
+            generation: passed.map_or(0, |boundary| boundary.generation),
             commit,
             output: repository.output(view, commit).cloned(),
         }

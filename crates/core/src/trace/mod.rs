@@ -29,9 +29,10 @@ pub use objects::{Author, Life, Objects, Write};
 pub use operation::{AppliedWrite, End, Operation, SyncResult};
 pub use origin::{Origin, REFERENCE_USER};
 pub use periods::{Rollout, Rollouts};
-pub use repetition::{LOOP_FLIPS, LOOP_SYNCS, Repeated, Repetition};
+pub use repetition::{Repeated, Repetition};
 pub use repository::{Output, Repository};
 pub use rollcheck_argocd::Excuse;
+pub use rollcheck_argocd::thresholds::{LOOP_FLIPS, LOOP_SYNCS};
 pub use stall::Threshold;
 pub use standstill::ClusterState;
 
@@ -202,7 +203,7 @@ impl Trace {
                     None => self.claims.remove(application),
                 };
             }
-            Event::Project(project) => self.projects.observe(project, at),
+            Event::Project(project) => self.projects.observe(project.clone(), false, at),
             Event::Object(object) => {
                 // Every sync recreates its hooks, so a new hook object is no progress. Repeats are counted per sync.
                 if object.marks.hook.is_none() {
@@ -238,7 +239,7 @@ impl Trace {
         let repetitions = self.repetitions();
         let is_resting = |app: &&ApplicationHistory| {
             let is_idle = app.pending().is_none()
-                && !repetitions.iter().any(|own| own.is_loop)
+                && !repetitions.iter().any(|repetition| repetition.is_loop)
                 && app.view.sync == SyncStatus::Synced;
             is_idle
                 && self.is_done(app)
@@ -316,6 +317,8 @@ impl Trace {
         self.objects.remove(key, rv, self.now);
         if key.is_argocd("ApplicationSet") {
             self.sets.remove(key.name());
+        } else if key.is_argocd("AppProject") {
+            self.projects.remove(key.name(), self.now);
         } else if let Some(app) =
             self.applications.get_mut(key.name()).filter(|_| key.is_argocd("Application"))
         {

@@ -51,11 +51,11 @@ pub struct Life {
 impl Life {
     /// The first resource version, from `rv` on, at which the workload was ready. `rv` itself for any other object.
     pub fn ready_from(&self, rv: u64) -> Option<u64> {
-        let mut since = self.work[self.work.partition_point(|(own, _)| *own < rv)..].iter();
+        let mut since = self.work[self.work.partition_point(|(seen_rv, _)| *seen_rv < rv)..].iter();
         if self.work.is_empty() {
             Some(rv)
         } else {
-            since.find(|(_, work)| *work == Work::Ready).map(|(own, _)| *own)
+            since.find(|(_, work)| *work == Work::Ready).map(|(seen_rv, _)| *seen_rv)
         }
     }
 

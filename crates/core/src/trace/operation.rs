@@ -35,7 +35,11 @@ pub struct SyncResult {
 
 impl SyncResult {
     pub fn keys_with(&self, status: ResultCode) -> impl Iterator<Item = &Key> {
-        self.keys.iter().zip(&self.statuses).filter(move |(_, own)| **own == status).map(|(key, _)| key)
+        self.keys
+            .iter()
+            .zip(&self.statuses)
+            .filter(move |(_, reported)| **reported == status)
+            .map(|(key, _)| key)
     }
 }
 
@@ -89,7 +93,7 @@ impl Operation {
     }
 
     pub fn was_terminated(&self) -> bool {
-        self.sync_results.iter().any(|own| own.phase == Phase::Terminating)
+        self.sync_results.iter().any(|result| result.phase == Phase::Terminating)
     }
 
     /// When its latest attempt began.
@@ -127,8 +131,8 @@ impl Operation {
         for sync_result in sync_results {
             for key in &sync_result.keys {
                 let writes = objects.writes_between(key, self.rv, sync_result.rv).iter();
-                let own = writes.filter(|write| write.author == Author::Other && taken.insert(write.at));
-                applied_writes.extend(own.map(|write| AppliedWrite { key, write, sync_result }));
+                let by_sync = writes.filter(|write| write.author == Author::Other && taken.insert(write.at));
+                applied_writes.extend(by_sync.map(|write| AppliedWrite { key, write, sync_result }));
             }
         }
         applied_writes.sort_by_key(|applied| applied.write.rv);

@@ -6,7 +6,7 @@ use crate::history::{Application, Request};
 
 pub const REFERENCE_USER: &str = "rollcheck-reference";
 /// The names under which a rollout asks for syncs.
-const ROLLOUT_USERS: [&str; 2] = ["applicationset-controller", REFERENCE_USER];
+const ROLLOUT_USERS: [&str; 2] = [rollcheck_argocd::ROLLOUT_USER, REFERENCE_USER];
 /// With one of these, `argocd app sync` picks its applications itself.
 const SELECTORS: [&str; 3] = ["-l", "--selector", "--project"];
 const READING_COMMANDS: [&str; 9] =

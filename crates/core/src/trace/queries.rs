@@ -36,7 +36,10 @@ impl Trace {
                         || ["", &app.view.namespace].contains(&key.namespace()))
             };
             app.keys.contains(key)
-                || self.repository.ever_rendered(&app.view.name).any(|own| own.makes(key) && is_placed(own))
+                || self
+                    .repository
+                    .ever_rendered(&app.view.name)
+                    .any(|manifest| manifest.makes(key) && is_placed(manifest))
         })
     }
 
@@ -74,8 +77,8 @@ impl Trace {
     /// Whether the windows admitted a past write. `Unsure` if that depends on an edit that Argo CD may not have seen.
     pub fn access_then(&self, app: &ApplicationHistory, initiator: Initiator, then: Seen) -> Access {
         let each = self.settings_then(app, then).iter();
-        let answers =
-            each.map(|own| self.projects.access(&own.view, initiator, then.at, self.clock(then.at)));
+        let answers = each
+            .map(|settings| self.projects.access(&settings.view, initiator, then.at, self.clock(then.at)));
         answers.reduce(Access::either).unwrap_or(Access::Open)
     }
 

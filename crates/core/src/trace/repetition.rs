@@ -1,5 +1,7 @@
 //! What goes on repeating while nothing new comes in. `docs/verdicts.md` says how the bounds were measured.
 
+use rollcheck_argocd::thresholds::{LOOP_FLIPS, LOOP_SYNCS, STALL_SECONDS};
+
 use super::{ApplicationHistory, End, Moment, Operation, Trace};
 use crate::history::{Key, SyncStatus};
 
@@ -7,11 +9,8 @@ use crate::history::{Key, SyncStatus};
 const HEALTHY_SYNCS: usize = 4;
 const HEALTHY_FAILURES: usize = 2;
 
-/// A loop goes well past what is healthy, and lasts longer than Argo CD's whole-second timestamps can explain.
-pub const LOOP_SYNCS: usize = 7;
+/// A loop goes well past what is healthy, and lasts longer than a stall takes to show.
 const LOOP_FAILURES: usize = 4;
-pub const LOOP_FLIPS: usize = 8;
-const LOOP_MILLIS: u64 = 3_000;
 
 /// Self-heal waits three times as long before each sync, so a run could not wait for more of them.
 pub(super) const LOOP_SELF_HEALS: usize = 3;
@@ -49,12 +48,15 @@ impl ApplicationHistory {
     /// How many of its recent syncs succeeded at their first attempt, and how many ended otherwise.
     fn endings(&self) -> (usize, usize) {
         let ended = self.recent_syncs().filter(|operation| operation.end.is_some());
-        let well =
-            ended.clone().filter(|own| own.end == Some(End::Succeeded) && own.retries.is_empty()).count();
+        let well = ended
+            .clone()
+            .filter(|operation| operation.end == Some(End::Succeeded) && operation.retries.is_empty())
+            .count();
         (well, ended.count() - well)
     }
 
-    /// Its endings, capped so that a loop is no progress.
+    /// How many syncs have ended well, and how many badly. The counts are capped, so that a sync that repeats for ever
+    /// does not look like progress.
     pub fn repeats(&self) -> (usize, usize) {
         let (well, badly) = self.endings();
         (well.min(HEALTHY_SYNCS), badly.min(HEALTHY_FAILURES))
@@ -84,13 +86,13 @@ impl Trace {
             return Vec::new();
         };
         let flips =
-            self.stall_detector.flips.iter().filter(|(_, own)| own.last > round).map(|(what, own)| {
+            self.stall_detector.flips.iter().filter(|(_, flips)| flips.last > round).map(|(what, flips)| {
                 Repetition {
                     what: what.clone(),
-                    count: own.count,
-                    first: own.first,
-                    last: own.last,
-                    is_loop: own.count >= LOOP_FLIPS && has_lasted(own.first, own.last),
+                    count: flips.count,
+                    first: flips.first,
+                    last: flips.last,
+                    is_loop: flips.count >= LOOP_FLIPS && has_lasted(flips.first, flips.last),
                 }
             });
         self.live_applications().filter_map(|app| self.repeated_syncs(app, round)).chain(flips).collect()
@@ -117,5 +119,5 @@ impl Trace {
 }
 
 fn has_lasted(first: Moment, last: Moment) -> bool {
-    last.t.saturating_sub(first.t) >= LOOP_MILLIS
+    last.t.saturating_sub(first.t) >= STALL_SECONDS * 1_000
 }

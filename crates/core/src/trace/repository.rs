@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{CommitNumber, Commits};
-use crate::history::{Application, Key, Manifest, Rendering};
+use crate::history::{Application, Key, Manifest, Marks, Rendering};
 
 /// What one spec renders at one commit.
 #[derive(Debug, Default)]
@@ -18,6 +18,10 @@ pub struct Output {
 impl Output {
     pub fn declares(&self, key: &Key) -> Option<&Manifest> {
         self.manifests.get(key.name())?.iter().find(|manifest| manifest.makes(key))
+    }
+
+    pub fn marks_of(&self, key: &Key) -> Option<&Marks> {
+        Some(&self.declares(key)?.marks)
     }
 
     pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
@@ -52,7 +56,10 @@ impl Repository {
         for object in objects {
             output.manifests.entry(object.name.clone()).or_default().push(object.clone());
             let namesakes = outputs.union.manifests.entry(object.name.clone()).or_default();
-            if !namesakes.iter().any(|own| own.kind == object.kind && own.namespace == object.namespace) {
+            if !namesakes
+                .iter()
+                .any(|namesake| namesake.kind == object.kind && namesake.namespace == object.namespace)
+            {
                 namesakes.push(object.clone());
             }
         }

@@ -1,16 +1,15 @@
 //! Argo CD's timers: which retries and self-heals a run waits for.
 
+use rollcheck_argocd::thresholds::PATIENCE_SECONDS;
+
 use super::repetition::LOOP_SELF_HEALS;
 use super::{ApplicationHistory, End, Trace};
 use crate::history::SyncStatus;
 use crate::reference::{Access, Differences, Initiator};
 
-/// The longest that a run waits for a back-off, which keeps it within a step's default deadline.
-pub(super) const PATIENCE_SECONDS: u64 = 170;
-
 impl Trace {
-    /// Whether a retry is due that could still change something. An endless or a slow series is not waited out: once
-    /// an attempt has followed the last new thing in the run, the next would meet the same and fail the same.
+    /// Whether a retry is due that could still change something. An endless or a slow series is not waited out: if
+    /// nothing has changed since the last attempt, the next one would fail in the same way.
     pub(super) fn awaits_retry(&self, app: &ApplicationHistory) -> bool {
         let Some((operation, state)) = app.meaningful_sync().zip(app.view.state.as_ref()) else {
             return false;
@@ -38,10 +37,9 @@ impl Trace {
     pub fn self_heal_due(&self, app: &ApplicationHistory) -> Option<u64> {
         let policy =
             app.view.auto_sync.filter(|policy| policy.self_heal && app.view.sync == SyncStatus::OutOfSync)?;
-        let last = app
-            .operations
-            .last()
-            .filter(|own| own.end == Some(End::Succeeded) && own.attempted() >= app.newest())?;
+        let last = app.operations.last().filter(|operation| {
+            operation.end == Some(End::Succeeded) && operation.attempted() >= app.newest()
+        })?;
         let has_work = policy.prune || self.excuses().differences(app) == Differences::Other;
         let is_free = !app.view.deleting && self.access(app, Initiator::Automated, self.now) == Access::Open;
         // The documented defaults: 5 s in older releases, and in newer ones 2 s that triple with each attempt.

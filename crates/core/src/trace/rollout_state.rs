@@ -1,5 +1,7 @@
 //! Each application's current rollout state, and what its sync waits for.
 
+use rollcheck_argocd::Removal;
+
 use super::{ApplicationHistory, Operation, Trace};
 use crate::history::{Health, Key, Phase, SyncStatus, Work};
 use crate::reference::{Access, Initiator, RolloutState};
@@ -23,10 +25,10 @@ impl Trace {
         }
         let Some(state) = state else { return false };
         let excuses = self.excuses();
-        let awaits_approval = !app.view.deletion_approved
+        let awaits_approval = !app.view.is_prune_confirmed()
             && app.view.resources.iter().any(|resource| {
                 excuses.is_surplus(app, resource)
-                    && excuses.is_marked(&app.view, &resource.key, "Prune=confirm")
+                    && excuses.live_options(&app.view, &resource.key).on_prune() == Removal::AsksFirst
             });
         let mut running = state.results.iter().filter(|result| result.phase == Phase::Running);
         state.retry_due || awaits_approval || running.any(|result| self.is_unfinished(app, &result.key))

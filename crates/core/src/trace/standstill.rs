@@ -1,17 +1,14 @@
 //! Decides that nothing more will happen: barrier rounds complete, and no new state appears.
 
-use super::retries::PATIENCE_SECONDS;
+use rollcheck_argocd::thresholds::{HANG_SECONDS, PATIENCE_SECONDS, STALL_SECONDS};
+use rollcheck_argocd::{CRD, GROUP, is_kubernetes_group};
+
 use super::{ApplicationHistory, Author, Moment, Operation, Repeated, Threshold, Trace};
-use crate::argocd::{CRD, GROUP, is_kubernetes_group};
 use crate::history::{Claim, Key};
 use crate::reference::RolloutState;
 
-/// Argo CD compares whole-second timestamps, and pauses 2 s between waves.
-const STANDSTILL: Threshold = Threshold { rounds: 3, millis: 3_000 };
-
-/// Longer, for a sync or a deletion that could be merely slow: a refresh does not wait for either.
-const HANG: Threshold = Threshold { rounds: 8, millis: 10_000 };
-
+const STANDSTILL: Threshold = Threshold { rounds: 3, millis: STALL_SECONDS * 1_000 };
+const HANG: Threshold = Threshold { rounds: 8, millis: HANG_SECONDS * 1_000 };
 /// Kubernetes' garbage collector looks for new kinds only every 30 s.
 const COLLECTION: Threshold = Threshold { rounds: 8, millis: 45_000 };
 
@@ -67,7 +64,7 @@ impl Trace {
             && (self.has_stood_still() || !self.live_applications().any(may_stir))
             && (self.stall_detector.quiet.clears(HANG)
                 || !self.live_applications().any(|app| self.may_be_undone(app)))
-            && !self.repetitions().iter().any(|own| !own.is_loop && is_open(&own.what))
+            && !self.repetitions().iter().any(|repetition| !repetition.is_loop && is_open(&repetition.what))
     }
 
     /// A refresh reads live objects from Argo CD's cache, so one round does not show that it has seen an edit of one.
@@ -175,7 +172,9 @@ impl Trace {
         // For each event of a CRD, Argo CD reloads the cluster's whole schema before it takes the next, so it can hear
         // of one seconds late.
         let has_unseen_crd = |app: &ApplicationHistory| {
-            app.view.out_of_sync().any(|own| own.key.kind() == CRD && self.objects.live(&own.key).is_some())
+            app.view
+                .out_of_sync()
+                .any(|resource| resource.key.kind() == CRD && self.objects.live(&resource.key).is_some())
         };
         self.is_deleting() || self.live_applications().any(|app| is_unexplained(app) || has_unseen_crd(app))
     }

@@ -1,6 +1,6 @@
 //! Finds out how long someone else's ApplicationSet controller waits before each step.
 
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 
 use crate::backend::Error;
 use crate::backend::installed::{Pods, container, exec};
@@ -17,7 +17,11 @@ pub async fn seconds(pods: &Pods) -> Result<u64, Error> {
 /// The help shows the pod's environment as the flag's default, and shows no default of 0.
 fn read(help: &str, command: &str) -> u64 {
     let number = |text: &str| {
-        text.trim_start_matches(['=', ' ']).split(|own: char| !own.is_ascii_digit()).next()?.parse().ok()
+        text.trim_start_matches(['=', ' '])
+            .split(|letter: char| !letter.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
     };
     let default = || number(help.lines().find(|line| line.contains(FLAG))?.rsplit_once("(default")?.1);
     command.rsplit_once(FLAG).and_then(|(_, rest)| number(rest)).or_else(default).unwrap_or(0)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::ListParams;
 use kube::{Api, ResourceExt};
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use semver::Version;
 
 use crate::backend::installed::{self, Pods, is_component};

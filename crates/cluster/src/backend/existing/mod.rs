@@ -5,7 +5,7 @@ mod grace;
 mod inspect;
 mod mtls;
 
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 
 use self::git_pod::GitPod;
 pub use self::inspect::{inspect, locate};

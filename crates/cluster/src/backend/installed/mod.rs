@@ -12,8 +12,8 @@ use async_trait::async_trait;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::api::DeleteParams;
-use rollcheck_core::argocd;
-use rollcheck_core::history::Controller;
+use rollcheck_argocd as argocd;
+use rollcheck_argocd::Controller;
 use semver::Version;
 use tokio::sync::Mutex;
 

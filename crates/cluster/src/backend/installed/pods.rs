@@ -9,7 +9,7 @@ use kube::api::{ListParams, LogParams};
 use kube::runtime::reflector::{self, Store};
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, ResourceExt};
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::backend::excerpt::last_words;

@@ -25,8 +25,8 @@ pub struct Tunnel {
 impl Tunnel {
     pub async fn open(pods: &Pods, pod: &Pod) -> Result<Self, Error> {
         let ports = container(pod).ports.unwrap_or_default();
-        let declared = ports.iter().find(|own| own.name.as_deref() != Some("metrics"));
-        let port = declared.and_then(|own| own.container_port.try_into().ok()).unwrap_or(DEFAULT_PORT);
+        let declared = ports.iter().find(|port| port.name.as_deref() != Some("metrics"));
+        let port = declared.and_then(|port| port.container_port.try_into().ok()).unwrap_or(DEFAULT_PORT);
         let is_plain = pods.has_switch(pod, "--disable-tls", "ARGOCD_REPO_SERVER_DISABLE_TLS").await?;
         let scheme = if is_plain { "http" } else { "https" };
 
@@ -43,8 +43,11 @@ impl Tunnel {
         let forwarding = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((mut near, _)) = listener.accept().await {
-                if let Some(mut far) =
-                    api.portforward(&name, &[port]).await.ok().and_then(|mut own| own.take_stream(port))
+                if let Some(mut far) = api
+                    .portforward(&name, &[port])
+                    .await
+                    .ok()
+                    .and_then(|mut forwarder| forwarder.take_stream(port))
                 {
                     connections
                         .spawn(async move { tokio::io::copy_bidirectional(&mut near, &mut far).await });

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use serde::de::DeserializeOwned;
 use tokio::net::UnixStream;
 

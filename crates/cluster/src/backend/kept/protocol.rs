@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};

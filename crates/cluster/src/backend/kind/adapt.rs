@@ -1,6 +1,6 @@
 //! Fits Argo CD's install manifest to a test cluster.
 
-use rollcheck_core::argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
+use rollcheck_argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
 use serde_json::{Value, json};
 
 use crate::backend::error::Problem;
@@ -52,7 +52,7 @@ pub fn installation(manifest: Manifest, request: &Request) -> Result<Installatio
                         .as_array()
                         .into_iter()
                         .flatten()
-                        .filter(|own| own["name"] != REFRESH_GRACE);
+                        .filter(|variable| variable["name"] != REFRESH_GRACE);
                     container["env"] =
                         others.cloned().chain([json!({"name": REFRESH_GRACE, "value": "0"})]).collect();
                 }
@@ -116,19 +116,19 @@ mod tests {
         fitted
             .workloads
             .iter()
-            .map(|own| own["spec"]["template"]["spec"]["containers"][0]["image"].clone())
+            .map(|workload| workload["spec"]["template"]["spec"]["containers"][0]["image"].clone())
             .collect()
     }
 
     #[test]
     fn images_are_the_manifest_s_unless_overridden() {
         assert_eq!(images(&Request::default()), ["argo:1", "redis:1"]);
-        let own = Request {
+        let with_images = Request {
             argocd_image: Some("a:2".into()),
             redis_image: Some("r:2".into()),
             ..Request::default()
         };
-        assert_eq!(images(&own), ["a:2", "r:2"]);
+        assert_eq!(images(&with_images), ["a:2", "r:2"]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Installs Argo CD, and waits until it works.
 
 use futures::{StreamExt, TryStreamExt, stream};
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use serde_json::Value;
 
 use super::adapt::Installation;

@@ -5,8 +5,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use rollcheck_core::argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
+use rollcheck_argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
 use semver::Version;
 
 use super::bounds::{Bounds, Launch};
@@ -173,7 +173,7 @@ pub fn relayed_kubeconfig(controller: Controller) -> String {
 pub async fn version(supervisor: &Supervisor, binary: &Path) -> Result<Version, String> {
     let (text, status) =
         ask(program(supervisor, binary, "argocd"), &["version", "--client", "--short"]).await?;
-    rollcheck_core::argocd::version(&text).ok_or_else(|| {
+    rollcheck_argocd::version(&text).ok_or_else(|| {
         let first_line: String = text.lines().next().unwrap_or_default().chars().take(200).collect();
         format!("`version --client` printed {first_line:?} ({status})")
     })

@@ -26,7 +26,7 @@ use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use nix::sys::signal::Signal;
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use tokio::sync::{Mutex, OnceCell};
 
 use self::argocd::Argocd;
@@ -142,7 +142,8 @@ impl Cluster for Local {
         if let Some(fault) = self.last_fault.get() {
             return Some(fault.clone());
         }
-        let controller = |name: &str| Controller::BOTH.into_iter().find(|own| own.to_string() == name);
+        let controller =
+            |name: &str| Controller::BOTH.into_iter().find(|controller| controller.to_string() == name);
         if let Some(ending) = self.supervisor.first_ending() {
             let crashed = controller(&ending.component).filter(|_| ending.is_crash());
             return Some(Fault { crashed, detail: ending.detail(), component: ending.component });

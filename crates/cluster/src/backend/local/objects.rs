@@ -1,7 +1,7 @@
 //! The kinds and objects that Argo CD needs before it starts.
 
 use futures::future::try_join_all;
-use rollcheck_core::argocd::KINDS;
+use rollcheck_argocd::KINDS;
 use serde_json::{Value, json};
 
 use super::credentials;

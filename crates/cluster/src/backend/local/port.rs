@@ -30,8 +30,9 @@ impl Reservation {
 /// Whether `pid` owns the port. A probe cannot tell, since another program that took it would answer too.
 pub fn is_held_by(port: u16, pid: u32) -> bool {
     let sockets = procfs::net::tcp().unwrap_or_default();
-    let is_on_port =
-        |inode: u64| sockets.iter().any(|own| own.inode == inode && own.local_address.port() == port);
+    let is_on_port = |inode: u64| {
+        sockets.iter().any(|socket| socket.inode == inode && socket.local_address.port() == port)
+    };
     let files = Process::new(pid.cast_signed()).and_then(|process| process.fd()).into_iter().flatten();
     files.flatten().any(|file| matches!(file.target, FDTarget::Socket(inode) if is_on_port(inode)))
 }

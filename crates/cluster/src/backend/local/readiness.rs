@@ -1,6 +1,6 @@
 //! Waits until a new cluster's components have each handled a trial.
 
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use serde_json::json;
 
 use super::argocd::Argocd;

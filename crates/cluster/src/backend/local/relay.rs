@@ -111,7 +111,7 @@ impl Route {
         let pass = move |frame| {
             let (watched, mut gate) = (watched.clone(), gate.clone());
             async move {
-                let _ = gate.wait_for(|held| watched.as_ref().is_none_or(|own| !held.contains(own))).await;
+                let _ = gate.wait_for(|held| watched.as_ref().is_none_or(|kind| !held.contains(kind))).await;
                 frame
             }
         };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rollcheck_core::history::Controller;
+use rollcheck_argocd::Controller;
 use semver::Version;
 
 use super::argocd::{self, Argocd};

@@ -99,8 +99,8 @@ pub fn manifest_request(request: &Value) -> Vec<u8> {
 
 fn message(fields: Fields, value: &Value) -> Vec<u8> {
     let mut encoded = Vec::new();
-    for (name, tag, own) in fields {
-        match (own, &value[name]) {
+    for (name, tag, field_type) in fields {
+        match (field_type, &value[name]) {
             (Inline(inner), _) => {
                 let inner = message(inner, value);
                 if !inner.is_empty() {
@@ -108,18 +108,20 @@ fn message(fields: Fields, value: &Value) -> Vec<u8> {
                 }
             }
             (_, Value::Null) => {}
-            (_, Value::Array(items)) => items.iter().for_each(|item| field(*tag, own, item, &mut encoded)),
-            (_, single) => field(*tag, own, single, &mut encoded),
+            (_, Value::Array(items)) => {
+                items.iter().for_each(|item| field(*tag, field_type, item, &mut encoded))
+            }
+            (_, single) => field(*tag, field_type, single, &mut encoded),
         }
     }
     encoded
 }
 
-fn field(tag: u32, own: &Type, value: &Value, encoded: &mut Vec<u8>) {
+fn field(tag: u32, field_type: &Type, value: &Value, encoded: &mut Vec<u8>) {
     let mut inner = Vec::new();
-    match (own, value) {
+    match (field_type, value) {
         (Scalar, Value::Bool(flag)) => return bool::encode(tag, flag, encoded),
-        (Scalar, other) => return string::encode(tag, &rollcheck_core::history::text(other), encoded),
+        (Scalar, other) => return string::encode(tag, &rollcheck_argocd::text(other), encoded),
         (Message(fields) | Inline(fields), _) => inner = message(fields, value),
         (Map(values), _) => {
             for (key, value) in value.as_object().into_iter().flatten() {
@@ -135,9 +137,11 @@ fn field(tag: u32, own: &Type, value: &Value, encoded: &mut Vec<u8>) {
             int64::encode(1, &1, &mut inner);
             string::encode(3, text, &mut inner);
         }
-        (IntOrString, _) => {
-            int32::encode(2, &value.as_i64().and_then(|own| own.try_into().ok()).unwrap_or(0), &mut inner)
-        }
+        (IntOrString, _) => int32::encode(
+            2,
+            &value.as_i64().and_then(|number| number.try_into().ok()).unwrap_or(0),
+            &mut inner,
+        ),
     }
     bytes::encode(tag, &inner, encoded);
 }

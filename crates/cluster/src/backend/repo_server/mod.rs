@@ -45,10 +45,12 @@ impl RepoServer {
         let body = [&[0][..], &length.to_be_bytes(), &message].concat();
         let call =
             self.client.post(&self.url).header("content-type", "application/grpc").header("te", "trailers");
-        let response = call.body(body).send().await.and_then(|own| own.error_for_status()).map_err(failed)?;
+        let response =
+            call.body(body).send().await.and_then(|response| response.error_for_status()).map_err(failed)?;
         // A call that fails sends no message, and so has its status among the headers.
         let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
-        let names_a_commit = request["revision"].as_str().is_some_and(|own| own.len() == SHA_LETTERS);
+        let names_a_commit =
+            request["revision"].as_str().is_some_and(|revision| revision.len() == SHA_LETTERS);
         match header("grpc-status") {
             Some(code) if NO_ANSWER.contains(&code) || code == GIT_FAILED && names_a_commit => {
                 Err(Error::RepoServer(format!(

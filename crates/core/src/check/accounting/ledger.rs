@@ -53,7 +53,8 @@ impl<'a> Ledger<'a> {
             for operation in &app.operations {
                 let applied_writes = operation.applied_writes(&trace.objects).into_iter();
                 syncs.extend(
-                    applied_writes.map(|own| (own.write.at, Cause::Sync(app, operation, own.sync_result))),
+                    applied_writes
+                        .map(|applied| (applied.write.at, Cause::Sync(app, operation, applied.sync_result))),
                 );
             }
         }
@@ -77,8 +78,8 @@ impl<'a> Ledger<'a> {
     pub fn unplaced(&self) -> Option<String> {
         let trace = self.trace;
         let is_forbidden = |entry: &Entry| {
-            let is_shut = |own: &&ApplicationHistory| {
-                trace.access_then(own, Initiator::Automated, entry.seen()) == Access::Shut
+            let is_shut = |owner: &&ApplicationHistory| {
+                trace.access_then(owner, Initiator::Automated, entry.seen()) == Access::Shut
             };
             !entry.write.deletes && entry.owners.iter().any(is_shut)
         };
@@ -86,11 +87,12 @@ impl<'a> Ledger<'a> {
         let is_cut_off = |entry: &Entry| {
             entry.write.marks.hook.is_some()
                 && trace.rounds.last().is_some_and(|(began, _)| entry.write.at > *began)
-                && entry.owners.iter().any(|own| own.view.rv < entry.write.rv && own.is_looping())
+                && entry.owners.iter().any(|owner| owner.view.rv < entry.write.rv && owner.is_looping())
         };
         let unplaced = self.entries.iter().filter(|entry| matches!(entry.cause, Cause::Unknown));
-        let entry =
-            unplaced.filter(|own| !is_forbidden(own) && !is_cut_off(own)).min_by_key(|own| own.write.rv)?;
+        let entry = unplaced
+            .filter(|entry| !is_forbidden(entry) && !is_cut_off(entry))
+            .min_by_key(|entry| entry.write.rv)?;
         Some(format!(
             "{} of {} was {} at line {}{}, and no sync, step of the scenario or Kubernetes controller accounts for that",
             entry.key,
@@ -132,7 +134,7 @@ impl<'a> Causes<'a> {
             Author::Scenario => Cause::Scenario,
             Author::Kubernetes => Cause::Kubernetes,
             Author::Other if is_setup => Cause::Scenario,
-            Author::Other if application.is_some_and(|own| is_upkeep(own, write)) => Cause::Upkeep,
+            Author::Other if application.is_some_and(|app| is_upkeep(app, write)) => Cause::Upkeep,
             Author::Other if owners.iter().any(|owner| is_part_of_deletion(owner, write)) => Cause::Deletion,
             Author::Other
                 if write.has_expired || write.deletes && self.has_lost_its_container(key, write) =>
@@ -151,7 +153,8 @@ impl<'a> Causes<'a> {
                 "Namespace" => container.name() == key.namespace(),
                 _ => container.name().split_once('.').is_some_and(|(_, group)| group == key.group()),
             };
-            holds && writes.iter().rfind(|own| own.rv < write.rv).is_some_and(|own| own.deletes)
+            holds
+                && writes.iter().rfind(|earlier| earlier.rv < write.rv).is_some_and(|earlier| earlier.deletes)
         })
     }
 }
@@ -161,8 +164,8 @@ fn is_upkeep(application: &ApplicationHistory, write: &Write) -> bool {
     let mut views = application
         .settings
         .iter()
-        .map(|own| &own.view)
-        .chain(application.generations.specs.iter().map(|own| &own.view));
+        .map(|settings| &settings.view)
+        .chain(application.generations.specs.iter().map(|spec| &spec.view));
     views.clone().any(|view| view.set.is_some()) || !write.deletes && views.all(|view| view.rv != write.rv)
 }
 
@@ -175,7 +178,10 @@ fn is_part_of_deletion(owner: &ApplicationHistory, write: &Write) -> bool {
 fn unlisted_hook<'a>(owners: &[&'a ApplicationHistory], write: &Write) -> Option<Cause<'a>> {
     write.marks.hook.as_ref()?;
     owners.iter().find_map(|owner| {
-        let operation = owner.operations.iter().find(|own| (own.rv..own.remainder.rv).contains(&write.rv))?;
+        let operation = owner
+            .operations
+            .iter()
+            .find(|operation| (operation.rv..operation.remainder.rv).contains(&write.rv))?;
         Some(Cause::Sync(owner, operation, &operation.remainder))
     })
 }

@@ -42,7 +42,7 @@ fn misnamed(history: &History, trace: &Trace) -> Option<String> {
         let Event::Undeclared { kind, name } = &record.event else { return None };
         let live = trace.objects.lives().map(|(key, _)| (key.kind(), key.name()));
         let rendered = trace.applications.keys().flat_map(|name| trace.repository.ever_rendered(name));
-        let known: Vec<_> = live.chain(rendered.map(|own| (&*own.kind, &*own.name))).collect();
+        let known: Vec<_> = live.chain(rendered.map(|manifest| (&*manifest.kind, &*manifest.name))).collect();
         (!known.contains(&(kind, name.trim_end_matches(AT_REMOTE)))).then_some((line, kind, name, known))
     })?;
     let written = |(kind, name): (&str, &str)| match kind {
@@ -59,7 +59,10 @@ fn misnamed(history: &History, trace: &Trace) -> Option<String> {
 
 fn stray_sync(rollout_syncs: &RolloutSyncs) -> Option<String> {
     let trace = rollout_syncs.trace;
-    let syncs = trace.applications.values().flat_map(|app| app.operations.iter().map(move |own| (app, own)));
+    let syncs = trace
+        .applications
+        .values()
+        .flat_map(|app| app.operations.iter().map(move |operation| (app, operation)));
     let strays = syncs.filter(|(app, operation)| match operation.origin {
         Origin::Unknown => true,
         Origin::Rollout => rollout_syncs.place(app, operation).is_none(),
@@ -80,7 +83,7 @@ fn unreadable_window(trace: &Trace) -> Option<String> {
         let mut applied_writes = app.operations.iter().flat_map(|operation| operation.applied_writes(&trace.objects));
         let applied = applied_writes.find(|applied| {
             let then = app.settings_until(applied.write.rv).last();
-            then.is_some_and(|own| !trace.projects.windows(&own.view, applied.write.at).all(reference::is_readable))
+            then.is_some_and(|own| !trace.projects.windows(&own.view, applied.write.at).all(|window| window.unreadable_field().is_none()))
         })?;
         Some(format!(
             "{} was written at line {} under a sync window that cannot be read; check its kind, schedule, duration \
@@ -122,9 +125,12 @@ pub fn overlooked(trace: &Trace) -> Option<String> {
 fn nothing_tested(history: &History, trace: &Trace, judged: &Judged, has_held: bool) -> Option<String> {
     let is_rolling = |event: &Event| matches!(event, Event::Set(set) if !set.strategy.steps.is_empty());
     let is_rollout = history.records.iter().any(|(_, record)| is_rolling(&record.event));
-    let members =
-        trace.applications.values().filter(|app| app.settings.iter().any(|own| own.view.set.is_some()));
-    let has_synced = members.flat_map(|app| &app.operations).any(|own| !own.sync_results.is_empty());
+    let members = trace
+        .applications
+        .values()
+        .filter(|app| app.settings.iter().any(|settings| settings.view.set.is_some()));
+    let has_synced =
+        members.flat_map(|app| &app.operations).any(|operation| !operation.sync_results.is_empty());
     if trace.applications.is_empty() && (is_rollout || judged.get(&Rule::Expect) == Some(&0)) {
         Some("no application ever existed, so nothing was tested; check the set's generators".to_owned())
     } else {

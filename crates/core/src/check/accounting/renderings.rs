@@ -34,7 +34,7 @@ fn unforeseen_write(ledger: &Ledger) -> Option<String> {
         let is_update = before.key == after.key
             && !before.write.deletes
             && !after.write.deletes
-            && earlier.all(|own| own.digest != after.write.digest);
+            && earlier.all(|write| write.digest != after.write.digest);
         let is_own = std::ptr::eq(one, app)
             && operation.origin != Origin::Scenario
             && after.write.marks.hook.is_none();

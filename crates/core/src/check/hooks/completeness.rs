@@ -116,7 +116,7 @@ pub(super) fn check_failure(sync: &EndedSync, findings: &mut Findings) {
             let is_remade = hook.generated || hook.marks.has_delete_policy("BeforeHookCreation");
             is_remade
                 && sync.creations_of(hook).next().is_some()
-                && sync.creations_of(hook).all(|own| own.write.rv < retry.rv)
+                && sync.creations_of(hook).all(|applied| applied.write.rv < retry.rv)
         };
         let stale = failed.iter().copied().filter(is_stale);
         findings.judge(
@@ -136,7 +136,7 @@ fn hooks<'a>(sync: &EndedSync<'a>) -> impl Iterator<Item = &'a Manifest> + use<'
     let all = sync
         .output
         .manifests()
-        .filter(|own| own.marks.hook.as_ref().is_some_and(|hook| hook != "crd-install"));
+        .filter(|manifest| manifest.marks.hook.as_ref().is_some_and(|hook| hook != "crd-install"));
     let all = Vec::from_iter(all);
     let has_own = all.iter().any(|hook| !hook.marks.is_helm_hook());
     all.into_iter()
@@ -148,8 +148,9 @@ fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     let stays = !hook.generated && !hook.marks.has_delete_policy("BeforeHookCreation");
     let listed = sync.operation.sync_results.iter().flat_map(|result| &result.keys);
     let unwatched = listed.filter(|key| hook.makes(key) && !key.is_always_watched(&sync.trace.header.id));
-    let names =
-        BTreeSet::from_iter(sync.creations_of(hook).map(|own| own.key).chain(unwatched).map(Key::name));
+    let names = BTreeSet::from_iter(
+        sync.creations_of(hook).map(|applied| applied.key).chain(unwatched).map(Key::name),
+    );
     // Hooks that share a `generateName` need an object each.
     names.len() >= hook.count_twins(hooks(sync)).max(1)
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
@@ -161,21 +162,21 @@ fn is_outdated<'a>(sync: &EndedSync<'a>, hook: &'a Manifest, next_rv: u64) -> bo
     let EndedSync { trace, app, operation, .. } = sync;
     let (generation, Some(new)) = &operation.compared else { return false };
     let change = app.generations.change_at(*generation).and_then(|change| trace.changes.get(change));
-    let creation = sync.creations_of(hook).map(|own| own.write).max_by_key(|write| write.rv);
+    let creation = sync.creations_of(hook).map(|applied| applied.write).max_by_key(|write| write.rv);
     let Some((change, creation)) = change.zip(creation) else { return false };
     let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < creation.rv);
     let old = spec.and_then(|spec| trace.repository.output(&spec.view, trace.commit_at(creation.at)));
     let is_altered = |key: &Key| old.is_some_and(|old| old.declares(key) != new.declares(key));
     let is_hook_altered = old.is_some_and(|old| {
-        new.manifests().any(|own| own.name == hook.name && old.manifests().all(|was| was != own))
+        new.manifests()
+            .any(|manifest| manifest.name == hook.name && old.manifests().all(|was| was != manifest))
     });
     creation.at < change.at
         && is_hook_altered
         && app.done_with(*generation).is_some_and(|done| done.rv < next_rv)
-        && operation
-            .listed_writes(&trace.objects)
-            .iter()
-            .any(|own| own.write.marks.hook.is_none() && own.write.at > change.at && is_altered(own.key))
+        && operation.listed_writes(&trace.objects).iter().any(|applied| {
+            applied.write.marks.hook.is_none() && applied.write.at > change.at && is_altered(applied.key)
+        })
 }
 
 /// Whether the sync's last run of a hook, or of a twin of it, had failed or was still going when the sync ended.
@@ -190,7 +191,9 @@ fn is_unfinished<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
         });
     // A retry makes up for an earlier run, but a twin does not.
     let is_short = finished.len() < hook.count_twins(hooks(sync));
-    unfinished.iter().any(|own| is_short || finished.iter().all(|later| later.write.rv < own.write.rv))
+    unfinished
+        .iter()
+        .any(|applied| is_short || finished.iter().all(|later| later.write.rv < applied.write.rv))
 }
 
 /// Whether nobody wrote the object between the change and `until`. A watch that began late has the sync's write

@@ -19,16 +19,18 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, hooks: &[(&Key, &Life)], f
     // Sources that no longer render, as when their directory is removed, do not take back what was deployed.
     let synced = app
         .last_ended()
-        .filter(|own| own.end == Some(End::Succeeded))
-        .and_then(|own| own.sync_results.last());
+        .filter(|operation| operation.end == Some(End::Succeeded))
+        .and_then(|operation| operation.sync_results.last());
     let Some(synced) = synced.and_then(|result| result.output.as_deref()) else { return };
     let current =
         trace.repository.output(&app.view, trace.commit_at(deletion.at)).filter(|output| !output.failed);
     let is_kept = |hook: &&Manifest| {
-        current
-            .is_none_or(|output| output.manifests().any(|own| own.name == hook.name && is_post_delete(own)))
+        current.is_none_or(|output| {
+            output.manifests().any(|manifest| manifest.name == hook.name && is_post_delete(manifest))
+        })
     };
-    let mut due = Vec::from_iter(synced.manifests().filter(|own| is_post_delete(own)).filter(is_kept));
+    let mut due =
+        Vec::from_iter(synced.manifests().filter(|manifest| is_post_delete(manifest)).filter(is_kept));
     due.sort_by_key(|hook| &hook.name);
     let name = trace.name_of(app);
     for hook in due.into_iter().filter(|_| !may_be_forced(trace, app, deletion.at)) {
@@ -93,10 +95,13 @@ fn outliving<'a>(
 fn may_be_forced(trace: &Trace, app: &ApplicationHistory, began: Moment) -> bool {
     let round = trace.round_before(began);
     let key = trace.key_of(app);
-    let is_patched =
-        trace.objects.edits.iter().any(|(at, own, verb)| *own == key && *verb != Verb::Delete && *at > round);
-    let is_gone = |(_, own, verb): &(Moment, Key, Verb)| {
-        *verb == Verb::Delete && (own.kind() == "Secret" || own.kind() == "Namespace")
+    let is_patched = trace
+        .objects
+        .edits
+        .iter()
+        .any(|(at, edited, verb)| *edited == key && *verb != Verb::Delete && *at > round);
+    let is_gone = |(_, edited, verb): &(Moment, Key, Verb)| {
+        *verb == Verb::Delete && (edited.kind() == "Secret" || edited.kind() == "Namespace")
     };
     let project = trace.argocd_key("AppProject", &app.view.project);
     is_patched

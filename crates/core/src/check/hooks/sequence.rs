@@ -48,7 +48,7 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, fin
     let name = trace.name_of(app);
     let mut writes = operation.listed_writes(&trace.objects);
     writes.retain(|applied| !applied.write.deletes);
-    for applied in writes.iter().filter(|own| own.write.marks.hook.as_deref() == Some("Skip")) {
+    for applied in writes.iter().filter(|applied| applied.write.marks.hook.as_deref() == Some("Skip")) {
         let message = format!(
             "{name} applied {} at {}, though it is marked Skip",
             applied.key,
@@ -87,17 +87,18 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, fin
 }
 
 fn run_twice(trace: &Trace, name: &str, writes: &[AppliedWrite]) -> Option<Violation> {
-    let once = writes.iter().filter(|own| own.write.marks.phases().len() == 1);
+    let once = writes.iter().filter(|applied| applied.write.marks.phases().len() == 1);
     let mut firsts = HashMap::new();
-    let (first, again) =
-        once.map(|own| (*firsts.entry(own.key).or_insert(own), own)).find(|(first, own)| {
+    let (first, again) = once.map(|applied| (*firsts.entry(applied.key).or_insert(applied), applied)).find(
+        |(first, applied)| {
             trace
                 .objects
-                .writes_between(own.key, first.write.rv, own.write.rv)
+                .writes_between(applied.key, first.write.rv, applied.write.rv)
                 .iter()
                 .any(|write| write.deletes)
-        })?;
-    let [one, other] = [first, again].map(|own| seconds(own.write.at.t));
+        },
+    )?;
+    let [one, other] = [first, again].map(|applied| seconds(applied.write.at.t));
     let message = format!("one sync of {name} created {} at {one}, and again at {other}", first.key);
     Some(ONCE.broken(Some(name), message, &[first.write.at, again.write.at]))
 }

@@ -22,7 +22,10 @@ fn a_stall_after_going_back_says_so() {
     scene.deliver("dev").sync("prod").sync_at("prod", by_rollout(), "A");
     let judgement = scene.compare("prod", "OutOfSync", "Healthy").finish();
     assert!(
-        judgement.violations.iter().any(|own| own.message.contains("applied commit B, went back")),
+        judgement
+            .violations
+            .iter()
+            .any(|violation| violation.message.contains("applied commit B, went back")),
         "{judgement:#?}"
     );
 }

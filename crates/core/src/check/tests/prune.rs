@@ -120,3 +120,46 @@ fn a_resource_with_delete_false_goes_with_its_namespace() {
     scene.edit(&namespace, Verb::Delete).write_with(&namespace, |object| object.deleting = true);
     scene.gone(&config("old")).gone(&namespace).finish().assert_passes();
 }
+
+#[test]
+fn a_resource_s_option_overrides_its_application_s() {
+    let protected = |option: &str| {
+        let mut scene = with_surplus(option);
+        scene.update("app", |view| view.sync_options = vec!["Prune=false".into()]);
+        scene
+    };
+    sync_deletes_it(&mut protected("Prune=true"), true).assert_passes();
+    sync_leaves_it(&mut protected("Prune=true"), pruning()).assert_breaks(Rule::Prune, "app");
+    sync_deletes_it(&mut protected(""), true).assert_breaks(Rule::Prune, "app");
+}
+
+/// A sync that prunes has begun at noon, after one that began at ten.
+fn approved_at(time: &str) -> Scene {
+    let mut scene = with_surplus("Prune=confirm");
+    scene.update("app", |view| {
+        (view.deletion_approved, view.approved_at) = (true, format!("2025-01-15T{time}Z").parse().ok());
+        view.state.get_or_insert_default().started_at = "2025-01-15T10:00:00Z".into();
+    });
+    scene.start("app", pruning()).amend(|state| state.started_at = "2025-01-15T12:00:00Z".into());
+    scene
+}
+
+#[test]
+fn an_approval_from_before_the_sync_confirms_nothing() {
+    let prunes = |scene: &mut Scene| {
+        scene.gone(&config("old")).report(
+            "app",
+            "Succeeded",
+            &[outcome(&config("old"), "Pruned", "Succeeded")],
+        );
+        scene.update("app", |view| view.resources.truncate(1)).healthy("app").finish()
+    };
+    prunes(&mut approved_at("11:00")).assert_breaks(Rule::Prune, "app");
+    prunes(&mut approved_at("12:00")).assert_passes();
+}
+
+#[test]
+fn a_sync_may_wait_only_for_an_approval_that_it_lacks() {
+    approved_at("11:00").finish().assert_passes();
+    approved_at("12:00").finish().assert_breaks(Rule::Termination, "app");
+}

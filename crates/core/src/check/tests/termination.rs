@@ -155,3 +155,28 @@ fn a_deletion_may_wait_for_its_held_hook(#[values("PostDelete", "post-delete")] 
     });
     scene.finish().assert_passes();
 }
+
+#[rstest]
+#[case::unconfirmed(true, None, true)]
+#[case::confirmed_before_the_deletion(true, Some("2025-01-15T11:00Z"), true)]
+#[case::confirmed(true, Some("2025-01-15T12:00Z"), false)]
+#[case::on_a_release_that_ignores_the_option(false, None, false)]
+fn delete_confirm_on_an_application_holds_its_deletion(
+    #[case] is_flagged: bool,
+    #[case] approval: Option<&str>,
+    #[case] may_wait: bool,
+) {
+    let mut scene = deleting();
+    scene.update("app", |view| {
+        view.sync_options = vec!["Delete=confirm".into()];
+        view.resources[0].requires_confirmation = is_flagged;
+        view.deleted_at = "2025-01-15T12:00Z".parse().ok();
+        (view.deletion_approved, view.approved_at) =
+            (approval.is_some(), approval.map(|at| at.parse().unwrap()));
+    });
+    if may_wait {
+        scene.finish().assert_passes()
+    } else {
+        scene.finish().assert_breaks(Rule::Termination, "app")
+    }
+}

@@ -1,7 +1,7 @@
 use rstest::rstest;
 
-use super::scene::{Scene, by, by_rollout, config, step, synced};
-use crate::history::{Event, Purpose, Rule, Verb, Window};
+use super::scene::{Scene, argocd, by, by_rollout, config, step, synced};
+use crate::history::{Event, Project, Purpose, Rule, Verb, Window};
 
 fn deny(schedule: &str) -> Window {
     Window {
@@ -116,4 +116,33 @@ fn a_write_is_judged_by_the_destination_of_its_time(
 #[test]
 fn a_write_under_a_window_that_cannot_be_read_is_no_pass() {
     under(deny("at night")).deliver("app").finish().assert_inconclusive("cannot be read");
+}
+
+/// `app` awaits commit B, and the project `global` denies every sync.
+fn beside_a_global_project(is_inherited: bool) -> Scene {
+    let mut scene = Scene::rolling(&[step(&["app"])]);
+    let global = Project { name: "global".into(), windows: vec![always()], ..Project::default() };
+    let global_projects = Vec::from_iter(is_inherited.then(|| global.name.clone()));
+    scene.deliver("app").push(Event::Project(global));
+    scene.push(Event::Project(Project { name: "team".into(), windows: Vec::new(), global_projects }));
+    scene.rounds(1, 200).announce("B", &["app"]);
+    scene
+}
+
+#[test]
+fn a_global_project_s_window_holds_only_the_projects_that_inherit_it() {
+    beside_a_global_project(true).finish().assert_passes();
+    beside_a_global_project(true).deliver("app").finish().assert_breaks(Rule::Window, "app");
+    beside_a_global_project(false).finish().assert_breaks(Rule::Progress, "app");
+}
+
+#[test]
+fn a_global_project_s_window_goes_with_it() {
+    let deleted = || {
+        let (mut scene, global) = (beside_a_global_project(true), argocd("AppProject", "global"));
+        scene.edit(&global, Verb::Delete).gone(&global);
+        scene
+    };
+    deleted().deliver("app").finish().assert_passes();
+    deleted().finish().assert_breaks(Rule::Progress, "app");
 }

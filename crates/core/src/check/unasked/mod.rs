@@ -51,7 +51,7 @@ type Objection = (Promise, String, Moment);
 pub fn check(trace: &Trace, findings: &mut Findings) {
     for app in trace.applications.values() {
         for (index, operation) in
-            app.operations.iter().enumerate().filter(|(_, own)| own.origin != Origin::Scenario)
+            app.operations.iter().enumerate().filter(|(_, operation)| operation.origin != Origin::Scenario)
         {
             findings.judge(Rule::Unasked, judge(trace, app, operation, &app.operations[..index]));
         }
@@ -91,7 +91,7 @@ fn during_deletion(trace: &Trace, app: &ApplicationHistory, operation: &Operatio
         .objects
         .writes_between(&trace.key_of(app), 0, from + 1)
         .last()
-        .map_or(operation.at, |own| own.at);
+        .map_or(operation.at, |earlier| earlier.at);
     let was_known = trace.rounds.iter().any(|(start, end)| began < *start && *end < operation.at);
     let written = operation.listed_writes(&trace.objects).into_iter().find(|applied| !applied.write.deletes);
     let effect = written.map(|applied| format!("; the sync wrote {}", applied.key));
@@ -115,13 +115,15 @@ fn repeated(
     let is_edited =
         trace.changes.iter().any(|change| change.is_edit() && (last.at..operation.at).contains(&change.at));
     let settings = trace.settings_then(app, Seen { rv: operation.rv, at: operation.at });
-    if !is_comparable || is_edited || settings.iter().any(|own| is_concerned(trace, app, &own.view, old, new))
+    if !is_comparable
+        || is_edited
+        || settings.iter().any(|then| is_concerned(trace, app, &then.view, old, new))
     {
         return None;
     }
     let why = if last.end != Some(End::Succeeded) {
         "its sync of the same change had failed"
-    } else if settings.iter().any(|own| own.view.auto_sync.is_none_or(|policy| policy.self_heal)) {
+    } else if settings.iter().any(|then| then.view.auto_sync.is_none_or(|policy| policy.self_heal)) {
         return None;
     } else if old.commit == new.commit {
         "self-heal is off and there had been no change since its last sync"
@@ -130,7 +132,7 @@ fn repeated(
     };
     // Self-heal may take up a new commit that leaves the application as it was, even after a failure.
     let may_heal = old.commit != new.commit
-        && settings.iter().any(|own| own.view.auto_sync.is_none_or(|own| own.self_heal));
+        && settings.iter().any(|then| then.view.auto_sync.is_none_or(|policy| policy.self_heal));
     (!may_heal).then(|| (ONCE_FOR_A_CHANGE, why.to_owned(), old.at))
 }
 

@@ -41,14 +41,16 @@ pub fn check_writes(ledger: &Ledger, findings: &mut Findings) {
                 _ => None,
             });
             let Some((writer, manifest)) = last_sync else { continue };
-            let has = |option: &str| operation.request.options.iter().any(|own| own == option);
+            let has = |option: &str| operation.request.options.iter().any(|written| written == option);
             let (promise, fault) = if has("FailOnSharedResource=true") && !std::ptr::eq(writer, app) {
-                let is_still_its_own =
-                    writer.exists && writer.output.as_ref().is_some_and(|own| own.declares(key).is_some());
+                let is_still_its_own = writer.exists
+                    && writer.output.as_ref().is_some_and(|output| output.declares(key).is_some());
                 (NOT_SHARED, is_still_its_own.then(|| format!("it belongs to {}", trace.name_of(writer))))
             } else if has("ApplyOutOfSyncOnly=true") && std::ptr::eq(writer, app) {
-                let is_unchanged = result.output.as_ref().and_then(|own| own.declares(key)) == Some(manifest);
-                let is_in_sync = is_unchanged && operation.differing.iter().all(|(_, own)| own != key);
+                let is_unchanged =
+                    result.output.as_ref().and_then(|output| output.declares(key)) == Some(manifest);
+                let is_in_sync =
+                    is_unchanged && operation.differing.iter().all(|(_, differing)| differing != key);
                 (ONLY_OUT_OF_SYNC, is_in_sync.then(|| "it was in sync".to_owned()))
             } else {
                 continue;

@@ -21,7 +21,7 @@ pub fn upgrade(header: &Header, mut records: Records) -> Records {
                 // Format 1 does not say whether a sync named a revision, so any that the scenario wrote may have.
                 view.operation
                     .iter_mut()
-                    .for_each(|request| request.pinned = request.username != "applicationset-controller");
+                    .for_each(|request| request.pinned = request.username != rollcheck_argocd::ROLLOUT_USER);
                 let is_new = specs.insert((view.name.clone(), view.spec.clone(), view.namespace.clone()));
                 if is_new { estimator.renderings(view).map(Event::Rendered).collect() } else { Vec::new() }
             }

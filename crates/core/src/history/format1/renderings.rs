@@ -29,7 +29,8 @@ impl Estimator {
                 Event::Commit { sha, files, removed, .. } => {
                     let tree =
                         estimator.commits.last().map_or(&empty, |(_, tree)| tree).commit(files, removed);
-                    tree.manifests_under("").for_each(|own| estimator.declare(&own.kind, &own.name));
+                    tree.manifests_under("")
+                        .for_each(|manifest| estimator.declare(&manifest.kind, &manifest.name));
                     estimator.commits.push((sha.clone(), tree));
                 }
                 Event::Object(object) => estimator.declare(object.key.kind(), object.key.name()),
@@ -74,7 +75,7 @@ impl Estimator {
         for (_, tree) in &self.commits {
             let altered = |view: &Application, only_following: bool| {
                 let sources =
-                    view.sources.iter().filter(|own| !only_following || own.follows(&self.header.repo));
+                    view.sources.iter().filter(|source| !only_following || source.follows(&self.header.repo));
                 let roots = tree.roots(sources.flat_map(|source| source.paths.clone()).collect());
                 BTreeSet::from_iter(roots.iter().flat_map(|root| tree.altered_under(root)).cloned())
             };

@@ -54,11 +54,11 @@ proptest! {
         let (plan, rollout_states) = rollout(&steps);
         let answer = next(&plan, |name| rollout_states[name]);
         let passed = answer.as_ref().map_or(steps.len(), |(step, _)| *step);
-        prop_assert!(steps[..passed].iter().flat_map(|(_, members)| members).all(|own| *own == Done));
+        prop_assert!(steps[..passed].iter().flat_map(|(_, members)| members).all(|state| *state == Done));
 
         if let Some((step, started)) = answer {
             let (limit, members) = &steps[step];
-            let busy = members.iter().filter(|own| matches!(own, InFlight | Failed)).count();
+            let busy = members.iter().filter(|state| matches!(state, InFlight | Failed)).count();
             prop_assert!(started.is_empty() || busy + started.len() <= *limit);
             for name in started {
                 prop_assert!(matches!(rollout_states[name], NeedsSync | Superseded));

@@ -29,8 +29,10 @@ pub const FAULTS: [(&str, &[&str], Plant); 20] = [
     ("hide a resource's writes", &["no write to it"], hide_writes),
     ("shut a window on the syncs", &["Window"], shut_window),
     ("close every step", &["MaxUpdate"], close_steps),
-    ("rename the user", &["the sync of", "Order"], |own, random| pose_as(own, random, "someone", false)),
-    ("pose as auto-sync", &["Unasked"], |own, random| pose_as(own, random, "", true)),
+    ("rename the user", &["the sync of", "Order"], |history, random| {
+        pose_as(history, random, "someone", false)
+    }),
+    ("pose as auto-sync", &["Unasked"], |history, random| pose_as(history, random, "", true)),
     ("hide a commit's effect", &["changes nothing"], hide_effect),
     ("protect what was pruned", &["Prune"], protect_pruned),
     ("miss an expectation", &["Expect"], miss_expectation),
@@ -61,7 +63,7 @@ impl<'a> Subject<'a> {
             trace.push(*line, record);
             if record.event == Event::Settled {
                 let resting =
-                    trace.live_applications().filter(|own| own.pending().is_none() && !own.view.deleting);
+                    trace.live_applications().filter(|app| app.pending().is_none() && !app.view.deleting);
                 let keys = resting.flat_map(|app| &app.view.resources).map(|resource| &resource.key);
                 let live =
                     keys.filter(|key| key.group() != "argoproj.io").filter_map(|key| trace.objects.live(key));
@@ -79,38 +81,42 @@ impl<'a> Subject<'a> {
             let earlier = place.plan.steps[..place.step.unwrap()].iter().flat_map(|step| &step.applications);
             let generations = earlier
                 .map(|name| &trace.applications[name])
-                .map(|own| (own, own.generations.generation_for(change)));
-            let applying = generations.filter(|(own, generation)| {
-                own.applies(&trace.objects)
+                .map(|app| (app, app.generations.generation_for(change)));
+            let applying = generations.filter(|(app, generation)| {
+                app.applies(&trace.objects)
                     .iter()
-                    .any(|own| own.applied.sync_result.generation == *generation)
+                    .any(|apply| apply.applied.sync_result.generation == *generation)
             });
-            let done = applying.filter_map(|(own, generation)| own.done_with(generation)).max();
+            let done = applying.filter_map(|(app, generation)| app.done_with(generation)).max();
             subject.applies.push((
                 applied.write.at.line - 2,
                 app.view.name.clone(),
-                done.map(|own| own.at.line - 2),
+                done.map(|seen| seen.at.line - 2),
             ));
             let is_synced = app
                 .view
                 .resources
                 .iter()
-                .any(|own| own.key == *applied.key && own.sync == SyncStatus::Synced);
+                .any(|resource| resource.key == *applied.key && resource.sync == SyncStatus::Synced);
             subject.resources.extend(is_synced.then(|| applied.key.clone()));
             let writes = trace.objects.writes_between(applied.key, 0, applied.write.rv + 1);
             if let [_, _] = writes
-                && writes
-                    .iter()
-                    .all(|own| !own.deletes && own.marks.hook.is_none() && own.author == Author::Other)
+                && writes.iter().all(|write| {
+                    !write.deletes && write.marks.hook.is_none() && write.author == Author::Other
+                })
                 && app.generations.specs.len() == 1
-                && app.operations.iter().all(|own| own.origin == Origin::Rollout)
+                && app.operations.iter().all(|operation| operation.origin == Origin::Rollout)
             {
                 subject.updates.push(app.view.name.clone());
             }
         }
         for operation in trace.applications.values().flat_map(|app| &app.operations) {
             subject.pruned.extend(
-                operation.sync_results.iter().flat_map(|own| own.keys_with(ResultCode::Pruned)).cloned(),
+                operation
+                    .sync_results
+                    .iter()
+                    .flat_map(|result| result.keys_with(ResultCode::Pruned))
+                    .cloned(),
             );
         }
         subject
@@ -180,7 +186,7 @@ fn move_write(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let ((write, _, done), mut records) = (subject.applies.choose(random)?, subject.records());
     let Event::Object(object) = records.remove(*write).event else { return None };
     let is_earlier_write =
-        |record: &Record| matches!(&record.event, Event::Object(own) if own.key == object.key);
+        |record: &Record| matches!(&record.event, Event::Object(other) if other.key == object.key);
     // Before the sync of the earlier step had ended, and after the object's last write.
     let at = (*done)?
         .checked_sub(1)
@@ -214,7 +220,7 @@ fn add_write(subject: &Subject, random: &mut StdRng) -> Option<Records> {
 fn hide_writes(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let (key, mut records) = (subject.resources.choose(random)?, subject.records());
     records.retain(|record| match &record.event {
-        Event::Object(Object { key: own, .. }) | Event::Gone { key: own, .. } => own != key,
+        Event::Object(Object { key: written, .. }) | Event::Gone { key: written, .. } => written != key,
         _ => true,
     });
     Some(forge(records))

@@ -67,7 +67,7 @@ fn no_planted_fault_passes() {
         let findings = format!("{:?} {:?}", judgement.reason, judgement.broken());
         let (planted, as_meant) = caught.entry(name).or_default();
         (*planted, *as_meant) =
-            (*planted + 1, *as_meant + usize::from(telltale.iter().any(|own| findings.contains(own))));
+            (*planted + 1, *as_meant + usize::from(telltale.iter().any(|words| findings.contains(words))));
     }
     // A clumsy forgery would be caught too, and would show nothing about the rule that it is meant for.
     assert!(caught.values().all(|(planted, as_meant)| as_meant * 4 >= planted * 3), "{caught:#?}");
@@ -79,8 +79,8 @@ fn no_harmless_edit_changes_a_verdict() {
     for (name, edit) in harmless::EDITS.iter().cycle().take(EDITS) {
         let real = all.choose(&mut random).unwrap();
         let (before, after) = (&real.judgement, judge(&edit(real, &mut random)));
-        let [was, is] =
-            [before, &after].map(|own| (own.verdict, std::collections::BTreeSet::from_iter(own.broken())));
+        let [was, is] = [before, &after]
+            .map(|judgement| (judgement.verdict, std::collections::BTreeSet::from_iter(judgement.broken())));
         assert_eq!(was, is, "`{name}` in {}: {:?}", real.name, after.reason);
     }
 }
