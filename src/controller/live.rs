@@ -71,12 +71,9 @@ impl Live {
         let Some(observer) = &mut *self.observer.lock().await else { return Ok(()) };
         for set in self.site.list::<ApplicationSet>("ApplicationSet").await? {
             if set.takeover().is_some() && !set.metadata.is_deleting() {
-                match self.roll(observer, &set).await {
-                    // Something has gone or changed, and its event brings the next pass.
-                    Err(Error::Kubernetes(cause)) if matches!(&*cause, kube::Error::Api(status) if matches!(status.code, 404 | 409)) =>
-                        {}
-                    other => other?,
-                }
+                // If something has gone or changed meanwhile, its event brings the next pass.
+                let result = self.roll(observer, &set).await;
+                result.or_else(|error| if error.is_stale_write() { Ok(()) } else { Err(error) })?;
             }
         }
         Ok(())

@@ -24,6 +24,13 @@ pub enum Error {
     Kubernetes(Box<kube::Error>),
 }
 
+impl Error {
+    fn is_stale_write(&self) -> bool {
+        let Self::Kubernetes(cause) = self else { return false };
+        matches!(&**cause, kube::Error::Api(status) if matches!(status.code, 404 | 409))
+    }
+}
+
 impl From<kube::Error> for Error {
     fn from(cause: kube::Error) -> Self {
         Self::Kubernetes(Box::new(cause))

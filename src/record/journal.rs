@@ -86,7 +86,8 @@ impl Journal {
         let Some(file) = state.snapshots.as_mut().filter(|_| !state.has_ended) else { return };
         // kubectl leaves them out too.
         object["metadata"].as_object_mut().map(|metadata| metadata.remove("managedFields"));
-        let mut line = json!({"line": state.lines, "type": if is_gone { "DELETED" } else { "MODIFIED" }, "object": object}).to_string();
+        let kind = if is_gone { "DELETED" } else { "MODIFIED" };
+        let mut line = json!({"line": state.lines, "type": kind, "object": object}).to_string();
         self.secrets.conceal(&mut line);
         if let Err(cause) = file.write_all((line + "\n").as_bytes()) {
             self.fail(Error::Write { path: self.path.with_file_name(SNAPSHOTS_FILE), cause });

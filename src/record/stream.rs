@@ -126,7 +126,8 @@ impl Stream {
             let mut batches = pin!(lines.ready_chunks(BATCH));
             while let Some(lines) = batches.next().await {
                 let mut versions = Vec::new();
-                // Most of a shared cluster's events are other runs'. Bookmarks keep the position up to date without them.
+                // Most events on a shared cluster belong to other runs, and are skipped unread. Bookmarks still
+                // keep the position up to date.
                 let is_write = |line: &[u8]| line.starts_with(br#"{"type":"MODIFIED""#);
                 for line in lines {
                     let may_begin_again = std::mem::take(&mut has_seen_nothing);
@@ -134,7 +135,8 @@ impl Stream {
                         continue;
                     }
                     let WatchEvent { r#type, object } = parse(&line).map_err(&unreadable)?;
-                    // The server's cache of a new kind can begin after the list. To list again is then to open the stream later.
+                    // For a new kind, the API server's cache may start after our list and refuse its version.
+                    // Nothing has been recorded yet, so listing again loses no event.
                     if r#type == "ERROR" && may_begin_again {
                         (self.position, self.listed) = list(&self.api, &self.scope).await?;
                         self.observe_listed(shared).await?;

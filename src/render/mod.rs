@@ -54,7 +54,7 @@ impl Renderer {
         let dir = tempfile::Builder::new().prefix(&id).rand_bytes(0).tempdir_in(home);
         let dir = dir.map_err(|cause| Error::Directory(home.clone(), cause))?;
         Ok(Self {
-            place: Place::own(&cluster.client()),
+            place: Place::of_argocd(&cluster.client()),
             cluster,
             id,
             dir,
@@ -142,7 +142,7 @@ impl Renderer {
     async fn argocd(&self, args: &[&str]) -> Result<CliOutput, Error> {
         let output = self.cluster.argocd(&args.iter().map(ToString::to_string).collect::<Vec<_>>()).await?;
         // If a component has died, the CLI's failure is not the fault of the user's files.
-        match self.cluster.fault().await.filter(|_| output.exit != 0) {
+        match self.cluster.breakdown().await.filter(|_| output.exit != 0) {
             Some(fault) => Err(Error::NoCluster(format!("{} {}", fault.component, fault.detail))),
             None => Ok(output),
         }

@@ -90,7 +90,7 @@ impl Attempt<'_> {
         // If a component has died, that explains any other ending, so it is reported instead.
         let ending = match ending {
             Ending::Interrupted | Ending::Crashed { .. } => ending,
-            _ => self.fault().await.unwrap_or(ending),
+            _ => self.breakdown().await.unwrap_or(ending),
         };
         let can_stay = !matches!(ending, Ending::Interrupted | Ending::Crashed { .. });
         let has_own_cause = matches!(ending, Ending::Failed { .. });
@@ -107,7 +107,7 @@ impl Attempt<'_> {
             in_time("give up its logs", finish.save_logs(&marks, &journal.secrets, &header.id, dir)).await;
         // A failed cluster often loses its logs too. Then report the failure, not the missing logs.
         let lost = journal.lost_lines().map(Error::from).or(saved.err().filter(|_| !has_own_cause));
-        // The file is judged, not what is in memory, so that `check` cannot come to another verdict.
+        // Judge the file and not what is in memory, so that `rollcheck check` gives the same verdict later.
         let history = lost.map_or_else(|| Ok(report::open_history(&dir.join(HISTORY_FILE))?), Err);
         let mut outcome = match history {
             Ok(saved) => Outcome::judged(&saved, &place.join(HISTORY_FILE), &self.options.expectations),
@@ -118,7 +118,7 @@ impl Attempt<'_> {
         let failures = finish.clear_away(&journal, (!keeps).then_some(&objects), &undo).await;
         if !failures.is_empty() {
             // A healthy shared cluster stays in use: leftovers are named with this run's id, and harm no other run.
-            if self.lease.is_alone() || cluster.fault().await.is_some() {
+            if self.lease.is_alone() || cluster.breakdown().await.is_some() {
                 self.lease.discard(self.cluster).await;
             }
             let causes: Vec<_> = failures.iter().map(Error::to_string).collect();
@@ -229,26 +229,28 @@ impl Attempt<'_> {
         let mut ticks = interval(FAULT_POLL);
         loop {
             ticks.tick().await;
-            if let Some(ending) = self.fault().await {
+            if let Some(ending) = self.breakdown().await {
                 return ending;
             }
         }
     }
 
-    async fn fault(&self) -> Option<Ending> {
-        let mut fault = self.cluster.fault().await?;
+    async fn breakdown(&self) -> Option<Ending> {
+        let mut breakdown = self.cluster.breakdown().await?;
         // It quotes a log, which may hold a neighbour's values.
-        fault.detail = rollcheck_core::quote::safe(&fault.detail);
-        Some(match fault.crashed {
-            Some(controller) if self.lease.is_alone() => Ending::Crashed { controller, log: fault.detail },
+        breakdown.detail = rollcheck_core::quote::safe(&breakdown.detail);
+        Some(match breakdown.crashed {
+            Some(controller) if self.lease.is_alone() => {
+                Ending::Crashed { controller, log: breakdown.detail }
+            }
             Some(controller) => Ending::Failed {
                 cause: format!(
                     "the {controller} crashed on a shared cluster, so no one fixture can be blamed; \
                      give the suspect `needs: {{ownCluster: true}}`: {}",
-                    fault.detail
+                    breakdown.detail
                 ),
             },
-            None => Ending::Failed { cause: format!("{} failed: {}", fault.component, fault.detail) },
+            None => Ending::Failed { cause: format!("{} failed: {}", breakdown.component, breakdown.detail) },
         })
     }
 }

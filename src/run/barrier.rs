@@ -45,7 +45,7 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// With `may_skip`, leaves out the applications of which a refresh has nothing to learn.
+    /// With `may_skip`, leaves out the applications for which a refresh would show nothing new.
     fn to_refresh(&self, may_skip: bool) -> Vec<Vec<String>> {
         let trace = &self.journal.state().trace;
         let mut groups = in_step_order(trace);

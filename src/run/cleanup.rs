@@ -32,7 +32,8 @@ pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
         if set.merge(&json!({"metadata": {"finalizers": [argocd::FINALIZER]}})).await.is_ok() {
             set.delete().await?;
             // The edit makes every Argo CD version reconcile, and with no strategy it does not delete in reverse order.
-            let wake = json!({"metadata": {"annotations": {argocd::SET_REFRESH: "retire"}}, "spec": {"strategy": null}});
+            let metadata = json!({"annotations": {argocd::SET_REFRESH: "retire"}});
+            let wake = json!({"metadata": metadata, "spec": {"strategy": null}});
             if_found(set.merge(&wake).await).map_err(Error::refused(format!("delete {}", set.key)))?;
             let _ = timeout(CONTROLLER_PATIENCE, set.until_gone()).await;
         }
@@ -133,7 +134,7 @@ pub async fn remove_every_run(client: &Client, argocd_namespace: &str) -> Result
         for item in listed.map_err(Error::refused("list what to remove"))? {
             let name = item.metadata.name.unwrap_or_default();
             let id = item.metadata.labels.unwrap_or_default().remove(RUN_LABEL).unwrap_or_default();
-            // Names are matched against the id, so nothing but a whole id will do.
+            // Whatever has the id in its name is deleted, so a label that is not a whole id must not be used.
             if !(id.len() == 9 && id.starts_with("rc-") && name.contains(&id)) {
                 continue;
             }

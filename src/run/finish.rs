@@ -61,8 +61,10 @@ impl Finish<'_> {
     ) -> Vec<Error> {
         let cluster = self.cluster;
         // If our own cluster has lost a component, it will be replaced, and a request to it might hang.
-        if let Some(fault) = cluster.fault().await.filter(|fault| fault.crashed.is_none() && !self.is_guest) {
-            return vec![Error::NoCluster(fault.detail)];
+        if let Some(breakdown) =
+            cluster.breakdown().await.filter(|breakdown| breakdown.crashed.is_none() && !self.is_guest)
+        {
+            return vec![Error::NoCluster(breakdown.detail)];
         }
         let mut results = Vec::new();
         let lagging =
@@ -77,7 +79,7 @@ impl Finish<'_> {
             );
         }
         if self.is_alone {
-            let crashed = cluster.fault().await.and_then(|fault| fault.crashed);
+            let crashed = cluster.breakdown().await.and_then(|breakdown| breakdown.crashed);
             for controller in Controller::BOTH {
                 let revived = match crashed == Some(controller) {
                     true => cluster.restart(controller),

@@ -116,14 +116,14 @@ impl Pool {
         }
     }
 
-    /// Replaces a cluster that has a fault.
+    /// Replaces a cluster that has a breakdown.
     async fn healthy(&self, slot: &Slot) -> Result<Arc<dyn Cluster>, Error> {
         let mut state = slot.state.lock().await;
         match &*state {
             State::Broken(argocd, cause) => {
                 return Err(Error::NotStarted { argocd: argocd.clone(), cause: cause.clone() });
             }
-            State::Running(cluster) if cluster.fault().await.is_none() => return Ok(cluster.clone()),
+            State::Running(cluster) if cluster.breakdown().await.is_none() => return Ok(cluster.clone()),
             State::Running(cluster) => cluster.stop().await,
             State::Idle => {}
         }

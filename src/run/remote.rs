@@ -21,7 +21,8 @@ pub async fn add(remote: &Remote, objects: &Objects) -> Result<(), Error> {
         secrets.delete_collection(&DeleteParams::default(), &ListParams::default().labels(LABEL)).await;
     deleted.map_err(Error::refused("forget the second cluster of an earlier run"))?;
 
-    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": format!("{}{AT_REMOTE}", objects.id)}});
+    let name = format!("{}{AT_REMOTE}", objects.id);
+    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
     let secret = json!({
         "apiVersion": "v1",
         "kind": "Secret",

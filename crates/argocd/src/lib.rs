@@ -4,6 +4,7 @@
 
 mod application;
 mod digest;
+pub mod encoding;
 mod excuse;
 pub mod glob;
 mod lenient;

@@ -88,7 +88,7 @@ impl Git {
         let tree = self.run(&["write-tree"], b"").await?;
         let author = ["-c", "user.name=rollcheck", "-c", "user.email=rollcheck@example.invalid"];
         let sha = self.run(&[&author[..], &["commit-tree", "-m", "checkout", &tree]].concat(), b"").await?;
-        self.publish(sha, &("main", Vec::new())).await
+        self.publish(sha, "main", &[]).await
     }
 
     async fn run(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {

@@ -9,7 +9,6 @@
 pub mod argocd;
 pub mod check;
 pub mod diagnose;
-pub mod encoding;
 pub mod explain;
 pub mod faults;
 pub mod history;
@@ -18,5 +17,5 @@ pub mod spelling;
 pub mod timeline;
 pub mod trace;
 
-pub use rollcheck_argocd::quote;
 pub use diagnose::judge;
+pub use rollcheck_argocd::{encoding, quote};

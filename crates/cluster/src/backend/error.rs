@@ -11,7 +11,8 @@ use crate::tools;
 pub enum Error {
     #[cfg(not(target_os = "linux"))]
     #[error(
-        "the local backend needs Linux; with Docker, use --backend kind. `explain`, `known`, `check`, `report` and `compare` need no backend, and `plan` and `rehearse` run in a Linux container"
+        "the local backend needs Linux; with Docker, use --backend kind. `explain`, `known`, `check`, \
+         `report` and `compare` need no backend, and `plan` and `rehearse` run in a Linux container"
     )]
     NeedsLinux,
     #[error(transparent)]
@@ -27,7 +28,8 @@ pub enum Error {
     )]
     Docker(String),
     #[error(
-        "cannot get the image {image}: {cause}; pull or build it, or name another with --node-image, --argocd-image or --redis-image"
+        "cannot get the image {image}: {cause}; pull or build it, \
+         or name another with --node-image, --argocd-image or --redis-image"
     )]
     Image { image: String, cause: String },
     #[error("cannot use the kubeconfig {}: {cause}", path.display())]
@@ -57,7 +59,9 @@ pub enum Error {
     #[error("Argo CD {argocd} did not start: {cause}\n{}", whereabouts(logs))]
     NotStarted { argocd: Version, cause: Box<Self>, logs: std::io::Result<PathBuf> },
     #[error(
-        "cannot keep other users of this machine from reading your files through Argo CD's repo server: {cause}. Use Linux 5.13 or later with Landlock on; or, if this machine or container has no other users, set {variable}=1"
+        "cannot keep other users of this machine from reading your files through Argo CD's repo server: \
+         {cause}. Use Linux 5.13 or later with Landlock on; or, if this machine or container has \
+         no other users, set {variable}=1"
     )]
     Unconfined { cause: std::io::Error, variable: &'static str },
     #[error("the cluster has been stopped")]

@@ -83,7 +83,7 @@ pub struct CliOutput {
 
 /// A part of the cluster that stopped without being asked to.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Fault {
+pub struct Breakdown {
     pub component: String,
     /// Set when the part is one of the controllers under test and it crashed by itself.
     pub crashed: Option<Controller>,
@@ -129,7 +129,7 @@ pub trait Cluster: Send + Sync {
     async fn argocd_command(&self) -> Result<Vec<String>, Error>;
 
     /// Cheap enough to ask several times a second.
-    async fn fault(&self) -> Option<Fault>;
+    async fn breakdown(&self) -> Option<Breakdown>;
     async fn mark_logs(&self) -> LogMarks;
     /// Writes what each component has logged since `marks` to `dir/COMPONENT.log`.
     async fn save_logs(&self, marks: &LogMarks, dir: &Path) -> Result<(), Error>;

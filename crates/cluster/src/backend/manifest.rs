@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rollcheck_core::encoding::decode;
+use rollcheck_argocd::encoding::decode;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::Value;

@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub use diagnosis::diagnose;
 pub use error::Error;
 pub use existing::locate;
-pub use interface::{CliOutput, Cluster, Facts, Fault, LogMarks, Remote, Repository};
+pub use interface::{Breakdown, CliOutput, Cluster, Facts, LogMarks, Remote, Repository};
 pub use kind::remove_leftovers;
 pub use kubeconfig::connect;
 pub use objects::{Place, RUN_LABEL, argocd_resource, new_id};

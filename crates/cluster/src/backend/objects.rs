@@ -29,7 +29,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn own(client: &kube::Client) -> Self {
+    pub fn of_argocd(client: &kube::Client) -> Self {
         Self { client: client.clone(), namespace: NAMESPACE.to_owned() }
     }
 

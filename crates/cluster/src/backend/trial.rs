@@ -18,9 +18,7 @@ pub struct Trial {
 /// Makes a repository with one commit and no files.
 pub async fn make_empty(repository: &Repository) -> Result<(), Error> {
     let mut git = Git::init(&repository.dir).await?;
-    Ok(git
-        .publish(git.prepare("trial", "main", &Default::default(), &[]).await?, &Default::default())
-        .await?)
+    Ok(git.publish(git.prepare("trial", "main", &Default::default(), &[]).await?, "main", &[]).await?)
 }
 
 impl Trial {

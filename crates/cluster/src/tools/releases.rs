@@ -82,7 +82,7 @@ impl Releases {
         {
             bytes.extend_from_slice(&chunk);
         }
-        Ok(Some(rollcheck_core::encoding::decode_lossy(&bytes).into_owned()))
+        Ok(Some(rollcheck_argocd::encoding::decode_lossy(&bytes).into_owned()))
     }
 
     /// Installs the release's program as `bin/argocd` under `prefix`.

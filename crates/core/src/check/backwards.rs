@@ -29,7 +29,7 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
             {
                 let earlier = earlier_writes.entry(applied.key).or_default();
                 if operation.names_revision {
-                    // What it wrote need not be any of the application's generations.
+                    // The scenario chose this sync's revision, so what it wrote may match none of the application's generations.
                     earlier.clear();
                     continue;
                 }
@@ -58,7 +58,7 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
     }
 }
 
-/// A hook is deleted whatever the change.
+/// Deleting a hook says nothing of which change was applied.
 fn is_hook_deletion(applied: &AppliedWrite) -> bool {
     applied.write.deletes && applied.write.marks.hook.is_some()
 }

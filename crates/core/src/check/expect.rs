@@ -29,7 +29,7 @@ pub fn check(
     findings.judge(Rule::Expect, violation);
 }
 
-/// An error of the application is nearly always why it is not as it should be.
+/// If the application has an error, that is nearly always why the expectation failed.
 fn cause(trace: &Trace, application: Option<&str>) -> Option<String> {
     let is_meant =
         |name: &str| application.is_some_and(|named| named == name || named == trace.header.short(name));

@@ -76,7 +76,7 @@ fn outcome(trace: &Trace, app: &ApplicationHistory) -> String {
     }
 }
 
-/// Whether the application is synced for ever. It then does not lack a sync, whatever else it lacks.
+/// Whether the application is synced again and again. `progress` must then not say that it gets no sync.
 pub fn has_endless_syncs(repetitions: &[Repetition], app: &ApplicationHistory) -> bool {
     repetitions.iter().any(|repetition| {
         repetition.is_loop && matches!(&repetition.what, Repeated::Syncs(name) if *name == app.view.name)

@@ -85,7 +85,7 @@ pub(crate) fn apply_rules(history: &History) -> (Judgement, Trace) {
     let unproven = || accounting::unproven(history, &rollout_syncs, &findings.judged, replay.has_held);
     let (verdict, reason) = conclude(&replay, unexplained, !findings.violations.is_empty(), unproven);
 
-    // A fault shows again at every later standstill, so report only its first occurrence.
+    // A violation shows again at every later standstill, so report only its first occurrence.
     let Findings { mut violations, judged } = findings;
     violations.sort_by_key(|violation| violation.lines.iter().max().copied());
     let mut seen = HashSet::new();

@@ -74,7 +74,7 @@ fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
         trace.applications.get(name).map_or(RolloutState::Blocked, |app| trace.rollout_state(app))
     };
     let (mut violations, repetitions) = (Vec::new(), trace.repetitions());
-    // The applications that would be given a new change, were they not busy with an old one.
+    // The applications that are due for a new change, but are still busy with an old one.
     let mut in_turn = Vec::from_iter(trace.live_applications().filter(|app| app.view.automated));
     for rollout in trace.rollouts().values() {
         let Some((step, due)) = reference::next(&rollout.plan, rollout_state) else { continue };

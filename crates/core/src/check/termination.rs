@@ -9,7 +9,7 @@ use super::findings::Findings;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds, silence};
 use crate::history::{Application, Basis, Key, Object, Phase, Rule, Work};
 use crate::reference::Plan;
-use crate::trace::{ApplicationHistory, Author, ClusterState, End, Trace, Write};
+use crate::trace::{Author, ClusterState, End, Trace, Write};
 
 pub const SYNC_ENDS: Promise = Promise {
     id: "sync-ends",

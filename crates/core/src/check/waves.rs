@@ -41,7 +41,8 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
                 let violation = (!child.is_ready).then(|| {
                     let name = trace.name_of(parent);
                     let message = format!(
-                        "{name} applied {}/{} (wave {}) at {}, before its child {} (wave {}) had been Synced and Healthy",
+                        "{name} applied {}/{} (wave {}) at {}, \
+                         before its child {} (wave {}) had been Synced and Healthy",
                         applied.key.kind(),
                         trace.header.short(applied.key.name()),
                         applied.write.marks.wave,

@@ -130,7 +130,7 @@ impl ApplicationHistory {
     /// Argo CD's own words for why its last sync failed, or why it cannot sync.
     pub fn error(&self) -> Option<String> {
         let failure = self.view.state.as_ref().filter(|_| self.last_sync_failed()).map(|state| {
-            let refused = state.results.iter().find(|own| own.status == ResultCode::SyncFailed);
+            let refused = state.results.iter().find(|result| result.status == ResultCode::SyncFailed);
             refused.map_or(&state.message, |result| &result.message)
         });
         let message = failure.or(self

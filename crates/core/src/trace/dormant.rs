@@ -7,8 +7,8 @@ use crate::history::Claim;
 use crate::reference::{self, RolloutState};
 
 impl Trace {
-    /// Those that nothing has touched since before a round began, and that have no timer to notice: they are done, or
-    /// they wait behind the step that is under way. Each has been refreshed since it was last touched.
+    /// The applications that have not changed since the last round refreshed them, and that are done or wait behind
+    /// the step that is under way. Another refresh would show nothing new.
     pub fn dormant(&self) -> HashSet<&str> {
         let Some((round, _)) = self.rounds.last().filter(|(began, _)| *began > self.stall_detector.last_act)
         else {

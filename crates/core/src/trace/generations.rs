@@ -20,7 +20,7 @@ pub struct Spec {
 }
 
 #[derive(Debug)]
-struct OwnChange {
+struct Touch {
     change: ChangeNumber,
     /// The digest of what the application renders after the change.
     digest: String,
@@ -47,7 +47,7 @@ pub struct Position {
 #[derive(Debug, Default)]
 pub struct Generations {
     pub specs: Vec<Spec>,
-    changes: Vec<OwnChange>,
+    changes: Vec<Touch>,
     boundaries: Vec<Boundary>,
 }
 
@@ -78,7 +78,7 @@ impl Generations {
         let (Some(spec), Some(last)) = (self.specs.last(), self.changes.last()) else { return };
         let digest = repository.digest(&spec.view, repository.head());
         if digest != last.digest {
-            self.changes.push(OwnChange { change, digest: digest.to_owned(), destination: last.destination });
+            self.changes.push(Touch { change, digest: digest.to_owned(), destination: last.destination });
             self.add_boundary(repository.head());
         }
     }
@@ -101,7 +101,7 @@ impl Generations {
         let (digest, last) = (repository.digest(view, repository.head()), self.changes.last());
         if has_moved || last.is_none_or(|last| last.digest != digest) {
             let destination = last.map_or(0, |last| last.destination) + usize::from(has_moved);
-            self.changes.push(OwnChange { change: cause, digest: digest.to_owned(), destination });
+            self.changes.push(Touch { change: cause, digest: digest.to_owned(), destination });
         }
         self.specs.push(Spec { view: view.clone(), cause, well_at_rv: None });
         self.add_boundary(repository.last_touch(view));

@@ -49,7 +49,7 @@ pub struct Operation {
     pub origin: Origin,
     /// The scenario asked for a rollback, or for a revision of its own choice.
     pub names_revision: bool,
-    /// When the cluster had last settled with the application done, if nothing has concerned it since.
+    /// When the cluster last settled with the application done. `None` if a change or drift has touched it since.
     pub after_rest: Option<Moment>,
     pub at: Moment,
     pub rv: u64,

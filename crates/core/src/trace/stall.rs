@@ -35,7 +35,7 @@ pub struct StallDetector {
     statuses: HashMap<String, u64>,
     pub last_act: Moment,
     pub last_progress: Moment,
-    /// The last progress that could make a retry end differently: any but that of a retry itself.
+    /// The last progress that was not a retry's own. Only that can make the next retry end differently.
     pub last_news: Moment,
     round: Option<Moment>,
     nudging: bool,

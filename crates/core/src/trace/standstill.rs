@@ -53,7 +53,7 @@ impl Trace {
             let retry = app.meaningful_sync().filter(|_| self.awaited_sync(app).is_none());
             retry.is_some_and(|operation| !self.sync_has_cause_to_wait(app, operation))
         };
-        // What a self-heal has mended may be undone just after the next refresh is answered, as finalizers are.
+        // A controller may undo a self-heal just after the next refresh, as when it puts its finalizers back.
         let may_stir = |app: &ApplicationHistory| self.may_miss_an_edit(app) || app.self_heals() > 0;
         let is_open = |what: &Repeated| match what {
             Repeated::Syncs(name) => self.applications.get(name).is_none_or(|app| self.is_cycling(app)),
@@ -74,7 +74,8 @@ impl Trace {
         writes.any(|write| write.author == Author::Scenario && write.rv > app.view.rv)
     }
 
-    /// One of its objects has changed since a self-heal and its last report. Argo CD's cache can be seconds behind.
+    /// Whether it has self-healed, and one of its objects has changed since Argo CD last reported on it. Argo CD's
+    /// cache can be seconds behind.
     fn may_be_undone(&self, app: &ApplicationHistory) -> bool {
         let mut lives = app.keys.iter().filter_map(|key| self.objects.life(key));
         app.self_heals() > 0 && lives.any(|life| life.seen > app.seen)

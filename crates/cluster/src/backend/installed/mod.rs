@@ -21,7 +21,7 @@ pub use self::exec::{exec, succeed};
 pub use self::logs::Logs;
 pub use self::pods::{Pods, container, is_component, obstacle};
 use self::tunnel::Tunnel;
-use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Rendered};
+use super::{Breakdown, CliOutput, Cluster, Error, Facts, LogMarks, Rendered};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -52,7 +52,7 @@ pub struct Installed {
 }
 
 impl Installed {
-    /// Restarts of containers count as faults from here on.
+    /// Restarts of containers count as breakdowns from here on.
     pub fn new(facts: Facts, mut pods: Pods, host: Box<dyn Host>) -> Self {
         pods.forgive_restarts();
         Self { facts, pods, logs: Logs::default(), tunnel: Mutex::default(), host }
@@ -135,16 +135,16 @@ impl Cluster for Installed {
         Ok(self.facts.kubectl().into_iter().chain(words).collect())
     }
 
-    async fn fault(&self) -> Option<Fault> {
+    async fn breakdown(&self) -> Option<Breakdown> {
         let is_lost = |name: &String| {
             self.pods.all().iter().all(|pod| pod.name_any() != *name || !pods::is_running(pod))
         };
-        let lost = self.host.git_pod().filter(is_lost).map(|name| Fault {
+        let lost = self.host.git_pod().filter(is_lost).map(|name| Breakdown {
             component: "the git server".to_owned(),
             crashed: None,
             detail: format!("its pod {name} no longer runs"),
         });
-        lost.or(self.pods.fault().await)
+        lost.or(self.pods.breakdown().await)
     }
 
     async fn mark_logs(&self) -> LogMarks {

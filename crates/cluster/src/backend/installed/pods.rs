@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::backend::excerpt::last_words;
 use crate::backend::objects::Place;
-use crate::backend::{Error, Fault};
+use crate::backend::{Breakdown, Error};
 
 /// Dependencies come first, so that a failed one is blamed before the components that it brought down.
 pub const COMPONENTS: [&str; 4] =
@@ -30,7 +30,7 @@ const PULL_SECONDS: i64 = 120;
 pub struct Pods {
     pub api: Api<Pod>,
     store: Store<Pod>,
-    /// How often each pod had restarted before rollcheck began, by its uid. Those restarts are not faults.
+    /// How often each pod had restarted before rollcheck began, by its uid. Those restarts are not breakdowns.
     forgiven: HashMap<String, i32>,
     _watch: AbortOnDropHandle<()>,
 }
@@ -79,7 +79,7 @@ impl Pods {
         status(pod).is_some_and(|status| status.restart_count > forgiven)
     }
 
-    pub async fn fault(&self) -> Option<Fault> {
+    pub async fn breakdown(&self) -> Option<Breakdown> {
         let mut pods =
             COMPONENTS.into_iter().flat_map(|name| self.of(name).into_iter().map(move |pod| (name, pod)));
         let (component, pod, ending, is_past) = pods.find_map(|(component, pod)| {
@@ -91,7 +91,7 @@ impl Pods {
             Some((component, pod, ending, is_past))
         })?;
         let controller = Controller::BOTH.into_iter().find(|controller| controller.to_string() == component);
-        Some(Fault {
+        Some(Breakdown {
             component: component.to_owned(),
             crashed: controller.filter(|_| !FROM_OUTSIDE.contains(&ending.exit_code)),
             detail: format!(

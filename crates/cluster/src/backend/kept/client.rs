@@ -10,7 +10,7 @@ use tokio::net::UnixStream;
 
 use super::Entry;
 use super::protocol::{Act, Attachment, Call, Connection, Generation, receive, send};
-use crate::backend::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Remote, Rendered, kubeconfig};
+use crate::backend::{Breakdown, CliOutput, Cluster, Error, Facts, LogMarks, Remote, Rendered, kubeconfig};
 
 /// The keeper does not answer while it replaces a cluster, which on kind takes over a minute.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(180);
@@ -110,13 +110,13 @@ impl Cluster for Kept {
         self.act(Act::ArgocdCommand).await
     }
 
-    async fn fault(&self) -> Option<Fault> {
-        let lost = |error: Error| Fault {
+    async fn breakdown(&self) -> Option<Breakdown> {
+        let lost = |error: Error| Breakdown {
             component: "the cluster".into(),
             crashed: None,
             detail: error.to_string(),
         };
-        self.act_soon(Act::Fault).await.unwrap_or_else(|error| Some(lost(error)))
+        self.act_soon(Act::Breakdown).await.unwrap_or_else(|error| Some(lost(error)))
     }
 
     async fn mark_logs(&self) -> LogMarks {

@@ -75,7 +75,7 @@ impl Keeper<'_> {
     async fn attach(&self) -> Result<Attachment, Error> {
         let (generation, slot) = &mut *self.cluster.lock().await;
         if let Some(cluster) = slot.take() {
-            if cluster.fault().await.is_none() {
+            if cluster.breakdown().await.is_none() {
                 return Ok((*generation, slot.insert(cluster).facts().clone()));
             }
             cluster.stop().await;
@@ -105,7 +105,7 @@ impl Keeper<'_> {
             Act::Remote => encode(cluster.remote().await),
             Act::Argocd(args) => encode(cluster.argocd(&args).await),
             Act::ArgocdCommand => encode(cluster.argocd_command().await),
-            Act::Fault => encode(Ok(cluster.fault().await)),
+            Act::Breakdown => encode(Ok(cluster.breakdown().await)),
             Act::MarkLogs => encode(Ok(cluster.mark_logs().await)),
             Act::SaveLogs(marks, dir) => encode(cluster.save_logs(&marks, &dir).await),
             Act::Discard => {

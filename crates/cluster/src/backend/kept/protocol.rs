@@ -38,7 +38,7 @@ pub enum Act {
     Remote,
     Argocd(Vec<String>),
     ArgocdCommand,
-    Fault,
+    Breakdown,
     MarkLogs,
     SaveLogs(LogMarks, PathBuf),
     Discard,

@@ -34,7 +34,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Installed, 
     remove_leftovers(progress).await?;
 
     let node = Node::create(request.node_image.as_deref(), &cache, progress).await?;
-    let place = Place::own(&kubeconfig::connect(&node.kubeconfig, None).await?.client);
+    let place = Place::of_argocd(&kubeconfig::connect(&node.kubeconfig, None).await?.client);
     // The CRDs go first, so that the garbage collector can learn of them while the images load.
     install::define(&place, &installation).await?;
     node.load(&loaded, progress).await?;

@@ -74,7 +74,7 @@ pub async fn start_api(
     supervisor.write(&format!("{cluster}kubeconfig"), &credentials.kubeconfig(port))?;
     // A DaemonSet needs a node to make a pod for. No kubelet stands behind this one.
     let node = json!({"name": "rollcheck", "labels": {"kubernetes.io/os": "linux"}});
-    Place::own(&client).create(json!({"apiVersion": "v1", "kind": "Node", "metadata": node})).await?;
+    Place::of_argocd(&client).create(json!({"apiVersion": "v1", "kind": "Node", "metadata": node})).await?;
     Ok((port, client))
 }
 

@@ -37,7 +37,7 @@ use self::session::Session;
 pub use self::startup::{confines, locate, start};
 use self::supervisor::Supervisor;
 use super::objects::NAMESPACE;
-use super::{CliOutput, Cluster, Error, Facts, Fault, LogMarks, Remote, Rendered};
+use super::{Breakdown, CliOutput, Cluster, Error, Facts, LogMarks, Remote, Rendered};
 
 pub struct Local {
     supervisor: Arc<Supervisor>,
@@ -56,7 +56,7 @@ pub struct Local {
     /// Opened on first use: most scenarios never need Argo CD's API server.
     session: OnceCell<Session>,
     /// Why it was stopped, for the scenarios that were still playing.
-    last_fault: OnceLock<Fault>,
+    last_breakdown: OnceLock<Breakdown>,
 }
 
 impl Local {
@@ -138,19 +138,19 @@ impl Cluster for Local {
         self.session().await?.command(&self.supervisor, &self.argocd)
     }
 
-    async fn fault(&self) -> Option<Fault> {
-        if let Some(fault) = self.last_fault.get() {
-            return Some(fault.clone());
+    async fn breakdown(&self) -> Option<Breakdown> {
+        if let Some(breakdown) = self.last_breakdown.get() {
+            return Some(breakdown.clone());
         }
         let controller =
             |name: &str| Controller::BOTH.into_iter().find(|controller| controller.to_string() == name);
         if let Some(ending) = self.supervisor.first_ending() {
             let crashed = controller(&ending.component).filter(|_| ending.is_crash());
-            return Some(Fault { crashed, detail: ending.detail(), component: ending.component });
+            return Some(Breakdown { crashed, detail: ending.detail(), component: ending.component });
         }
-        // Scenarios pause only the controllers, so any other stopped process is a fault.
+        // Scenarios pause only the controllers, so any other stopped process is a breakdown.
         let component = self.supervisor.frozen().into_iter().find(|name| controller(name).is_none())?;
-        Some(Fault { component, crashed: None, detail: "it is frozen, as by SIGSTOP".to_owned() })
+        Some(Breakdown { component, crashed: None, detail: "it is frozen, as by SIGSTOP".to_owned() })
     }
 
     async fn mark_logs(&self) -> LogMarks {
@@ -165,13 +165,14 @@ impl Cluster for Local {
     }
 
     async fn stop(&self) {
-        let given_up = Fault {
+        let given_up = Breakdown {
             component: "the cluster".to_owned(),
             crashed: None,
             detail: "it could not be cleared after another fixture".to_owned(),
         };
-        let fault = self.fault().await.map_or(given_up, |fault| Fault { crashed: None, ..fault });
-        self.last_fault.get_or_init(|| fault);
+        let breakdown =
+            self.breakdown().await.map_or(given_up, |breakdown| Breakdown { crashed: None, ..breakdown });
+        self.last_breakdown.get_or_init(|| breakdown);
         let supervisor = self.supervisor.clone();
         // Should the runtime be shutting down, dropping the cluster does the same.
         let _ = tokio::task::spawn_blocking(move || supervisor.stop()).await;

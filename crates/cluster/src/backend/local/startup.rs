@@ -49,7 +49,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
     let api = async {
         kubernetes::start_etcd(&supervisor, &tools).await?;
         let (port, client) = kubernetes::start_api(&supervisor, &tools, &credentials, "").await?;
-        let place = Place::own(&client);
+        let place = Place::of_argocd(&client);
         objects::install(&supervisor, &place, manifest.as_ref()).await.map(|()| (port, place))
     };
     let services = async {
@@ -104,7 +104,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
             relays: Default::default(),
             remote: Default::default(),
             session: Default::default(),
-            last_fault: Default::default(),
+            last_breakdown: Default::default(),
         })
     };
     let cause = tokio::select! {

@@ -61,13 +61,14 @@ async fn syncs_only_once_resumed(cluster: &Local) {
     });
     let application =
         json!({"apiVersion": ARGOCD_API, "kind": "Application", "metadata": {"name": "demo"}, "spec": spec});
-    Place::own(&cluster.client).create(application).await.unwrap();
+    Place::of_argocd(&cluster.client).create(application).await.unwrap();
     tokio::time::sleep(Duration::from_millis(300)).await;
-    let untouched = Place::own(&cluster.client).api(ARGOCD_API, "Application").get("demo").await.unwrap();
+    let untouched =
+        Place::of_argocd(&cluster.client).api(ARGOCD_API, "Application").get("demo").await.unwrap();
     assert!(untouched.data["status"].is_null());
 
     cluster.resume(Controller::Application).await.unwrap();
-    let config_maps = Place::own(&cluster.client).api("v1", "ConfigMap");
+    let config_maps = Place::of_argocd(&cluster.client).api("v1", "ConfigMap");
     let applied = async || config_maps.get("demo").await.map_err(|error| error.to_string());
     cluster.supervisor.until("application-controller", "syncing", applied).await.unwrap();
 }
@@ -131,23 +132,23 @@ fn answers_no_stranger(cluster: &Local) {
 
 async fn reports_a_crash_until_restarted(cluster: &Local) {
     let controller = Controller::ApplicationSet;
-    assert!(cluster.fault().await.is_none());
+    assert!(cluster.breakdown().await.is_none());
     // A Go program answers SIGABRT as it does a panic: with a stack dump and exit status 2.
     for (signal, crashed, says) in
         [(Signal::SIGABRT, Some(controller), "SIGABRT: abort"), (Signal::SIGKILL, None, "SIGKILL")]
     {
         kill(pid(&cluster.supervisor.path(&format!("pids/{controller}"))), signal).unwrap();
         cluster.supervisor.failure().await;
-        let fault = cluster.fault().await.unwrap();
-        assert_eq!(fault.crashed, crashed);
-        assert!(fault.detail.contains(says), "{}", fault.detail);
+        let breakdown = cluster.breakdown().await.unwrap();
+        assert_eq!(breakdown.crashed, crashed);
+        assert!(breakdown.detail.contains(says), "{}", breakdown.detail);
         cluster.restart(controller).await.unwrap();
-        assert!(cluster.fault().await.is_none());
+        assert!(cluster.breakdown().await.is_none());
     }
 
     cluster.pause(Controller::Application).await.unwrap();
     cluster.restart(Controller::Application).await.unwrap();
-    readiness::prove(&cluster.supervisor, &Place::own(&cluster.client), &cluster.facts.repositories)
+    readiness::prove(&cluster.supervisor, &Place::of_argocd(&cluster.client), &cluster.facts.repositories)
         .await
         .unwrap();
 }

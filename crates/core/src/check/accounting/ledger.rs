@@ -94,7 +94,8 @@ impl<'a> Ledger<'a> {
             .filter(|entry| !is_forbidden(entry) && !is_cut_off(entry))
             .min_by_key(|entry| entry.write.rv)?;
         Some(format!(
-            "{} of {} was {} at line {}{}, and no sync, step of the scenario or Kubernetes controller accounts for that",
+            "{} of {} was {} at line {}{}, and no sync, step of the scenario \
+             or Kubernetes controller accounts for that",
             entry.key,
             trace.name_of(entry.owners.first()?),
             if entry.write.deletes { "deleted" } else { "written" },
@@ -159,7 +160,8 @@ impl<'a> Causes<'a> {
     }
 }
 
-/// Upkeep is any write to a set's Application, or one that changes no source or setting, such as dropping empty fields.
+/// Whether a write to an Application is routine: a set owns it, or the write changes no source or setting, as when
+/// Argo CD drops empty fields.
 fn is_upkeep(application: &ApplicationHistory, write: &Write) -> bool {
     let mut views = application
         .settings

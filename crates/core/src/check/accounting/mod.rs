@@ -10,7 +10,6 @@ pub use ledger::{Cause, Ledger};
 use super::findings::Judged;
 use super::rollout_syncs::RolloutSyncs;
 use crate::history::{AT_REMOTE, Event, Health, History, Resource, Rule, SyncStatus, Work};
-use crate::reference;
 use crate::spelling::did_you_mean;
 use crate::trace::{Origin, Trace};
 
@@ -80,14 +79,17 @@ fn stray_sync(rollout_syncs: &RolloutSyncs) -> Option<String> {
 
 fn unreadable_window(trace: &Trace) -> Option<String> {
     trace.applications.values().find_map(|app| {
-        let mut applied_writes = app.operations.iter().flat_map(|operation| operation.applied_writes(&trace.objects));
+        let mut applied_writes =
+            app.operations.iter().flat_map(|operation| operation.applied_writes(&trace.objects));
         let applied = applied_writes.find(|applied| {
             let then = app.settings_until(applied.write.rv).last();
-            then.is_some_and(|own| !trace.projects.windows(&own.view, applied.write.at).all(|window| window.unreadable_field().is_none()))
+            let mut windows =
+                then.into_iter().flat_map(|then| trace.projects.windows(&then.view, applied.write.at));
+            windows.any(|window| window.unreadable_field().is_some())
         })?;
         Some(format!(
-            "{} was written at line {} under a sync window that cannot be read; check its kind, schedule, duration \
-             and time zone",
+            "{} was written at line {} under a sync window that cannot be read; \
+             check its kind, schedule, duration and time zone",
             applied.key, applied.write.at.line
         ))
     })

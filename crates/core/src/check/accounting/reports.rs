@@ -77,9 +77,12 @@ pub fn unwatched(trace: &Trace) -> Option<String> {
             let key = app.keys.get(&bare).unwrap_or(key);
             !key.bears(&trace.header.id) && trace.objects.life(key).is_none()
         };
-        let (key, at) = sync_results.find_map(|sync_result| Some((sync_result.keys_with(ResultCode::Synced).find(is_unwatched)?, sync_result.at)))?;
+        let (key, at) = sync_results.find_map(|sync_result| {
+            Some((sync_result.keys_with(ResultCode::Synced).find(is_unwatched)?, sync_result.at))
+        })?;
         Some(format!(
-            "{} applied {key} (line {}), whose writes were not watched; put ${{id}} in its name or its namespace",
+            "{} applied {key} (line {}), whose writes were not watched; \
+             put ${{id}} in its name or its namespace",
             trace.name_of(app),
             at.line
         ))

@@ -10,7 +10,8 @@ const DELETED: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
-    should: "A hook with the policy HookSucceeded or HookFailed is deleted once it and its sync have ended in that way.",
+    should: "A hook with the policy HookSucceeded or HookFailed is deleted \
+             once it and its sync have ended in that way.",
 };
 
 /// Judged whenever the cluster has settled.

@@ -14,7 +14,8 @@ pub const RUNS_HOOKS: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
-    should: "A sync that brings a new change runs its PreSync, Sync and PostSync hooks, unless a person chose its resources.",
+    should: "A sync that brings a new change runs its PreSync, Sync and PostSync hooks, \
+             unless a person chose its resources.",
 };
 
 pub const AWAITS_HOOKS: Promise =
@@ -30,7 +31,8 @@ pub const ONE_CHANGE: Promise = Promise {
 
 pub const APPLIES_ALL: Promise = Promise {
     id: "applies-all",
-    should: "A sync that succeeds has applied every resource that its change altered, unless a person chose its resources.",
+    should: "A sync that succeeds has applied every resource that its change altered, \
+             unless a person chose its resources.",
     ..RUNS_HOOKS
 };
 
@@ -197,7 +199,7 @@ fn is_unfinished<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
 }
 
 /// Whether nobody wrote the object between the change and `until`. A watch that began late has the sync's write
-/// under a later resource version, which is why the sync's own end will not do.
+/// under a later resource version, so `until` must be later than the sync's end.
 fn is_unwritten(sync: &EndedSync, key: &Key, until: u64) -> bool {
     let trace = sync.trace;
     let change = trace.change_of(sync.app, sync.result).and_then(|change| trace.changes.get(change));

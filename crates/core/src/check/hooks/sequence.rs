@@ -13,7 +13,8 @@ pub const IN_PHASES: Promise = Promise {
     rule: Rule::Hooks,
     basis: Basis::Documented,
     source: SYNC_WAVES,
-    should: "A phase or a wave begins only when the hooks before it have succeeded, and the resources before it are healthy.",
+    should: "A phase or a wave begins only when the hooks before it have succeeded, \
+             and the resources before it are healthy.",
 };
 
 pub const IN_WAVES: Promise = Promise {
