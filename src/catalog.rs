@@ -1,7 +1,6 @@
 //! Finds fixtures, suites, faults and expectations: those in the binary, and the user's files.
 
 use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -11,6 +10,8 @@ use indexmap::IndexMap;
 use rollcheck_scenario::fixture::Fixture;
 use rollcheck_scenario::register::{Fault, Register};
 use rollcheck_scenario::suite::{Expectations, Suite};
+pub use rollcheck_scenario::text::files_under;
+use rollcheck_scenario::text::{self, read_text};
 use rollcheck_scenario::yaml::{self, Document, MAX_FILE_BYTES, did_you_mean};
 
 static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
@@ -27,15 +28,9 @@ pub enum Error {
     /// A mistake in a file.
     #[error(transparent)]
     Invalid(#[from] yaml::Error),
-    /// A file or directory that cannot be opened.
-    #[error("cannot read {path}: {1}", path = .0.display())]
-    Unreadable(PathBuf, io::Error),
-    /// A file over the size limit.
-    #[error("{} is larger than {} MiB; split it", .0.display(), .1 >> 20)]
-    TooLarge(PathBuf, usize),
-    /// A file in another encoding.
-    #[error("{} is neither UTF-8 nor UTF-16 text (is it Latin-1?); save it as UTF-8", .0.display())]
-    NotUtf8(PathBuf),
+    /// A file that cannot be read as text.
+    #[error(transparent)]
+    File(#[from] text::Error),
     /// A word that selects nothing, and advice.
     #[error("`{0}` is no suite, fixture or file; {1}")]
     Unknown(String, String),
@@ -201,26 +196,6 @@ fn own_fixture(file: &Path, text: &str) -> Result<Fixture, Error> {
     Ok(fixture)
 }
 
-/// Skips hidden entries, and links to directories, which could form a loop.
-pub fn files_under(directory: &Path, endings: &[&str]) -> Result<Vec<PathBuf>, Error> {
-    let unreadable = |error| Error::Unreadable(directory.to_owned(), error);
-    let mut files = Vec::new();
-    for entry in fs::read_dir(directory).map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        let path = entry.path();
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
-            continue;
-        } else if entry.file_type().map_err(unreadable)?.is_dir() {
-            files.extend(files_under(&path, endings)?);
-        } else if path.extension().is_some_and(|extension| endings.iter().any(|ending| extension == *ending))
-        {
-            files.push(path);
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
 /// The path under the nearest `fixtures` directory, or else the file's stem.
 fn fixture_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default();
@@ -231,18 +206,7 @@ fn fixture_name(path: &Path) -> String {
 }
 
 pub fn read(path: &Path) -> Result<String, Error> {
-    read_text(fs::File::open(path), path, MAX_FILE_BYTES)
-}
-
-pub fn read_text(opened: io::Result<impl Read>, path: &Path, limit: usize) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    opened
-        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::Unreadable(path.to_owned(), error))?;
-    if bytes.len() > limit {
-        return Err(Error::TooLarge(path.to_owned(), limit));
-    }
-    rollcheck_core::encoding::decode(&bytes).map(String::from).map_err(|_| Error::NotUtf8(path.to_owned()))
+    Ok(read_text(fs::File::open(path), path, MAX_FILE_BYTES)?)
 }
 
 #[cfg(test)]

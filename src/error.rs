@@ -22,6 +22,8 @@ enum Cause {
     Report(report::Error),
     #[error(transparent)]
     Run(run::Error),
+    #[error(transparent)]
+    Plan(rollcheck_plan::Error),
     #[error("{0}")]
     Keeper(String),
     #[error("the run is unfinished; run it again. {0}")]
@@ -48,11 +50,16 @@ impl Error {
     }
 
     pub(crate) fn mistake_in_a_file(&self) -> Option<&yaml::Error> {
-        if let Cause::Catalog(catalog::Error::Invalid(mistake)) = &*self.0 { Some(mistake) } else { None }
+        match &*self.0 {
+            Cause::Catalog(catalog::Error::Invalid(mistake))
+            | Cause::Plan(rollcheck_plan::Error::Invalid(mistake)) => Some(mistake),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_bad_input(&self) -> bool {
         match &*self.0 {
+            Cause::Plan(error) => error.is_bad_input(),
             Cause::Run(run::Error::Cluster(error)) => error.is_bad_input(),
             Cause::Report(report::Error::Write(..) | report::Error::Replace(..))
             | Cause::Run(_)
@@ -74,11 +81,18 @@ macro_rules! wrap {
         }
     )*};
 }
-wrap!(Catalog(catalog::Error), Report(report::Error), Run(run::Error));
+wrap!(Catalog(catalog::Error), Report(report::Error), Run(run::Error), Plan(rollcheck_plan::Error));
 
 #[doc(hidden)]
 impl From<backend::Error> for Error {
     fn from(cause: backend::Error) -> Self {
         run::Error::from(cause).into()
+    }
+}
+
+#[doc(hidden)]
+impl From<rollcheck_scenario::text::Error> for Error {
+    fn from(cause: rollcheck_scenario::text::Error) -> Self {
+        catalog::Error::from(cause).into()
     }
 }

@@ -22,7 +22,7 @@ mod explain;
 mod explore;
 mod harness;
 mod record;
-mod render;
+mod rehearse;
 mod report;
 mod run;
 mod withheld;

@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use rollcheck_cluster::progress::Progress;
 use rollcheck_cluster::tools::Wanted;
 use rollcheck_core::explain::{self, Circumstances, Dump, Explained, Id, Repeats, State};
+use rollcheck_core::spelling::listed;
 use rollcheck_scenario::incident::{self, MAX_DUMP_BYTES};
-use rollcheck_scenario::plan::listed;
 use semver::Version;
 
 use super::{print, signals};
@@ -139,7 +139,7 @@ fn read(paths: &[PathBuf]) -> Result<Dump, Error> {
         } else {
             vec![path.clone()]
         } {
-            let (origin, text) = crate::render::files::read_within(&file, MAX_DUMP_BYTES)?;
+            let (origin, text) = rollcheck_scenario::text::read_within(&file, MAX_DUMP_BYTES)?;
             incident::read(&origin, &text, &mut dump).map_err(catalog::Error::from)?;
         }
     }

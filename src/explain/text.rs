@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use console::style;
 use rollcheck_core::explain::{Explained, Finding, State};
-use rollcheck_scenario::plan::listed;
+use rollcheck_core::spelling::listed;
 
 use crate::catalog;
 use crate::report::{plain, wrapped};

@@ -7,8 +7,8 @@ use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt, TryFutureExt};
 use rollcheck_core::history::Verdict;
+use rollcheck_plan::rehearsal;
 use rollcheck_scenario::generate::{Forecast, GeneratedScenario, Generator};
-use rollcheck_scenario::rehearsal;
 
 use super::context::{Search, Work};
 use super::play::Played;

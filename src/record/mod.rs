@@ -15,7 +15,7 @@ use std::path::PathBuf;
 
 pub use clusters::{Clients, Clusters, REMOTE_NAME, global_projects};
 pub use journal::{Journal, LastSeen};
-pub use renderer::{Renderer, request_context};
+pub use renderer::Renderer;
 pub use secrets::{Secrets, keep_outcome_only};
 pub use watches::{Watches, discover};
 

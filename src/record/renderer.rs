@@ -5,10 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::future::try_join_all;
-use k8s_openapi::api::core::v1::ConfigMap;
-use kube::{Api, Discovery};
 use rollcheck_argocd::ApplicationSpec;
-use rollcheck_cluster::backend::Cluster;
+use rollcheck_cluster::backend::{Cluster, request_context};
 use rollcheck_core::history::{Application, Manifest, Rendering, Source};
 use rollcheck_core::trace::{CommitNumber, Commits};
 use serde_json::{Map, Value, json};
@@ -113,35 +111,6 @@ impl Renderer {
         });
         asked.await.cloned()
     }
-}
-
-/// The parts of a request that come from Argo CD's settings and from the cluster.
-pub async fn request_context(cluster: &dyn Cluster) -> Result<Value, Error> {
-    let (client, facts) = (cluster.client(), cluster.facts());
-    let settings = Api::<ConfigMap>::namespaced(client.clone(), &facts.namespace);
-    let (settings, served) =
-        tokio::try_join!(settings.get("argocd-cm"), Discovery::new(client).run_aggregated())
-            .map_err(Error::reading("Argo CD's settings and the cluster's kinds"))?;
-    let settings = settings.data.unwrap_or_default();
-    let is_enabled =
-        |tool: &str| settings.get(&format!("{tool}.enable")).is_none_or(|value| value != "false");
-    let schemes = settings.get("helm.valuesFileSchemes").map_or("https,http", String::as_str);
-    let kinds = served
-        .groups()
-        .flat_map(|group| group.versions().flat_map(|version| group.versioned_resources(version)));
-    let apis = kinds.flat_map(|(kind, _)| [format!("{}/{}", kind.api_version, kind.kind), kind.api_version]);
-    Ok(json!({
-        "kustomizeOptions": {"buildOptions": settings.get("kustomize.buildOptions")},
-        "helmOptions": {"valuesFileSchemes": Vec::from_iter(schemes.split(',').map(str::trim))},
-        "enabledSourceTypes": {
-            "Kustomize": is_enabled("kustomize"),
-            "Helm": is_enabled("helm"),
-            "Directory": is_enabled("jsonnet"),
-        },
-        "kubeVersion": facts.kubernetes,
-        "apiVersions": std::collections::BTreeSet::from_iter(apis),
-        "projectSourceRepos": ["*"],
-    }))
 }
 
 /// Resolves a branch or tag to its SHA. Given a name, the repo server would look up the branch, and so tell Argo CD of a

@@ -1,6 +1,7 @@
 //! `summary.md`: the matrix and whatever needs attention, for a CI job's summary.
 
 use rollcheck_core::history::Verdict;
+pub use rollcheck_core::markdown::{escape, row};
 
 use super::matrix::{cell, tested};
 use super::{Outcome, Report};
@@ -69,22 +70,6 @@ impl Report {
         }
         lines.join("\n").trim_end().to_owned() + "\n"
     }
-}
-
-pub fn row(cells: &[String]) -> String {
-    format!("| {} |", cells.join(" | "))
-}
-
-/// Keeps users' text on one line, and stops it from being read as Markdown.
-pub fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for letter in text.chars() {
-        if "\\`*_[]<>|&~#!$@".contains(letter) {
-            escaped.push('\\');
-        }
-        escaped.push(if letter.is_control() { ' ' } else { letter });
-    }
-    escaped
 }
 
 pub fn link(address: &str) -> String {

@@ -12,6 +12,7 @@ pub mod diagnose;
 pub mod explain;
 pub mod faults;
 pub mod history;
+pub mod markdown;
 pub mod reference;
 pub mod spelling;
 pub mod timeline;

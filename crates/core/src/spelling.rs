@@ -18,3 +18,11 @@ pub fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Ite
     let (_, nearest) = distances.min_by_key(|(distance, _)| *distance)?;
     Some(format!("did you mean `{}`?", nearest.as_ref()))
 }
+
+/// Joins the first few names with commas, and counts the rest.
+pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    const MOST: usize = 8;
+    let names: Vec<S> = names.into_iter().collect();
+    let shown = names.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > MOST { format!("{shown} and {} more", names.len() - MOST) } else { shown }
+}

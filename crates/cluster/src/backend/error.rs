@@ -90,7 +90,7 @@ impl Error {
         |cause| Self::Io { action: action.into(), cause }
     }
 
-    pub(super) fn kubernetes(action: impl Into<String>) -> impl FnOnce(kube::Error) -> Self {
+    pub fn kubernetes(action: impl Into<String>) -> impl FnOnce(kube::Error) -> Self {
         |cause| Self::Kubernetes { action: action.into(), cause: Box::new(cause) }
     }
 }

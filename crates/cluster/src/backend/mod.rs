@@ -28,7 +28,7 @@ pub use interface::{Breakdown, CliOutput, Cluster, Facts, LogMarks, Remote, Repo
 pub use kind::remove_leftovers;
 pub use kubeconfig::connect;
 pub use objects::{Place, RUN_LABEL, argocd_resource, new_id};
-pub use repo_server::Rendered;
+pub use repo_server::{Rendered, request_context};
 pub use request::{Backend, Request};
 
 use crate::progress::Progress;

@@ -7,6 +7,7 @@ mod load;
 mod node;
 mod problem;
 pub(crate) mod shape;
+mod texts;
 mod write;
 
 pub use budget::Budget;
@@ -15,6 +16,7 @@ pub use foreign::{MAX_FOREIGN_BYTES, Part};
 pub use node::{Content, Field, Node};
 pub use problem::{Error, Problem};
 pub use rollcheck_core::spelling::did_you_mean;
+pub use texts::{each_text, without_logins};
 pub use write::for_kubernetes;
 
 #[cfg(test)]

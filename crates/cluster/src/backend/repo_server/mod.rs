@@ -1,7 +1,9 @@
 //! Asks Argo CD's repo server what a source renders, with the gRPC call that its controller uses.
 
+mod context;
 mod message;
 
+pub use context::request_context;
 use prost::encoding::{self, DecodeContext};
 use serde_json::Value;
 

@@ -1,0 +1,44 @@
+//! Why no plan could be made.
+
+use std::path::PathBuf;
+
+use rollcheck_cluster::{backend, git};
+use rollcheck_scenario::{text, yaml};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Invalid(#[from] yaml::Error),
+    #[error(transparent)]
+    File(#[from] text::Error),
+    /// It holds a line for each file that was skipped.
+    #[error(
+        "there is no ApplicationSet or AppProject in this input, and no parent Application whose repository has a checkout{0}"
+    )]
+    NothingToPlan(String),
+    #[error("--since needs files in a git working tree")]
+    NoWorktree,
+    #[error("the repository has no revision {0:?}; in CI, fetch it too, as with `fetch-depth: 0`")]
+    NoRevision(String),
+    #[error(transparent)]
+    Cluster(#[from] backend::Error),
+    #[error("no cluster: {0}")]
+    ClusterDied(String),
+    #[error(transparent)]
+    Git(#[from] git::Error),
+    #[error("cannot write to {path}: {1}", path = .0.display())]
+    Unwritable(PathBuf, std::io::Error),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// Whether the user's files or arguments are the cause, rather than the machine.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Cluster(error) => error.is_bad_input(),
+            Self::ClusterDied(_) | Self::Git(_) | Self::Unwritable(..) | Self::Interrupted => false,
+            _ => true,
+        }
+    }
+}

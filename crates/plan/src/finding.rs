@@ -1,0 +1,41 @@
+//! Something wrong in a user's file, where it is, and what to do.
+
+use serde::Serialize;
+
+use crate::{Code, Severity};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    pub message: String,
+    pub fix: String,
+    #[serde(flatten)]
+    pub place: Place,
+    /// The bundled fixture that shows a known fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixture: Option<String>,
+    /// That fault's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
+impl Place {
+    /// A finding here, with the code's usual severity.
+    pub fn finding(self, code: Code, message: impl Into<String>, fix: impl Into<String>) -> Finding {
+        let (message, fix) = (message.into(), fix.into());
+        Finding { code, severity: code.severity(), message, fix, place: self, fixture: None, fault: None }
+    }
+}
+
+impl Finding {
+    pub fn at(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+}

@@ -1,0 +1,59 @@
+//! What can be told once a set is rendered. Each family of findings has a file.
+
+mod contents;
+mod exposure;
+mod intent;
+mod rendering;
+mod selection;
+mod strategy;
+mod windows;
+
+pub use self::contents::{has_a_late_crd, is_never_healthy};
+use super::{Finding, Plan, Standards};
+
+pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let (parents, sets): (Vec<_>, Vec<_>) = plan.sets.iter().partition(|set| set.is_parent());
+    for parent in parents {
+        findings.extend(contents::mistakes(parent, plan, &plan.input.settings));
+        findings.extend(exposure::waves(parent, &plan.input.settings, standards));
+    }
+    findings.extend(plan.input.settings.findings(sets.iter().any(|set| !set.specs.is_empty())));
+    findings.extend(exposure::common(&sets, standards));
+    for set in sets {
+        findings.extend(rendering::syntax(set));
+        findings.extend(strategy::mistakes(set));
+        if set.rendered.is_some() {
+            findings.extend(rendering::results(set, !plan.input.clusters.is_empty()));
+        }
+        // If the template did not render, these findings would only bury the real cause.
+        if set.members().count() > 0 && rendering::is_resolved(set) {
+            findings.extend(selection::mistakes(set));
+            findings.extend(strategy::automated(set));
+            findings.extend(contents::mistakes(set, plan, &plan.input.settings));
+            findings.extend(exposure::known_faults(set, standards));
+        }
+    }
+    findings.extend(rendering::duplicates(&plan.sets));
+    findings.extend(plan.input.projects.iter().flat_map(|project| windows::mistakes(project, plan.at)));
+    if plan.sets.iter().all(|set| set.rendered.is_some()) {
+        findings.extend(plan.intent.0.iter().flat_map(|statement| intent::unmet(statement, &plan.sets)));
+    }
+    findings
+}
+
+impl Plan {
+    pub fn is_exposed_to(&self, fault: &rollcheck_scenario::register::Fault) -> bool {
+        self.sets.iter().any(|set| !set.is_parent() && exposure::is_exposed(set, fault))
+    }
+}
+
+impl super::SetPlan {
+    /// Whether Argo CD would make every one of its applications.
+    pub fn is_playable(&self) -> bool {
+        let count = self.rendered.as_ref().map_or(0, Vec::len);
+        count > 0
+            && count == self.members().count()
+            && self.members().all(|member| rendering::invalid(member).is_none())
+    }
+}

@@ -1,0 +1,166 @@
+//! Templates that do not give the applications that they were meant to.
+
+use indexmap::IndexMap;
+use rollcheck_core::history::text;
+use serde_json::Value;
+
+use crate::names::{is_label, is_name};
+use crate::render::{steering_fields, without_query};
+use crate::{Code, Finding, Member, SetPlan, listed};
+
+const TEMPLATE: &str = "/spec/template";
+const GO_WORDS: [&str; 12] =
+    ["if", "else", "end", "range", "with", "index", "printf", "default", "dig", "nil", "true", "false"];
+
+/// The pointer and text of each field that must have no `{{` left once rendered. Helm values may keep theirs.
+fn steering(application: &Value) -> Vec<(String, String)> {
+    let written = |field: String| Some((field.clone(), text(application.pointer(&field)?)));
+    steering_fields(application).into_iter().filter_map(written).collect()
+}
+
+fn tags(written: &str) -> impl Iterator<Item = &str> {
+    written.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()))
+}
+
+fn is_go(tag: &str) -> bool {
+    tag.starts_with(['.', '$', '-', '(', '"', '`', '\\'])
+        || tag.contains([' ', '|'])
+        || GO_WORDS.contains(&tag)
+}
+
+pub fn syntax(set: &SetPlan) -> Vec<Finding> {
+    let (spec, name) = (&set.manifest.json["spec"], set.name());
+    let is_enabled = spec["goTemplate"] == true;
+    // With Go templates, a bare word is a function's name, and only rendering shows whether there is one.
+    let is_wrong = |tag: &str| {
+        is_go(tag) != is_enabled
+            && (set.rendered.is_none() || !is_enabled && set.members().all(|own| unresolved(own).is_some()))
+    };
+    let fields = steering(&spec["template"]);
+    let mut all = fields.iter().flat_map(|(field, written)| tags(written).map(move |tag| (field, tag)));
+    let wrong = all.find(|(_, tag)| is_wrong(tag)).map(|(field, tag)| {
+        let (message, fix) = match is_enabled {
+            true => (format!("{name} has `goTemplate: true`, and `{{{{{tag}}}}}` is the other syntax"), format!("write `{{{{.{tag}}}}}`")),
+            false => (
+                format!("`{{{{{tag}}}}}` is Go template syntax, which {name} does not enable, so it stays as it is written"),
+                "add `goTemplate: true` under `spec`".to_owned(),
+            ),
+        };
+        set.manifest.place(&format!("{TEMPLATE}{field}")).finding(Code::TemplateSyntax, message, fix)
+    });
+    let is_go_patch =
+        spec["templatePatch"].as_str().is_some_and(|patch| tags(patch).any(is_go)) && !is_enabled;
+    let patch = is_go_patch.then(|| {
+        let message = "`templatePatch` has Go template syntax, which this set does not enable";
+        set.manifest.place("/spec/templatePatch").finding(
+            Code::TemplateSyntax,
+            message,
+            "add `goTemplate: true` under `spec`",
+        )
+    });
+    wrong.into_iter().chain(patch).collect()
+}
+
+fn unresolved(member: &Member) -> Option<(String, String)> {
+    steering(&member.json)
+        .into_iter()
+        .find(|(_, written)| ["{{", "<no value>", "map["].iter().any(|sign| written.contains(sign)))
+}
+
+pub fn is_resolved(set: &SetPlan) -> bool {
+    set.members().all(|member| {
+        !member.view.name.contains("{{") && !member.view.labels.values().any(|value| value.contains("{{"))
+    })
+}
+
+/// What the API server would refuse in its name or labels.
+pub fn invalid(member: &Member) -> Option<(&'static str, String)> {
+    let name = &member.view.name;
+    if !is_name(name) {
+        return Some(("/metadata/name", format!("`{name}` cannot name an application")));
+    }
+    let (key, _) = member.view.labels.iter().find(|(key, value)| !is_label(key, value))?;
+    Some((
+        "/metadata/labels",
+        format!("the label `{key}` of {name} has a key or a value that no label may have"),
+    ))
+}
+
+pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
+    let (name, generators) = (set.name(), set.manifest.place("/spec/generators"));
+    let asks_clusters = !has_clusters && uses_clusters(&set.manifest.json["spec"]);
+    let fix = "give your cluster Secrets, or a list of names and labels, with --clusters FILE";
+    let mut findings = Vec::from_iter(match (set.members().count(), asks_clusters) {
+        (0, true) => Some(generators.finding(
+            Code::NeedsClusters,
+            format!("{name} generates no applications without clusters"),
+            fix,
+        )),
+        (0, false) => Some(generators.finding(
+            Code::NoApplications,
+            format!("{name} generates no applications"),
+            "check its generators' selectors and paths against --clusters and --checkout",
+        )),
+        (_, true) => Some(
+            generators
+                .finding(
+                    Code::NeedsClusters,
+                    format!("{name} was planned with no cluster but Argo CD's own"),
+                    fix,
+                )
+                .at(crate::Severity::Warning),
+        ),
+        (_, false) => None,
+    });
+    if !syntax(set).is_empty() {
+        return findings;
+    }
+    let place = |field: &str| set.manifest.place(&format!("{TEMPLATE}{field}"));
+    if let Some((member, (field, written))) =
+        set.members().find_map(|member| Some((member, unresolved(member)?)))
+    {
+        let message =
+            format!("a parameter has no value, so {} gets `{}`", member.view.name, without_query(&written));
+        findings.push(place(&field).finding(
+            Code::UnresolvedParameter,
+            message,
+            "check its spelling against what the generators give; for an outside generator, give its `values` in --parameters",
+        ));
+    } else if let Some((field, message)) = set.members().find_map(invalid) {
+        let fix = "a name takes lower-case letters, digits, `-` and `.`, and a label at most 63 of these, capitals and `_`";
+        findings.push(place(field).finding(Code::InvalidName, message, fix));
+    }
+    findings
+}
+
+fn uses_clusters(holder: &Value) -> bool {
+    let mut generators = holder["generators"].as_array().into_iter().flatten();
+    generators.any(|own| {
+        own["clusters"].is_object() || uses_clusters(&own["matrix"]) || uses_clusters(&own["merge"])
+    })
+}
+
+pub fn duplicates(sets: &[SetPlan]) -> Vec<Finding> {
+    let mut owners = IndexMap::<_, Vec<&SetPlan>>::new();
+    for set in sets {
+        for member in set.rendered.iter().flatten() {
+            owners
+                .entry((text(&set.manifest.json["metadata"]["namespace"]), &member.view.name))
+                .or_default()
+                .push(set);
+        }
+    }
+    let shared = owners.into_iter().filter(|(_, sets)| sets.len() > 1).filter_map(|((_, name), sets)| {
+        let (names, last) =
+            (indexmap::IndexSet::<&str>::from_iter(sets.iter().map(|set| set.name())), sets.last()?);
+        let times = if sets.len() == 2 { "twice".to_owned() } else { format!("{} times", sets.len()) };
+        let message = format!("`{name}` is generated {times}, by {}, and only one can exist", listed(names));
+        let fix = "put what tells them apart, such as the cluster's name, into the name";
+        let finding =
+            last.manifest.place("/spec/template/metadata/name").finding(Code::DuplicateName, message, fix);
+        // Two sets may be meant for two Argo CDs, as overlays are.
+        let is_in_one = sets.array_windows().any(|[one, other]| std::ptr::eq(*one, *other));
+        Some(if is_in_one { finding } else { finding.at(crate::Severity::Warning) })
+    });
+    shared.collect()
+}

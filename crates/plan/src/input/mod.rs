@@ -1,0 +1,198 @@
+//! Picks what bears on a rollout out of manifests as people keep them.
+
+mod clusters;
+mod fields;
+pub mod files;
+mod intent;
+mod parameters;
+mod settings;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use self::clusters::TYPE_LABEL;
+pub use self::clusters::{Cluster, IN_CLUSTER};
+pub use self::fields::Schemas;
+pub use self::intent::{Intent, Selector, Statement, Wish};
+pub use self::parameters::{OUTSIDE, Parameters};
+pub use self::settings::Settings;
+use crate::contents::CRD;
+use crate::finding::Place;
+use rollcheck_scenario::yaml::without_logins;
+use rollcheck_scenario::yaml::{Content, Document, Error, Node, Part};
+
+const KINDS: [&str; 4] = ["ApplicationSet", "AppProject", "Secret", "Application"];
+const CLUSTERS_FORMAT: i32 = 1;
+const MAX_CLUSTERS: usize = 2_000;
+
+#[derive(Debug, Clone)]
+pub struct Manifest {
+    file: Arc<str>,
+    node: Arc<Node>,
+    /// With no login in any URL.
+    pub json: Value,
+}
+
+#[derive(Debug, Default)]
+pub struct Input {
+    pub sets: Vec<Manifest>,
+    pub projects: Vec<Manifest>,
+    pub applications: Vec<Manifest>,
+    pub clusters: Vec<Cluster>,
+    pub settings: Settings,
+    /// A digest of each object so far, since a file may be named twice, or also lie in a directory that is named.
+    seen: HashSet<String>,
+    /// The texts of CRDs, which only a rehearsal reads.
+    pub crds: Vec<String>,
+}
+
+impl Manifest {
+    pub fn name(&self) -> &str {
+        self.json["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub fn kind(&self) -> &str {
+        self.json["kind"].as_str().unwrap_or_default()
+    }
+
+    /// The line of a JSON pointer's value or, if the file lacks that value, of its nearest ancestor.
+    pub fn place(&self, pointer: &str) -> Place {
+        let mut node = &*self.node;
+        for part in pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~")) {
+            let child = match &node.content {
+                Content::Map(entries) => entries.get(&part),
+                Content::List(items) => part.parse().ok().and_then(|index: usize| items.get(index)),
+                Content::Scalar(_) => None,
+            };
+            let Some(child) = child else { break };
+            node = child;
+        }
+        Place { file: self.file.to_string(), line: node.line }
+    }
+
+    /// An object that this one renders. It has no lines of its own.
+    pub fn child(&self, mut json: Value) -> Self {
+        without_logins(&mut json);
+        Self {
+            file: Arc::clone(&self.file),
+            node: Arc::new(self.node.with(Content::Scalar(Value::Null))),
+            json,
+        }
+    }
+}
+
+impl Cluster {
+    /// Takes cluster Secrets, or a list of names and labels.
+    pub fn read_all(origin: &str, text: &str) -> Result<Vec<Self>, Error> {
+        let mut input = Input::default();
+        input.read(origin, text)?;
+        let mut clusters = input.clusters;
+        for part in Part::all(text).iter().filter(|part| part.kind().is_none()) {
+            let Some(document) = part.parse(origin)? else { continue };
+            let is_manifest = |node: &Node| node.get("kind").is_some();
+            match &document.root {
+                root if root.items().iter().any(is_manifest) => {}
+                // A bare list has no `format` key, so it is always read as format 1.
+                root if matches!(root.content, Content::List(_)) => {
+                    clusters.extend(Self::from_list(root).map_err(|problem| document.locate(problem))?);
+                }
+                _ => clusters.extend(document.read(CLUSTERS_FORMAT, |root| {
+                    let [_, listed] = root.fields(["format", "clusters"])?;
+                    Self::from_list(listed.required()?)
+                })?),
+            }
+        }
+        let error = |cause: String| Err(Error::new(origin, 1, cause));
+        match clusters.len() {
+            0 => error(format!(
+                "there is no cluster here; give Secrets labelled `{TYPE_LABEL}: cluster`, \
+                 or a list such as `- {{name: dev, labels: {{env: dev}}}}`"
+            )),
+            1..=MAX_CLUSTERS => Ok(clusters),
+            count => error(format!("there are {count} clusters; give at most {MAX_CLUSTERS}")),
+        }
+    }
+}
+
+impl Input {
+    /// Whether a file found in a directory is worth parsing, since directories also hold charts and values.
+    pub fn may_concern(text: &str) -> bool {
+        let declares = |line: &str| {
+            line.contains("kind") && ["Application", "AppProject", CRD].iter().any(|kind| line.contains(kind))
+        };
+        text.lines().any(declares) || text.contains(TYPE_LABEL) || Settings::may_be_in(text)
+    }
+
+    pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
+        self.settings.notice_switch(text);
+        for part in Part::all(text) {
+            // Documents of other kinds are not parsed, so they may be huge or invalid.
+            match part.kind() {
+                Some(CRD) => self.crds.push(part.text.to_owned()),
+                Some("Secret") if !part.text.contains(TYPE_LABEL) => {}
+                Some("ConfigMap") if Settings::may_be_in(part.text) => {
+                    if let Some(document) = part.parse(origin)? {
+                        self.settings.take(origin, &document.root);
+                    }
+                }
+                Some(kind)
+                    if !kind.ends_with("List") && !KINDS.iter().any(|own| own.eq_ignore_ascii_case(kind)) => {
+                }
+                _ => {
+                    if let Some(document) = part.parse(origin)? {
+                        self.take(&origin.into(), &document, &document.root)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, file: &Arc<str>, document: &Document, node: &Node) -> Result<(), Error> {
+        let kind = node.get("kind").and_then(Node::as_str).unwrap_or_default();
+        let items = if kind.ends_with("List") { node.get("items") } else { Some(node) };
+        if let Some(Content::List(items)) = items.map(|items| &items.content) {
+            return items.iter().try_for_each(|item| self.take(file, document, item));
+        }
+        let refuse = |node: &Node, cause: String| Err(document.locate(node.problem(cause)));
+        self.settings.take(file, node);
+        let list = match kind {
+            // Other projects have a kind of this name too.
+            "Application"
+                if node.find("spec.destination").is_some() && node.find("metadata.name").is_some() =>
+            {
+                &mut self.applications
+            }
+            "Application" | "application" => return Ok(()),
+            "ApplicationSet" => &mut self.sets,
+            "AppProject" => &mut self.projects,
+            "Secret" => {
+                let cluster = Cluster::from_secret(node).map_err(|problem| document.locate(problem))?;
+                self.clusters.extend(cluster);
+                return Ok(());
+            }
+            CRD => {
+                self.crds.push(node.to_json().to_string());
+                return Ok(());
+            }
+            _ if let Some(meant) = KINDS.iter().find(|own| own.eq_ignore_ascii_case(kind)) => {
+                return refuse(
+                    node.get("kind").unwrap_or(node),
+                    format!("Kubernetes has no kind `{kind}`; write `{meant}`"),
+                );
+            }
+            _ => return Ok(()),
+        };
+        if node.find("metadata.name").and_then(Node::as_str).is_none() {
+            return refuse(node, format!("this {kind} lacks `metadata.name`; add it"));
+        }
+        let mut json = node.to_json();
+        without_logins(&mut json);
+        if self.seen.insert(rollcheck_core::argocd::digest_of_text(&json.to_string())) {
+            list.push(Manifest { file: Arc::clone(file), node: Arc::new(node.clone()), json });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,224 @@
+//! The user's own settings of Argo CD, from its ConfigMaps or from the values of its Helm chart.
+
+use std::collections::BTreeMap;
+
+use rollcheck_core::argocd::sources_of;
+use rollcheck_core::history::text;
+use serde_json::Value;
+
+use crate::finding::Place;
+use crate::projects::matches;
+use crate::{Code, Finding, Manifest};
+use rollcheck_scenario::yaml::{Node, Part};
+
+const PROGRESSIVE: &str = "applicationsetcontroller.enable.progressive.syncs";
+const GLOBBING: &str = "applicationsetcontroller.enable.new.git.file.globbing";
+const HEALTH: &str = "resource.customizations.health.";
+/// Keys of `argocd-cm` that would run a command, or name a host.
+const UNSAFE_KEYS: [&str; 8] = [
+    "url",
+    "dex.config",
+    "oidc.config",
+    "repositor",
+    "helm.repositories",
+    "configManagementPlugins",
+    "kustomize.path",
+    "resource.customizations.useOpenLibs",
+];
+/// The options of Kustomize that do neither.
+const SAFE_OPTIONS: [&str; 5] =
+    ["--enable-helm", "--load-restrictor", "--load_restrictor", "LoadRestrictions", "--reorder"];
+
+#[derive(Debug, Default, Clone)]
+pub struct Settings {
+    /// The keys of `argocd-cm`.
+    keys: BTreeMap<String, (String, Place)>,
+    /// Where `argocd-cmd-params-cm` is, if the input has it.
+    parameters: Option<Place>,
+    has_progressive_syncs: bool,
+    pub has_new_globbing: bool,
+}
+
+impl Settings {
+    pub fn may_be_in(text: &str) -> bool {
+        ["argocd-cm", "argocd-cmd-params-cm", "enable-progressive-syncs", "PROGRESSIVE_SYNCS", PROGRESSIVE]
+            .iter()
+            .any(|word| text.contains(word))
+            || text.contains("configs:") && (text.contains("params:") || text.contains("cm:"))
+    }
+
+    /// Progressive syncs can also be switched on by a patch, a flag, a variable or an operator's resource. Any such text will do.
+    pub(super) fn notice_switch(&mut self, text: &str) {
+        let lines =
+            Vec::from_iter(text.lines().filter(|line| !line.trim_start().starts_with('#')).chain([""]));
+        self.has_progressive_syncs |= lines.array_windows().any(|[line, next]| {
+            let is_named = line.contains(PROGRESSIVE) || line.contains("ENABLE_PROGRESSIVE_SYNCS");
+            line.contains("--enable-progressive-syncs") && !line.contains("=false")
+                || is_named
+                    && !line.contains(['{', ','])
+                    && (line.contains("true") || next.contains("value:") && next.contains("true"))
+        });
+    }
+
+    pub(super) fn take(&mut self, file: &str, node: &Node) {
+        let word = |path: &str| node.find(path).and_then(Node::as_str);
+        match (word("kind"), word("metadata.name")) {
+            (Some("ConfigMap"), Some("argocd-cm")) => self.take_keys(file, node.get("data"), 0),
+            (Some("ConfigMap"), Some("argocd-cmd-params-cm")) => {
+                self.take_parameters(file, node.get("data").unwrap_or(node), 0)
+            }
+            (None, _) => self.take_values(file, node, 0),
+            // Argo CD often manages itself, with the chart's values in an Application.
+            (Some("Application"), _) => {
+                let spec = node.get("spec").map(Node::to_json).unwrap_or_default();
+                for helm in
+                    sources_of(&spec).iter().filter(|own| own["chart"] == "argo-cd").map(|own| &own["helm"])
+                {
+                    for values in [helm["valuesObject"].to_string(), text(&helm["values"])] {
+                        let documents =
+                            Part::all(&values).into_iter().filter_map(|part| part.parse(file).ok()?);
+                        documents.for_each(|document| self.take_values(file, &document.root, node.line));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A `line` other than 0 stands for every line, where the text lies within another value.
+    fn take_values(&mut self, file: &str, values: &Node, line: usize) {
+        for configs in
+            ["configs", "argo-cd.configs", "argocd.configs"].into_iter().filter_map(|path| values.find(path))
+        {
+            self.take_keys(file, configs.get("cm"), line);
+            if let Some(parameters) = configs.get("params").or(configs.get("cm")) {
+                self.take_parameters(file, parameters, line);
+            }
+        }
+    }
+
+    fn take_keys(&mut self, file: &str, data: Option<&Node>, line: usize) {
+        for (key, node) in data.and_then(|own| own.entries().ok()).into_iter().flatten() {
+            let place = Place { file: file.to_owned(), line: if line > 0 { line } else { node.line } };
+            self.keys.insert(key.clone(), (text(&node.to_json()), place));
+        }
+    }
+
+    fn take_parameters(&mut self, file: &str, data: &Node, line: usize) {
+        let is_on = |key: &str| data.get(key).is_some_and(|own| own.flag().unwrap_or(false));
+        self.has_progressive_syncs |= is_on(PROGRESSIVE);
+        self.has_new_globbing |= is_on(GLOBBING);
+        self.parameters = Some(Place {
+            file: file.to_owned(),
+            line: if line > 0 { line } else { data.get(PROGRESSIVE).unwrap_or(data).line },
+        });
+    }
+
+    fn yaml(&self, key: &str) -> Value {
+        self.keys.get(key).and_then(|(text, _)| serde_yaml::from_str(text).ok()).unwrap_or_default()
+    }
+
+    pub fn kustomize_options(&self) -> String {
+        let words =
+            self.keys.get("kustomize.buildOptions").into_iter().flat_map(|(text, _)| text.split_whitespace());
+        let is_safe = |word: &&str| {
+            SAFE_OPTIONS.iter().any(|own| word.starts_with(own)) || ["none", "legacy"].contains(word)
+        };
+        Vec::from_iter(words.filter(is_safe)).join(" ")
+    }
+
+    /// The Lua health check of a kind, in either of the two forms in which `argocd-cm` takes it.
+    pub fn health_check(&self, group: &str, kind: &str) -> Option<(String, Place)> {
+        let name = |between: &str| {
+            if group.is_empty() { kind.to_owned() } else { format!("{group}{between}{kind}") }
+        };
+        let in_one_key = || {
+            let all = self.yaml("resource.customizations");
+            let (_, own) = all.as_object()?.iter().find(|(pattern, _)| matches(pattern, &name("/")))?;
+            Some((
+                own["health.lua"].as_str()?.to_owned(),
+                self.keys.get("resource.customizations")?.1.clone(),
+            ))
+        };
+        self.keys.get(&format!("{HEALTH}{}", name("_"))).cloned().or_else(in_one_key)
+    }
+
+    /// Leaves out what Argo CD is told to overlook on every cluster.
+    pub fn exclude(&self, objects: &mut Vec<Value>) {
+        let rules = self.yaml("resource.exclusions");
+        objects.retain(|object| {
+            let (group, kind) = crate::contents::kind_of(object);
+            let has = |patterns: &Value, word: &str| {
+                patterns.as_array().is_none_or(|all| all.iter().any(|own| matches(&text(own), word)))
+            };
+            !rules.as_array().into_iter().flatten().any(|rule| {
+                has(&rule["apiGroups"], group) && has(&rule["kinds"], kind) && has(&rule["clusters"], "*")
+            })
+        });
+    }
+
+    /// Gives each project the windows and the lists of the global projects that select it.
+    pub fn inherit(&self, projects: &mut [Manifest]) {
+        for global in self.yaml("globalProjects").as_array().into_iter().flatten() {
+            let Some(from) =
+                projects.iter().find(|own| global["projectName"] == own.name()).map(|own| own.json.clone())
+            else {
+                continue;
+            };
+            for project in projects.iter_mut().filter(|own| global["projectName"] != own.name()) {
+                let lists = from["spec"]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|(key, own)| Some((key, own.as_array()?)));
+                if selects(&global["labelSelector"], &project.json["metadata"]["labels"])
+                    && project.json["spec"].is_object()
+                {
+                    for (key, items) in lists {
+                        let own = project.json["spec"][key].as_array().into_iter().flatten();
+                        project.json["spec"][key] = own.chain(items).cloned().collect();
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn findings(&self, has_a_rollout: bool) -> Vec<Finding> {
+        let off = self.parameters.clone().filter(|_| has_a_rollout && !self.has_progressive_syncs).map(|place| {
+            let message = "these settings do not switch progressive syncs on, so no RollingSync has any effect";
+            place.finding(Code::ProgressiveSyncsOff, message, format!("set `{PROGRESSIVE}: \"true\"` in argocd-cmd-params-cm, or under the chart's `configs.params`"))
+        });
+        let is_unsafe = |key: &str, value: &str| match key {
+            "kustomize.buildOptions" => {
+                value.split_whitespace().count() != self.kustomize_options().split_whitespace().count()
+            }
+            _ => UNSAFE_KEYS.iter().any(|own| key.starts_with(own)),
+        };
+        let passed =
+            self.keys.iter().filter(|(key, (value, _))| is_unsafe(key, value)).map(|(key, (_, place))| {
+                let message =
+                    format!("the setting `{key}` is passed over where it would run a command or name a host");
+                place.clone().finding(
+                    Code::PassedOver,
+                    message,
+                    "nothing, unless an application needs it to render",
+                )
+            });
+        off.into_iter().chain(passed).collect()
+    }
+}
+
+fn selects(selector: &Value, labels: &Value) -> bool {
+    let holds = |own: &Value| {
+        let value = &labels[text(&own["key"])];
+        let is_listed = own["values"].as_array().is_some_and(|all| all.contains(value));
+        match own["operator"].as_str() {
+            Some("In") => is_listed,
+            Some("NotIn") => !is_listed,
+            Some("Exists") => !value.is_null(),
+            _ => value.is_null(),
+        }
+    };
+    selector["matchLabels"].as_object().into_iter().flatten().all(|(key, value)| labels[key] == *value)
+        && selector["matchExpressions"].as_array().into_iter().flatten().all(holds)
+}

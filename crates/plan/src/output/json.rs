@@ -1,0 +1,49 @@
+//! A plan as `--json` prints it.
+
+use rollcheck_core::argocd;
+use rollcheck_core::history::Window;
+use rollcheck_core::reference::outlook;
+use serde_json::{Value, json};
+
+use crate::{Plan, SetPlan};
+
+impl Plan {
+    pub fn to_json(&self) -> Value {
+        let when = |windows: &[Window]| {
+            let outlook = outlook(&Vec::from_iter(windows), self.at);
+            json!({"open": outlook.map(|own| own.is_open), "next_open": outlook.and_then(|own| own.opens), "next_shut": outlook.and_then(|own| own.shuts)})
+        };
+        let with = |mut object: Value, key: &str, value: Value| {
+            object[key] = value;
+            object
+        };
+        let set = |set: &SetPlan| {
+            let steps = set.steps.iter().enumerate();
+            let steps = steps.map(|(index, step)| json!({"applications": step.applications, "max_update": step.limit, "manual": set.is_manual(index)}));
+            let windows = set.by_windows().into_iter().map(|(names, windows)| {
+                with(with(when(windows), "applications", json!(names)), "windows", json!(windows))
+            });
+            json!({
+                "name": set.name(), "kind": set.manifest.json["kind"],
+                "steps": Vec::from_iter(steps),
+                "unmatched": set.unmatched,
+                "applications": Vec::from_iter(set.members().map(|member| &member.view.name)),
+                "windows": Vec::from_iter(windows),
+            })
+        };
+        let projects = self.input.projects.iter().map(|project| {
+            let windows = argocd::project(&project.json).windows.into_iter();
+            let windows =
+                windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
+            json!({"name": project.name(), "windows": Vec::from_iter(windows)})
+        });
+        let plan = json!({
+        "format": 1, "not_rendered": self.unrendered(),
+            "rendered_by": self.renderer,
+            "sets": Vec::from_iter(self.sets.iter().map(set)),
+            "projects": Vec::from_iter(projects),
+            "findings": self.findings,
+        });
+        self.changes.iter().fold(plan, |plan, changes| with(plan, "changes", json!(changes)))
+    }
+}

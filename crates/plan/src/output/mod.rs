@@ -1,0 +1,5 @@
+//! A plan as text, Markdown, annotations and JSON.
+
+mod json;
+mod pull_request;
+mod text;

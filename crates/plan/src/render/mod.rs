@@ -1,0 +1,38 @@
+//! Has real Argo CD render a user's sets and sources, on a local cluster that can reach nothing of theirs.
+
+mod checkout;
+mod expand;
+mod live;
+mod repositories;
+mod rewrite;
+mod sources;
+
+pub use checkout::{Checkout, with_remotes};
+pub use expand::Expansion;
+pub use live::Live;
+pub use repositories::{Repositories, identity, without_query};
+pub use rewrite::{Rewriter, steering_fields};
+use rollcheck_cluster::backend::Rendered;
+use semver::Version;
+use serde_json::Value;
+
+use crate::Error;
+
+/// How many questions Argo CD is asked at once.
+const AT_ONCE: usize = 4;
+
+/// A set's applications, or Argo CD's message of why it has none. That message can quote a user's values.
+pub type Generated = Result<Vec<Value>, String>;
+
+/// All that `plan` asks of Argo CD. The tests answer from recordings of [`Live`].
+pub trait Renderer {
+    fn version(&self) -> Version;
+    /// Lets Argo CD read the checkouts. `side` keeps those of two revisions apart.
+    async fn publish(&self, side: &str, checkouts: &[Checkout]) -> Result<Repositories, Error>;
+    /// Replaces the cluster Secrets that generators see.
+    async fn set_clusters(&self, secrets: Vec<Value>) -> Result<(), Error>;
+    /// Runs the generators and the template of an ApplicationSet.
+    async fn generate(&self, set: Value) -> Result<Generated, Error>;
+    /// Has the repo server answer a `ManifestRequest`, to which the cluster's version and kinds are added.
+    async fn render(&self, request: Value) -> Result<Rendered, Error>;
+}
