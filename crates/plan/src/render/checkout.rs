@@ -20,7 +20,7 @@ impl Checkout {
         let deploys = |file: &PathBuf| {
             file.ends_with("Chart.yaml")
                 || file.file_stem().is_some_and(|stem| stem == "kustomization")
-                || super::files::read(file).is_ok_and(|(_, text)| text.contains("apiVersion"))
+                || crate::input::files::read(file).is_ok_and(|(_, text)| text.contains("apiVersion"))
         };
         !self.dir.join(".git").exists()
             && rollcheck_scenario::text::files_under(&self.dir, &["yaml", "yml", "json", "jsonnet"])

@@ -47,7 +47,7 @@ impl Live {
         let dir = tempfile::Builder::new().prefix(&id).rand_bytes(0).tempdir_in(home);
         let dir = dir.map_err(|cause| Error::Unwritable(home.clone(), cause))?;
         Ok(Self {
-            place: Place::own(&cluster.client()),
+            place: Place::of_argocd(&cluster.client()),
             cluster,
             id,
             dir,
