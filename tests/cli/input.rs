@@ -105,3 +105,15 @@ fn a_fault_that_is_said_to_be_fixed_must_be_played() {
     let run = rollcheck(dir.path()).args(["run", "hooks/skip", "--fixed=missing-crd-blocks-step"]).assert();
     run.code(2).stderr(contains("health/missing-crd"));
 }
+
+#[rstest]
+fn a_dump_that_powershell_saved_gives_the_same_answer(
+    #[values(u16::to_le_bytes, u16::to_be_bytes)] to_bytes: fn(u16) -> [u8; 2],
+) {
+    let dump = include_str!("../samples/dumps/missing-crd.yaml");
+    let wide = format!("\u{feff}{}", dump.replace('\n', "\r\n")).encode_utf16().flat_map(to_bytes).collect();
+    let [plain, wide] = [dump.into(), wide].map(|bytes: Vec<u8>| {
+        crate::printed(rollcheck(".".as_ref()).args(["explain", "-", "--json"]).write_stdin(bytes), 1)
+    });
+    assert_eq!(plain, wide);
+}

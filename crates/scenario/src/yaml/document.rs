@@ -30,7 +30,7 @@ impl Document {
     }
 
     pub(super) fn load(origin: &str, text: &str, is_foreign: bool) -> Result<Option<Self>, Error> {
-        let mut roots = load(text, is_foreign)
+        let mut roots = load(text, is_foreign, None)
             .map_err(|problem| with_hint(problem, text).locate(origin, text))?
             .into_iter();
         let Some(mut root) = roots.next() else { return Ok(None) };
@@ -79,7 +79,7 @@ impl Document {
 
 /// The documents of a file in a fixture's repository, if it is YAML.
 pub fn documents(text: &str) -> Option<Vec<Node>> {
-    load(text, false).ok()
+    load(text, false, None).ok()
 }
 
 /// Adds advice for the usual ways in which a file stops being YAML.

@@ -1,7 +1,7 @@
 //! Somebody else's manifests, one document at a time, read as kubectl reads them.
 
 use super::document::with_hint;
-use super::load::load_into;
+use super::load::load;
 use super::{Document, Error, Node, Problem};
 
 /// Enough for a `kubectl get -o yaml` of a few thousand applications, or for a large chart.
@@ -62,7 +62,7 @@ impl<'a> Part<'a> {
     /// Gives `take` the document's object, or each object of a `List`. An error quotes no line, which could hold a secret.
     pub fn each_object(&self, origin: &str, mut take: impl FnMut(Node)) -> Result<(), Error> {
         let failed = |problem: Problem| Error::new(origin, problem.line + self.lines_before, problem.cause);
-        let roots = load_into(&self.plain(), true, Some(&mut take))
+        let roots = load(&self.plain(), true, Some(&mut take))
             .map_err(|problem| failed(with_hint(problem, self.text)))?;
         roots.into_iter().filter(|root| root.get("items").is_none()).for_each(take);
         Ok(())

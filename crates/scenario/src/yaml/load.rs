@@ -1,4 +1,7 @@
 //! Builds nodes from the YAML parser's events, within limits.
+//!
+//! `serde-saphyr` has the same parser, but cannot be made to read scalars as kubectl does: it takes `oN` for a
+//! boolean and `1_0.5` for text, and adds a line feed to a block that ends with the file.
 
 use std::collections::HashMap;
 
@@ -6,18 +9,15 @@ use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::write::OLD_BOOLEANS;
+use super::write::old_boolean;
 use super::{Budget, Content, Node, Problem};
 
 const MAX_DEPTH: usize = 64;
 
 /// Returns the non-empty documents. `is_foreign` marks a user's manifests, which are read as kubectl reads them.
-pub fn load(text: &str, is_foreign: bool) -> Result<Vec<Node>, Problem> {
-    load_into(text, is_foreign, None)
-}
-
+///
 /// With a `sink`, the items of a list at the top, or under `items` there, go to it one by one and are not kept.
-pub fn load_into<'a>(text: &'a str, is_foreign: bool, sink: Option<Sink<'a>>) -> Result<Vec<Node>, Problem> {
+pub fn load<'a>(text: &'a str, is_foreign: bool, sink: Option<Sink<'a>>) -> Result<Vec<Node>, Problem> {
     // Kubernetes' own parser adds no line feed to a block that ends with the file.
     let options = granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true };
     let events = Parser::new_from_str_with_options(text, options);
@@ -124,12 +124,11 @@ impl Loader<'_> {
 
     /// What text without quotes stands for. `None` for infinity and for "not a number".
     fn resolve(&self, text: &str) -> Option<Value> {
-        let old_boolean = OLD_BOOLEANS.iter().find(|(word, _)| self.budget.is_foreign && *word == text);
         Some(match text {
             "" | "~" | "null" | "Null" | "NULL" => Value::Null,
             "true" | "True" | "TRUE" => true.into(),
             "false" | "False" | "FALSE" => false.into(),
-            _ if let Some((_, truth)) = old_boolean => (*truth).into(),
+            _ if let Some(truth) = old_boolean(text).filter(|_| self.budget.is_foreign) => truth.into(),
             _ if let Some(number) = old_number(text).filter(|_| self.budget.is_foreign) => number,
             _ if let Ok(number) = text.parse::<serde_yaml::Number>() => {
                 serde_json::to_value(number).ok().filter(Value::is_number)?

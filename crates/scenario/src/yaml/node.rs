@@ -168,7 +168,6 @@ impl Node {
         format!("{release}{padding}").parse().map_err(|_| self.expected("a version such as \"3.2.1\""))
     }
 
-    /// Like [`Self::to_json`], and copies no text.
     pub fn into_json(self) -> Value {
         match self.content {
             Content::Scalar(value) => value,
@@ -178,10 +177,6 @@ impl Node {
     }
 
     pub fn to_json(&self) -> Value {
-        match &self.content {
-            Content::Scalar(value) => value.clone(),
-            Content::List(items) => items.iter().map(Self::to_json).collect(),
-            Content::Map(entries) => entries.iter().map(|(key, node)| (key, node.to_json())).collect(),
-        }
+        self.clone().into_json()
     }
 }

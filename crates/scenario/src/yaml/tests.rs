@@ -68,10 +68,13 @@ fn the_line_is_shown_unless_it_may_hold_a_credential(#[case] text: &str, #[case]
 }
 
 #[test]
-fn a_user_s_numbers_are_read_as_kubectl_reads_them() {
-    let document = super::Part::all("[010, 1_000, 08, -0x1f, 0, 0.5, '010', 0-1, 01:30]")[0]
+fn a_user_s_scalars_are_read_as_kubectl_reads_them() {
+    let document = super::Part::all("[010, 1_000, 08, -0x1f, 0, 0.5, '010', 0-1, 01:30, 1_0.5, On, oN]")[0]
         .parse("x")
         .unwrap()
         .unwrap();
-    assert_eq!(document.root.to_json(), serde_json::json!([8, 1000, 8, -31, 0, 0.5, "010", "0-1", "01:30"]));
+    assert_eq!(
+        document.root.to_json(),
+        serde_json::json!([8, 1000, 8, -31, 0, 0.5, "010", "0-1", "01:30", 10.5, true, "oN"])
+    );
 }

@@ -2,34 +2,23 @@
 
 use serde_json::Value;
 
-/// Kubernetes and Argo CD read YAML 1.1, where these are booleans. serde_yaml writes 1.2, where they are text.
-pub const OLD_BOOLEANS: [(&str, bool); 16] = [
-    ("y", true),
-    ("Y", true),
-    ("yes", true),
-    ("Yes", true),
-    ("YES", true),
-    ("on", true),
-    ("On", true),
-    ("ON", true),
-    ("n", false),
-    ("N", false),
-    ("no", false),
-    ("No", false),
-    ("NO", false),
-    ("off", false),
-    ("Off", false),
-    ("OFF", false),
-];
+/// Kubernetes and Argo CD read YAML 1.1, where these words are booleans. In YAML 1.2 they are text.
+pub fn old_boolean(word: &str) -> Option<bool> {
+    match word {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(true),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
 
-/// Writes JSON, which is YAML too, if serde_yaml would leave one of [`OLD_BOOLEANS`] unquoted.
+/// Writes JSON, which is YAML too, if serde_yaml would leave an [`old_boolean`] unquoted.
 pub fn for_kubernetes(value: &Value) -> String {
     let yaml = serde_yaml::to_string(value).ok().filter(|_| !is_ambiguous(value));
     yaml.unwrap_or_else(|| format!("{value:#}\n"))
 }
 
 fn is_ambiguous(value: &Value) -> bool {
-    let is_boolean = |text: &str| OLD_BOOLEANS.iter().any(|(word, _)| *word == text);
+    let is_boolean = |text: &str| old_boolean(text).is_some();
     match value {
         Value::String(text) => is_boolean(text),
         Value::Array(items) => items.iter().any(is_ambiguous),
