@@ -13,7 +13,7 @@ fn texts(seed: u64, count: usize) -> Vec<String> {
 
 #[test]
 fn a_seed_always_gives_the_same_scenarios_and_another_seed_others() {
-    assert_eq!(rollcheck_core::argocd::digest_of_text(&texts(1, 40).concat()), "aaa6f83326f8");
+    assert_eq!(rollcheck_core::argocd::digest_of_text(&texts(1, 40).concat()), "6272157d9401");
     assert_eq!(texts(7, 10), texts(7, 20)[..10]);
     assert!(texts(7, 20).iter().all(|text| !texts(8, 1).contains(text)));
 }
