@@ -48,9 +48,9 @@ pub fn content_digest(raw: &Value, is_exact: bool) -> String {
     digest_as(parts, is_exact)
 }
 
-/// Ignores line endings and a byte order mark.
+/// Ignores line endings.
 pub fn digest_of_text(text: &str) -> String {
-    digest([&Value::from_iter(text.trim_start_matches('\u{feff}').lines())])
+    digest([&Value::from_iter(text.lines())])
 }
 
 fn feed(hasher: &mut Sha256, value: &Value, is_exact: bool) {

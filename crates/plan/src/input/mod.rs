@@ -129,7 +129,7 @@ impl Input {
         self.settings.notice_switch(text);
         for part in Part::all(text) {
             // Documents of other kinds are not parsed, so they may be huge or invalid.
-            match part.kind() {
+            match part.kind().filter(|_| kind_by_fields(part.text).is_none()) {
                 Some(CRD) => self.crds.push(part.text.to_owned()),
                 Some("Secret") if !part.text.contains(TYPE_LABEL) => {}
                 Some("ConfigMap") if Settings::may_be_in(part.text) => {
@@ -143,6 +143,11 @@ impl Input {
                 _ => {
                     if let Some(document) = part.parse(origin)? {
                         self.take(&origin.into(), &document, &document.root)?;
+                        let kind = document.root.get("kind").and_then(Node::as_str);
+                        if let Some(meant) = kind_by_fields(part.text).filter(|meant| kind != Some(meant)) {
+                            let cause = format!("this has the fields of an {meant}; write `kind: {meant}`");
+                            return Err(document.locate(document.root.problem(cause)));
+                        }
                     }
                 }
             }
@@ -194,5 +199,37 @@ impl Input {
             list.push(Manifest { file: Arc::clone(file), node: Arc::new(node.clone()), json });
         }
         Ok(())
+    }
+}
+
+/// The kind that a document of Argo CD's group has the fields of, so that a slip in `kind` does not hide it.
+fn kind_by_fields(text: &str) -> Option<&'static str> {
+    let has = |start: &str| text.lines().any(|line| line.starts_with(start));
+    let signs = [
+        ("  generators:", "ApplicationSet"),
+        ("  sourceRepos:", "AppProject"),
+        ("  syncWindows:", "AppProject"),
+    ];
+    let (_, kind) = signs.into_iter().find(|(field, _)| has(field))?;
+    (has("apiVersion: argoproj.io/") && !has("items:")).then_some(kind)
+}
+
+#[cfg(test)]
+mod slips {
+    use super::Input;
+
+    #[test]
+    fn a_set_whose_kind_is_misspelt_is_not_passed_over() {
+        let read = |kind: &str, field: &str| {
+            let text = format!(
+                "apiVersion: argoproj.io/v1alpha1\n{kind}\nmetadata: {{name: a}}\nspec:\n  {field}: []\n"
+            );
+            Input::default().read("f", &text).map_err(|error| error.cause)
+        };
+        for kind in ["kind: AplicationSet", "kind: ApplicationSet.", ""] {
+            assert!(read(kind, "generators").unwrap_err().contains("write `kind: ApplicationSet`"), "{kind}");
+        }
+        assert_eq!(read("kind: ApplicationSet", "generators"), Ok(()));
+        assert_eq!(read("kind: Workflow", "templates"), Ok(()));
     }
 }

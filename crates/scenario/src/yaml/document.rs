@@ -89,7 +89,7 @@ pub(super) fn with_hint(mut problem: Problem, text: &str) -> Problem {
         "; inside [...] or {...}, put a value with a placeholder in quotes, as in \"${id}-dev\""
     } else if line.trim_start().starts_with("{{") {
         "; a template action cannot stand among YAML's keys: use `templatePatch`, or if this is a chart, give the output of `helm template`"
-    } else if line.starts_with('\t') {
+    } else if line.starts_with('\t') || problem.cause.contains("found a tab") {
         "; indent with spaces, not tabs"
     } else if line.starts_with("```") {
         "; remove the Markdown fence"
