@@ -91,8 +91,8 @@ pub fn fault(id: &str) -> Option<&'static Fault> {
 }
 
 /// The user's `own` expectations, or else those that follow from the register.
-pub fn expectations(own: Option<&Path>) -> Result<Expectations, Error> {
-    Ok(match own {
+pub fn expectations(file: Option<&Path>) -> Result<Expectations, Error> {
+    Ok(match file {
         Some(path) => Expectations::parse(&path.display().to_string(), &read(path)?)?,
         None => register()?.expectations(),
     })
@@ -129,10 +129,10 @@ fn unknown(word: &str, suites: &[Suite]) -> Error {
 
 /// The names and texts of the YAML files under `directory`, by name.
 fn embedded(directory: &Dir<'static>) -> Vec<(String, &'static str)> {
-    let own = directory.files().filter_map(|file| {
+    let here = directory.files().filter_map(|file| {
         Some((file.path().to_str()?.strip_suffix(".yaml")?.to_owned(), file.contents_utf8()?))
     });
-    let mut files: Vec<_> = own.chain(directory.dirs().flat_map(embedded)).collect();
+    let mut files: Vec<_> = here.chain(directory.dirs().flat_map(embedded)).collect();
     files.sort();
     files
 }

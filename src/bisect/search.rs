@@ -87,7 +87,7 @@ pub async fn bisect(
         }
     }
     let sides = [releases[0].clone(), releases[releases.len() - 1].clone()];
-    skipped.retain(|own| (*own > sides[0]) != (*own > sides[1]));
+    skipped.retain(|release| (*release > sides[0]) != (*release > sides[1]));
     skipped.sort();
     Ok(Bisection { sides, causes, trials, skipped })
 }
@@ -196,7 +196,7 @@ mod tests {
     #[tokio::test]
     async fn the_change_is_found(#[case] story: &str, #[case] sides: [u64; 2], #[case] skipped: usize) {
         let found = search(story).await.unwrap();
-        assert_eq!((found.sides.map(|own| own.patch), found.skipped.len()), (sides, skipped));
+        assert_eq!((found.sides.map(|release| release.patch), found.skipped.len()), (sides, skipped));
     }
 
     #[rstest]

@@ -30,20 +30,23 @@ impl Trial {
     }
 
     pub fn rate(&self, causes: &Causes) -> Rate {
-        Rate::count(self.attempts.iter().map(|own| !own.is_disjoint(causes)))
+        Rate::count(self.attempts.iter().map(|shown| !shown.is_disjoint(causes)))
     }
 
     /// An attempt has a result for each variant.
     fn note(&mut self, results: &[Outcome]) {
         self.played += 1;
-        let violations = results.iter().filter(|own| own.is_decided()).flat_map(|own| &own.violations);
-        match results.iter().find(|own| !own.is_decided()) {
+        let violations =
+            results.iter().filter(|result| result.is_decided()).flat_map(|result| &result.violations);
+        match results.iter().find(|result| !result.is_decided()) {
             Some(other) => {
                 self.obstacle =
                     Some(format!("{}: {}", other.verdict, other.reason.as_deref().unwrap_or_default()))
             }
             None => self.attempts.push(
-                violations.map(|own| own.fault.clone().unwrap_or_else(|| own.rule.to_string())).collect(),
+                violations
+                    .map(|violation| violation.fault.clone().unwrap_or_else(|| violation.rule.to_string()))
+                    .collect(),
             ),
         }
     }

@@ -103,7 +103,7 @@ fn unusable_paths_name_the_cause() {
 #[test]
 fn a_subject_is_stated_or_follows_from_the_manifests() {
     let subject = |name: &str| {
-        select(&[name.to_owned()]).unwrap()[0].needs(None).beyond_rollout.map(|own| own.to_string())
+        select(&[name.to_owned()]).unwrap()[0].needs(None).beyond_rollout.map(|need| need.to_string())
     };
     assert_eq!(subject("rollout/in-order"), None);
     assert_eq!(subject("deletion/reverse").unwrap(), "deletion");
@@ -117,10 +117,12 @@ fn each_fault_has_a_signature_a_measurement_and_a_workaround_that_is_shown() {
     assert_eq!(ids, rollcheck_core::faults::FaultId::ALL.iter().map(ToString::to_string).collect());
     for fault in &register.faults {
         assert!(!fault.measured.is_empty() && !fault.rules.is_empty(), "{} was never measured", fault.id);
-        let Some(shown_by) = fault.workaround.as_ref().map(|own| &own.shown_by) else { continue };
-        let is_it = |own: &Fixture| {
-            own.name == shown_by.fixture
-                && (shown_by.variant.is_none() || own.variants().contains(&shown_by.variant))
+        let Some(shown_by) = fault.workaround.as_ref().map(|workaround| &workaround.shown_by) else {
+            continue;
+        };
+        let is_it = |fixture: &Fixture| {
+            fixture.name == shown_by.fixture
+                && (shown_by.variant.is_none() || fixture.variants().contains(&shown_by.variant))
         };
         assert!(all.iter().any(is_it), "there is no {shown_by}");
     }

@@ -41,7 +41,7 @@ pub struct Args {
 pub fn compare(args: &Args) -> Result<Status, Error> {
     let old = open(&args.before)?;
     let new = args.after.as_deref().map(open).transpose()?;
-    let gaps = Vec::from_iter([&old].into_iter().chain(&new).filter_map(|own| own.completion.gap()));
+    let gaps = Vec::from_iter([&old].into_iter().chain(&new).filter_map(|report| report.completion.gap()));
     match compare_open(args, &old, new.as_ref()) {
         // A run that was killed early has too little to compare, which is not the user's mistake.
         Err(_) if !gaps.is_empty() => Err(Error::unfinished(gaps.join(" "))),
@@ -65,7 +65,7 @@ fn compare_open(args: &Args, old: &Report, new: Option<&Report>) -> Result<Statu
         )));
     }
     let upgrade = Upgrade::new((old, from), (new.unwrap_or(old), to));
-    if upgrade.changes.iter().all(|own| own.change == Shift::NotCompared) {
+    if upgrade.changes.iter().all(|fixture| fixture.change == Shift::NotCompared) {
         return Err(Error::usage("no fixture was played on both sides; run the same selection on each"));
     }
     if args.json {
@@ -87,11 +87,13 @@ fn open(path: &Path) -> Result<Report, Error> {
 }
 
 fn choose<'a>(report: &'a Report, named: Option<&Version>, option: &str) -> Result<&'a Version, Error> {
-    let release = |own: &Version| (own.major, own.minor, own.patch, own.pre.clone());
+    let release = |version: &Version| (version.major, version.minor, version.patch, version.pre.clone());
     let all = report.versions();
     // The user may name a custom build with or without its build metadata.
-    let fits = |own: &&Version| {
-        named.is_none_or(|named| named == *own || !all.contains(named) && release(named) == release(own))
+    let fits = |version: &&Version| {
+        named.is_none_or(|named| {
+            named == *version || !all.contains(named) && release(named) == release(version)
+        })
     };
     if let [only] = all.iter().copied().filter(fits).collect::<Vec<_>>()[..] {
         return Ok(only);

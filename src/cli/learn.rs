@@ -74,8 +74,8 @@ impl Args {
         results: &[Outcome],
         observations: &[Observation],
     ) -> Result<(), Error> {
-        let is_unexplained = |own: &&Outcome| {
-            own.observation().is_some_and(|seen| seen.broken.iter().any(|own| own.fault.is_none()))
+        let is_unexplained = |result: &&Outcome| {
+            result.observation().is_some_and(|seen| seen.broken.iter().any(|broken| broken.fault.is_none()))
         };
         if let Some(Outcome { subject, .. }) = results.iter().find(is_unexplained) {
             return Err(Error::usage(format!(

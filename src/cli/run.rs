@@ -140,7 +140,7 @@ impl Playing {
         let unproven = upgrades
             .iter()
             .flat_map(|upgrade| upgrade.unproven())
-            .map(|own| (own.fixture.as_str(), own.variant.as_deref()));
+            .map(|played| (played.fixture.as_str(), played.variant.as_deref()));
         // One pass does not show that a race is fixed.
         let is_race = |id: &String| {
             self.options.fixed.contains(id) && catalog::fault(id).is_some_and(|fault| fault.is_race())
@@ -148,9 +148,10 @@ impl Playing {
         let unexpected = report
             .results
             .iter()
-            .filter(|own| !own.expected && self.confirm.is_some() || own.fixed.iter().any(is_race));
-        let doubted =
-            BTreeSet::from_iter(unproven.chain(unexpected.map(|own| (own.fixture(), own.variant()))));
+            .filter(|result| !result.expected && self.confirm.is_some() || result.fixed.iter().any(is_race));
+        let doubted = BTreeSet::from_iter(
+            unproven.chain(unexpected.map(|result| (result.fixture(), result.variant()))),
+        );
         let firsts = jobs
             .iter()
             .filter(|job| job.attempt == 1 && doubted.contains(&(&job.fixture.name, job.variant.as_deref())));

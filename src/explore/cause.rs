@@ -32,8 +32,8 @@ pub fn of(violation: &Violation, suspects: &[Suspect], known: Option<(&Expectati
     let unexplained = || {
         let state = suspects
             .iter()
-            .find(|own| !own.is_explained)
-            .map(|own| format!(", while an application {}", own.state));
+            .find(|suspect| !suspect.is_explained)
+            .map(|suspect| format!(", while an application {}", suspect.state));
         format!("this fails: {}{}", violation.should.trim_end_matches('.'), state.unwrap_or_default())
     };
     let shown = fault
@@ -48,7 +48,7 @@ pub fn of(violation: &Violation, suspects: &[Suspect], known: Option<(&Expectati
         applications: violation
             .application
             .iter()
-            .chain(suspects.iter().map(|own| &own.application))
+            .chain(suspects.iter().map(|suspect| &suspect.application))
             .cloned()
             .collect(),
     }

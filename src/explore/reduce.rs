@@ -33,7 +33,7 @@ impl SideFindings {
         let Played { outcome, causes, .. } = played;
         let before = self.news.len();
         for cause in causes.iter().filter(|cause| cause.known_as.is_none() && **cause != of.cause) {
-            if self.news.iter().all(|own| own.cause != *cause) {
+            if self.news.iter().all(|found| found.cause != *cause) {
                 let example = Example::new(generated, path, vec![outcome.clone()]);
                 self.news.push(Occurrence { scenario: of.scenario, cause: cause.clone(), example });
             }

@@ -119,7 +119,8 @@ impl Tally {
 
     /// Returns whether it is the first of its cause.
     pub fn note(&mut self, seen: Occurrence) -> bool {
-        let is_same = |own: &Finding| (own.rule, &own.cause) == (seen.cause.rule, &seen.cause.summary);
+        let is_same =
+            |finding: &Finding| (finding.rule, &finding.cause) == (seen.cause.rule, &seen.cause.summary);
         let count = self.findings.len();
         let index = self.findings.iter().position(is_same).unwrap_or_else(|| {
             let Cause { rule, summary: cause, fault, known_as, reports, .. } = seen.cause.clone();
@@ -207,7 +208,8 @@ impl fmt::Display for Finding {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (known, new): (Vec<_>, Vec<_>) = self.findings.iter().partition(|own| own.known_as.is_some());
+        let (known, new): (Vec<_>, Vec<_>) =
+            self.findings.iter().partition(|finding| finding.known_as.is_some());
         known.iter().chain(&new).try_for_each(|finding| writeln!(f, "{finding}\n"))?;
         self.troubles.iter().filter_map(left_behind).try_for_each(|line| writeln!(f, "{line}"))?;
         let verdicts: Vec<_> =

@@ -150,7 +150,7 @@ mod tests {
         let secrets = Secrets::new(["old value", "new value"].map(String::from));
         for (reading, is_met) in [("old value", false), ("new value", true)] {
             let (want, got) = (Want::Is(json!("new value")), json!(reading));
-            let mut event = Event::Expect { application: None, about: "it".into(), want, got };
+            let mut event = Event::Expect { application: None, probe: None, about: "it".into(), want, got };
             secrets.conceal_event(&mut event);
             assert!(!json!(event).to_string().contains(" value"));
             assert!(matches!(event, Event::Expect { want, got, .. } if want.is_met_by(&got) == is_met));

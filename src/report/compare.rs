@@ -67,10 +67,10 @@ impl Report {
 
     /// Pools all backends. Results of other controllers are used only if there are none of Argo CD's own.
     fn side(&self, version: &Version) -> BTreeMap<(&str, Option<&str>), Vec<&Outcome>> {
-        let own = self.results.iter().filter(|result| result.subject.argocd == *version);
-        let has_argocd = own.clone().any(|result| result.subject.controller == ARGOCD);
+        let results = self.results.iter().filter(|result| result.subject.argocd == *version);
+        let has_argocd = results.clone().any(|result| result.subject.controller == ARGOCD);
         let mut side = BTreeMap::<_, Vec<_>>::new();
-        for result in own.filter(|result| !has_argocd || result.subject.controller == ARGOCD) {
+        for result in results.filter(|result| !has_argocd || result.subject.controller == ARGOCD) {
             side.entry((result.fixture(), result.variant())).or_default().push(result);
         }
         side
@@ -79,8 +79,9 @@ impl Report {
 
 impl Upgrade {
     pub fn new((old, from): (&Report, &Version), (new, to): (&Report, &Version)) -> Self {
-        let missing =
-            indexmap::IndexSet::<_>::from_iter([old, new].into_iter().filter_map(|own| own.completion.gap()));
+        let missing = indexmap::IndexSet::<_>::from_iter(
+            [old, new].into_iter().filter_map(|report| report.completion.gap()),
+        );
         let (old, new) = (old.side(from), new.side(to));
         let subjects: BTreeSet<_> = old.keys().chain(new.keys()).collect();
         let change = |subject| {
@@ -92,16 +93,16 @@ impl Upgrade {
                 title: any.subject.heading(),
                 before: shares(before, Outcome::finding),
                 after: shares(after, Outcome::finding),
-                still_broken: after.iter().any(|own| own.verdict == Verdict::Violation),
+                still_broken: after.iter().any(|result| result.verdict == Verdict::Violation),
                 race: change == Shift::Same && !faults.is_empty(),
                 change,
                 faults,
             })
         };
         let mut changes: Vec<_> = subjects.into_iter().filter_map(change).collect();
-        changes.sort_by_key(|own| own.change);
+        changes.sort_by_key(|fixture| fixture.change);
         let controller = |side: &BTreeMap<_, Vec<&Outcome>>| {
-            side.values().flatten().next().map_or(ARGOCD, |own| &own.subject.controller).to_owned()
+            side.values().flatten().next().map_or(ARGOCD, |result| &result.subject.controller).to_owned()
         };
         Self {
             format: 1,
@@ -114,26 +115,29 @@ impl Upgrade {
     }
 
     pub fn those(&self, shift: Shift) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(move |own| own.change == shift)
+        self.changes.iter().filter(move |fixture| fixture.change == shift)
     }
 
     /// What is newly broken, more frequent or fixed.
     pub fn news(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|own| own.change <= Shift::Fixed)
+        self.changes.iter().filter(|fixture| fixture.change <= Shift::Fixed)
     }
 
     /// What differs in too few attempts to rule out a race.
     pub fn unproven(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|own| own.faults.iter().any(|own| own.change == Shift::Undecided))
+        self.changes
+            .iter()
+            .filter(|fixture| fixture.faults.iter().any(|fault| fault.change == Shift::Undecided))
     }
 
     pub fn status(&self) -> Status {
         // A fix that may be chance puts no upgrade in doubt.
-        let may_be_worse = |own: &Difference| own.change == Shift::Undecided && own.after.shown > 0;
-        let is_in_doubt = |own: &Change| {
-            own.change == Shift::Undecided && own.faults.is_empty() || own.faults.iter().any(may_be_worse)
+        let may_be_worse = |fault: &Difference| fault.change == Shift::Undecided && fault.after.shown > 0;
+        let is_in_doubt = |fixture: &Change| {
+            fixture.change == Shift::Undecided && fixture.faults.is_empty()
+                || fixture.faults.iter().any(may_be_worse)
         };
-        if self.changes.iter().any(|own| own.change < Shift::Fixed) {
+        if self.changes.iter().any(|fixture| fixture.change < Shift::Fixed) {
             Status::Differs
         } else if self.changes.iter().any(is_in_doubt) || !self.missing.is_empty() {
             Status::Undecided
@@ -148,10 +152,9 @@ impl Upgrade {
         let counts = counts.map(|shift| (shift, self.those(shift).count()));
         let said = counts.filter(|(shift, count)| *count > 0 || always.contains(shift));
         let said: Vec<_> = said.map(|(shift, count)| format!("{count} {shift}")).collect();
-        let [from, to] = self
-            .controllers
-            .each_ref()
-            .map(|own| if own == ARGOCD { String::new() } else { format!(" under the {own} controller") });
+        let [from, to] = self.controllers.each_ref().map(|controller| {
+            if controller == ARGOCD { String::new() } else { format!(" under the {controller} controller") }
+        });
         let unfinished = if self.missing.is_empty() { "" } else { "; unfinished" };
         format!("From {}{from} to {}{to}: {}{unfinished}", self.from, self.to, said.join(", "))
     }
@@ -159,7 +162,7 @@ impl Upgrade {
 
 impl Change {
     pub fn in_full(&self) -> String {
-        self.faults.iter().fold(self.summary(), |text, own| format!("{text}; {own}"))
+        self.faults.iter().fold(self.summary(), |text, fault| format!("{text}; {fault}"))
     }
 
     pub fn summary(&self) -> String {
@@ -185,15 +188,16 @@ impl fmt::Display for Shift {
 }
 
 fn shift(before: &[&Outcome], after: &[&Outcome]) -> (Shift, Vec<Difference>) {
-    let lacks =
-        |counts: fn(&Outcome) -> bool| [before, after].iter().any(|side| !side.iter().any(|own| counts(own)));
-    if lacks(|own| own.verdict != Verdict::Skipped) {
+    let lacks = |counts: fn(&Outcome) -> bool| {
+        [before, after].iter().any(|side| !side.iter().any(|result| counts(result)))
+    };
+    if lacks(|result| result.verdict != Verdict::Skipped) {
         return (Shift::NotCompared, Vec::new());
     }
     if lacks(Outcome::is_decided) {
         return (Shift::Undecided, Vec::new());
     }
     let mut faults = differences::between(before, after);
-    faults.sort_by_key(|own| own.change);
-    (faults.first().map_or(Shift::Same, |own| own.change), faults)
+    faults.sort_by_key(|fault| fault.change);
+    (faults.first().map_or(Shift::Same, |fault| fault.change), faults)
 }

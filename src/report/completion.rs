@@ -59,19 +59,21 @@ impl Completion {
     }
 
     pub fn tick_off(&mut self, subject: &Subject) {
-        self.missing.retain(|own| own != subject);
+        self.missing.retain(|missing| missing != subject);
     }
 
     /// What one run lacks may be among the `results` of another.
     pub fn merged(runs: &[Self], results: &[Outcome]) -> Self {
-        let played = BTreeSet::from_iter(results.iter().filter(|own| own.is_final()).map(|own| &own.subject));
-        let missing = runs.iter().flat_map(|run| &run.missing).filter(|own| !played.contains(own));
+        let played = BTreeSet::from_iter(
+            results.iter().filter(|result| result.is_final()).map(|result| &result.subject),
+        );
+        let missing = runs.iter().flat_map(|run| &run.missing).filter(|subject| !played.contains(subject));
         let missing = Vec::from_iter(BTreeSet::from_iter(missing.cloned()));
         let shards = BTreeSet::from_iter(runs.iter().flat_map(|run| run.shards.clone()));
-        let splits = BTreeSet::from_iter(shards.iter().map(|own| Share { index: 1, ..own.clone() }));
+        let splits = BTreeSet::from_iter(shards.iter().map(|share| Share { index: 1, ..share.clone() }));
         let lacks = |split: &Share| {
             let all = (1..=split.count.min(MOST_SHARDS)).map(|index| Share { index, ..split.clone() });
-            Vec::from_iter(all.filter(|own| !shards.contains(own)))
+            Vec::from_iter(all.filter(|share| !shards.contains(share)))
         };
         let whole = BTreeSet::from_iter(
             splits.iter().filter(|split| lacks(split).is_empty()).map(|split| &split.work),
@@ -80,7 +82,7 @@ impl Completion {
             Vec::from_iter(splits.iter().filter(|split| !whole.contains(&split.work)).flat_map(lacks));
         let has_broken_off =
             |run: &Self| !run.complete && run.missing.is_empty() && run.missing_shards.is_empty();
-        let reported = BTreeSet::from_iter(results.iter().map(|own| &own.subject).chain(&missing));
+        let reported = BTreeSet::from_iter(results.iter().map(|result| &result.subject).chain(&missing));
         Self {
             planned: reported.len(),
             complete: missing.is_empty() && missing_shards.is_empty() && !runs.iter().any(has_broken_off),
@@ -92,9 +94,12 @@ impl Completion {
 
     /// What is missing, in a sentence or two. `None` if the run is complete.
     pub fn gap(&self) -> Option<String> {
-        let attempts = self.missing.iter().map(|own| format!("{} on {}", own.title(), own.argocd));
-        let shards =
-            self.missing_shards.iter().map(|own| format!("{}/{} on {}", own.index, own.count, own.on));
+        let attempts =
+            self.missing.iter().map(|subject| format!("{} on {}", subject.title(), subject.argocd));
+        let shards = self
+            .missing_shards
+            .iter()
+            .map(|share| format!("{}/{} on {}", share.index, share.count, share.on));
         let sentences = [
             named(attempts)
                 .map(|names| format!("Of {} planned attempts, these are missing: {names}.", self.planned)),

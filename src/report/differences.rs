@@ -45,7 +45,7 @@ struct Side<'a> {
 
 /// Each thing that showed in a different share of the attempts.
 pub fn between(before: &[&Outcome], after: &[&Outcome]) -> Vec<Difference> {
-    let by_fault = before.iter().chain(after).all(|own| own.diagnosed);
+    let by_fault = before.iter().chain(after).all(|attempt| attempt.diagnosed);
     let [old, new] = [before, after].map(|attempts| Side::of(attempts, by_fault));
     let all = BTreeMap::from_iter(old.shown.iter().chain(&new.shown).flatten());
     let differences = all.into_iter().filter_map(|(item, (rule, application))| {
@@ -65,21 +65,22 @@ pub fn between(before: &[&Outcome], after: &[&Outcome]) -> Vec<Difference> {
 
 impl<'a> Side<'a> {
     fn of(attempts: &[&'a Outcome], by_fault: bool) -> Self {
-        let attempts = Vec::from_iter(attempts.iter().copied().filter(|own| own.is_decided()));
+        let attempts = Vec::from_iter(attempts.iter().copied().filter(|attempt| attempt.is_decided()));
         let items = |attempt: &&'a Outcome| {
             let (mut items, mut counted) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
-            for own in &attempt.violations {
-                let should = || attempt.id.iter().fold(own.should.clone(), |text, id| text.replace(id, ""));
-                let by_rule = || Cause::Rule(own.rule, (own.rule == Rule::Expect).then(should));
-                let cause = own.fault.clone().filter(|_| by_fault).map_or_else(by_rule, Cause::Fault);
-                let place = if matches!(own.rule, Rule::MaxUpdate | Rule::Loop) {
+            for violation in &attempt.violations {
+                let should =
+                    || attempt.id.iter().fold(violation.should.clone(), |text, id| text.replace(id, ""));
+                let by_rule = || Cause::Rule(violation.rule, (violation.rule == Rule::Expect).then(should));
+                let cause = violation.fault.clone().filter(|_| by_fault).map_or_else(by_rule, Cause::Fault);
+                let place = if matches!(violation.rule, Rule::MaxUpdate | Rule::Loop) {
                     let names = counted.entry(cause.clone()).or_default();
-                    names.insert(&own.application);
+                    names.insert(&violation.application);
                     Place::Nth(names.len())
                 } else {
-                    Place::At(own.application.clone())
+                    Place::At(violation.application.clone())
                 };
-                items.entry((cause, place)).or_insert((own.rule, &own.application));
+                items.entry((cause, place)).or_insert((violation.rule, &violation.application));
             }
             items
         };
@@ -94,32 +95,35 @@ impl<'a> Side<'a> {
         self.shown
             .iter()
             .flat_map(BTreeMap::keys)
-            .filter(|(own, _)| own == cause)
+            .filter(|(other, _)| other == cause)
             .map(|(_, place)| place)
             .collect()
     }
 
     fn races(&self, cause: &Cause) -> bool {
-        self.attempts.iter().any(|own| match cause {
+        self.attempts.iter().any(|attempt| match cause {
             // An expectation that names no fault stands for any cause under its rule.
-            Cause::Fault(id) if own.racing_faults.is_empty() => {
-                catalog::fault(id).is_some_and(|fault| !fault.rules.is_disjoint(&own.races))
+            Cause::Fault(id) if attempt.racing_faults.is_empty() => {
+                catalog::fault(id).is_some_and(|fault| !fault.rules.is_disjoint(&attempt.races))
             }
-            Cause::Fault(id) => own.racing_faults.contains(id),
-            Cause::Rule(rule, _) => own.races.contains(rule),
+            Cause::Fault(id) => attempt.racing_faults.contains(id),
+            Cause::Rule(rule, _) => attempt.races.contains(rule),
         })
     }
 
     /// Gives `shift` if it is no chance that this side showed `item` and the `other` never did.
     fn against(&self, other: &Self, item: &(Cause, Place), shift: Shift) -> Shift {
         let (rate, (cause, place)) = (self.rate(item), item);
-        let (own, others) = (self.places(cause), other.places(cause));
-        let has_spread = others.is_empty() || matches!(place, Place::At(_)) && own.is_superset(&others);
+        let (places, others) = (self.places(cause), other.places(cause));
+        let has_spread = others.is_empty() || matches!(place, Place::At(_)) && places.is_superset(&others);
         let never_races =
             matches!(cause, Cause::Fault(id) if catalog::fault(id).is_some_and(|fault| !fault.is_race()));
         // Earlier runs of both versions went the same way.
-        let is_known =
-            self.attempts.iter().chain(&other.attempts).all(|own| own.expected && own.held_to.is_none());
+        let is_known = self
+            .attempts
+            .iter()
+            .chain(&other.attempts)
+            .all(|attempt| attempt.expected && attempt.held_to.is_none());
         let is_steady = !rate.is_mixed() && has_spread && (never_races || is_known && !self.races(cause));
         if rate.exceeds(other.rate(item)) || is_steady && !other.races(cause) {
             shift

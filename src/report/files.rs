@@ -80,7 +80,9 @@ pub(super) fn log_names() -> impl Iterator<Item = String> {
 /// The components' logs that lie beside a history. Any other log there is not rollcheck's to pass on.
 pub fn logs_beside(history: &Path) -> impl Iterator<Item = (String, PathBuf)> {
     let logs = log_names().map(|name| (name.clone(), history.with_file_name(name)));
-    logs.filter(|(_, path)| path.symlink_metadata().is_ok_and(|own| own.is_file() && own.len() > 0))
+    logs.filter(|(_, path)| {
+        path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
+    })
 }
 
 pub fn copy_logs(history: &Path, to: &Path) -> io::Result<()> {
@@ -141,7 +143,7 @@ impl Report {
         });
         self.results.iter().for_each(|outcome| all.add(outcome.clone()));
         let mut missing = std::mem::take(&mut all.completion.missing);
-        missing.retain(|own| !planned.contains(own));
+        missing.retain(|subject| !planned.contains(subject));
         missing.extend(planned.iter().filter(|_| self.results.is_empty()).cloned());
         all.completion = Completion {
             planned: all.results.len() + missing.len(),

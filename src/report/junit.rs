@@ -43,8 +43,10 @@ fn case(result: &Outcome, column: &str) -> TestCase {
         Verdict::Inconclusive => (failed(NonSuccessKind::Error), "inconclusive"),
         _ => (failed(NonSuccessKind::Error), "error"),
     };
-    let violations =
-        result.violations.iter().map(|own| format!("{}: {}. {}", own.rule, own.message, own.should));
+    let violations = result
+        .violations
+        .iter()
+        .map(|violation| format!("{}: {}. {}", violation.rule, violation.message, violation.should));
     let links = result.reports.iter().map(|link| format!("Known from {link}"));
     let details: Vec<String> = violations.chain(result.differences.iter().cloned()).chain(links).collect();
     status.set_type(kind.replace(' ', "-"));

@@ -106,8 +106,10 @@ fn facts(fault: &Fault, link: fn(&String) -> String) -> Vec<(&'static str, Strin
     } else {
         listed(fault.reports.iter().map(link))
     };
-    let workaround =
-        fault.workaround.as_ref().map(|own| format!("{} `{}` shows that it works.", own.text, own.shown_by));
+    let workaround = fault
+        .workaround
+        .as_ref()
+        .map(|workaround| format!("{} `{}` shows that it works.", workaround.text, workaround.shown_by));
     let introduced = fault.read.introduced.iter().map(|release| format!("introduced in {release}"));
     let fixed = (!fault.read.fixed.is_empty()).then(|| format!("fixed in {}", listed(&fault.read.fixed)));
     let history = Vec::from_iter(introduced.chain(fixed).chain(fault.read.sources.iter().map(link)));
@@ -142,8 +144,8 @@ pub fn listing(faults: &[&Fault], version: &Version, register: &Register) -> Str
         let cured = fault
             .rates()
             .into_iter()
-            .find(|(own, rate)| *own > version && rate.shown == 0)
-            .map(|(own, _)| own);
+            .find(|(measured, rate)| *measured > version && rate.shown == 0)
+            .map(|(measured, _)| measured);
         let end = match cured {
             _ if !later.is_empty() => format!("By upstream's history, it is fixed in {later}"),
             Some(cured) => format!("It did not show on {cured}"),
@@ -154,7 +156,7 @@ pub fn listing(faults: &[&Fault], version: &Version, register: &Register) -> Str
     };
     let basis = match register.versions().contains(&rollcheck_scenario::suite::release_of(version)) {
         true => "was measured",
-        false => "was not measured, so this goes by upstream's history and the nearest version that was",
+        false => "was not measured, so this goes by upstream's history and the nearest versions that were",
     };
     let count = faults.iter().filter(|fault| fault.severity == Severity::Unsafe).count();
     let totals = format!(
@@ -172,7 +174,7 @@ pub fn json(faults: &[&Fault]) -> Value {
             "title": fault.title,
             "severity": fault.severity,
             "reports": fault.reports,
-            "workaround": fault.workaround.as_ref().map(|own| &own.text),
+            "workaround": fault.workaround.as_ref().map(|workaround| &workaround.text),
             "fixtures": fault.fixtures(),
             "versions": Vec::from_iter(rates.iter().filter(|(_, rate)| rate.shown > 0).map(|(version, _)| version)),
             "about": fault.about,

@@ -20,15 +20,20 @@ impl Report {
         lines.extend(self.remarks().iter().map(|remark| escape(remark) + "\n"));
         for upgrade in self.upgrades() {
             lines.push(format!("{}.\n", escape(&upgrade.totals())));
-            let news = upgrade.news().map(|own| {
-                format!("- **{}**: {}, {}", own.change, escape(&own.title), escape(&own.in_full()))
+            let news = upgrade.news().map(|fixture| {
+                format!(
+                    "- **{}**: {}, {}",
+                    fixture.change,
+                    escape(&fixture.title),
+                    escape(&fixture.in_full())
+                )
             });
             lines.extend(news);
             lines.extend(upgrade.news().next().map(|_| String::new()));
         }
         lines.push(row(["Fixture".to_owned()]
             .into_iter()
-            .chain(matrix.columns.iter().map(|own| escape(own)))
+            .chain(matrix.columns.iter().map(|column| escape(column)))
             .collect()));
         lines.push(row(vec!["---".to_owned(); matrix.columns.len() + 1]));
         for (title, cells) in &matrix.rows {

@@ -26,11 +26,11 @@ pub fn tested(attempts: &[&Outcome]) -> [(&'static str, String); 5] {
         Vec::from_iter(values).join(", ")
     };
     [
-        ("Argo CD", all(|own| Some(own.subject.argocd.to_string()))),
-        ("Kubernetes", all(|own| own.kubernetes.clone())),
-        ("Backend", all(|own| Some(own.subject.backend.clone()))),
-        ("CRDs", all(|own| own.crds.clone())),
-        ("Controller", all(|own| Some(own.subject.controller.clone()))),
+        ("Argo CD", all(|outcome| Some(outcome.subject.argocd.to_string()))),
+        ("Kubernetes", all(|outcome| outcome.kubernetes.clone())),
+        ("Backend", all(|outcome| Some(outcome.subject.backend.clone()))),
+        ("CRDs", all(|outcome| outcome.crds.clone())),
+        ("Controller", all(|outcome| Some(outcome.subject.controller.clone()))),
     ]
 }
 
@@ -47,14 +47,15 @@ impl Report {
     pub(super) fn attempts_like(&self, result: &Outcome) -> Vec<&Outcome> {
         self.results
             .iter()
-            .filter(|own| {
-                Subject { attempt: result.subject.attempt, ..own.subject.clone() } == result.subject
+            .filter(|outcome| {
+                Subject { attempt: result.subject.attempt, ..outcome.subject.clone() } == result.subject
             })
             .collect()
     }
 
     pub(super) fn matrix(&self) -> Matrix<'_> {
-        let column = |own: &Subject| (own.controller.clone(), own.backend.clone(), own.argocd.clone());
+        let column =
+            |subject: &Subject| (subject.controller.clone(), subject.backend.clone(), subject.argocd.clone());
         let columns: BTreeSet<_> = self.results.iter().map(|result| column(&result.subject)).collect();
         let mut rows: BTreeMap<String, Vec<Vec<&Outcome>>> = BTreeMap::new();
         for result in &self.results {

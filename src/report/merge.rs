@@ -68,7 +68,8 @@ fn copy_evidence(
     outcome: &Outcome,
 ) -> Result<Option<PathBuf>, Error> {
     let source = from.join(history);
-    let (Some(name), true) = (source.file_name(), source.symlink_metadata().is_ok_and(|own| own.is_file()))
+    let (Some(name), true) =
+        (source.file_name(), source.symlink_metadata().is_ok_and(|metadata| metadata.is_file()))
     else {
         return Ok(None);
     };

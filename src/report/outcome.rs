@@ -195,8 +195,9 @@ impl Outcome {
         let faults = outcome.faults();
         let links = faults.iter().flat_map(|fault| fault.reports.first()).chain(&outcome.reports);
         outcome.reports = indexmap::IndexSet::<_>::from_iter(links.cloned()).into_iter().collect();
-        let advice =
-            Vec::from_iter(faults.iter().flat_map(|fault| &fault.workaround).map(|own| own.text.as_str()));
+        let advice = Vec::from_iter(
+            faults.iter().flat_map(|fault| &fault.workaround).map(|workaround| workaround.text.as_str()),
+        );
         // A fixture's own advice was written for the fault that its author had in mind, which may be another.
         outcome.workaround = (!advice.is_empty()).then(|| advice.join(" ")).or(outcome.workaround);
         outcome
@@ -204,8 +205,9 @@ impl Outcome {
 
     /// The registered faults that caused its violations, each once.
     pub(crate) fn faults(&self) -> Vec<&'static Fault> {
-        let ids =
-            indexmap::IndexSet::<_>::from_iter(self.violations.iter().filter_map(|own| own.fault.as_deref()));
+        let ids = indexmap::IndexSet::<_>::from_iter(
+            self.violations.iter().filter_map(|violation| violation.fault.as_deref()),
+        );
         ids.into_iter().filter_map(catalog::fault).collect()
     }
 
@@ -234,10 +236,10 @@ impl Outcome {
     /// What this attempt shows about Argo CD. `None` if it was undecided, or played under another controller.
     pub(crate) fn observation(&self) -> Option<Observation> {
         let Subject { fixture, variant, argocd, controller, .. } = self.subject.clone();
-        let broken = |own: &Violation| Broken {
-            fault: own.fault.clone(),
-            rule: own.rule,
-            application: own.application.clone(),
+        let broken = |violation: &Violation| Broken {
+            fault: violation.fault.clone(),
+            rule: violation.rule,
+            application: violation.application.clone(),
         };
         let broken = self.violations.iter().map(broken).collect();
         (self.is_decided() && controller == ARGOCD).then_some(Observation {

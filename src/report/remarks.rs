@@ -17,7 +17,7 @@ impl Report {
             result.fixed.iter().for_each(|id| *fixed.entry((version, id)).or_default() += 1);
         }
         for result in &self.results {
-            for id in result.violations.iter().filter_map(|own| own.fault.as_ref()) {
+            for id in result.violations.iter().filter_map(|violation| violation.fault.as_ref()) {
                 fixed.remove(&(&result.subject.argocd, id));
             }
         }

@@ -24,7 +24,8 @@ impl Sketch {
     pub fn of(history: &History, violations: &[Violation]) -> Self {
         let whole = Timeline::of(history);
         let timeline = whole.digest(violations, LANES);
-        let fault = |own: &Violation| Some((own.application.clone(), moment_of(own, history)?));
+        let fault =
+            |violation: &Violation| Some((violation.application.clone(), moment_of(violation, history)?));
         Self {
             left_out: whole.lanes().count() - timeline.lanes().count(),
             faults: violations.iter().filter_map(fault).collect(),
@@ -74,7 +75,9 @@ impl Sketch {
             cells[axis.column(from)..=axis.column(until).max(axis.column(from))].fill(glyph(*phase));
         }
         let mut taken = BTreeSet::new();
-        for (at, revision, column) in lane.revision.changes().map(|(at, own)| (at, own, axis.column(at))) {
+        for (at, revision, column) in
+            lane.revision.changes().map(|(at, revision)| (at, revision, axis.column(at)))
+        {
             if let Some(revision) = revision.filter(|_| at <= self.timeline.end) {
                 cells[column] = initial(revision);
                 taken.insert(column);
@@ -93,7 +96,8 @@ impl Sketch {
     }
 
     fn legend(&self) -> String {
-        let phases = self.timeline.lanes().flat_map(|lane| lane.phase.changes().filter_map(|(_, own)| own));
+        let phases =
+            self.timeline.lanes().flat_map(|lane| lane.phase.changes().filter_map(|(_, phase)| phase));
         let keys = BTreeSet::from_iter(phases).into_iter().map(|phase| format!("{} {phase}", glyph(*phase)));
         let applied = self.timeline.lanes().find_map(|lane| lane.revision.changes().next()?.1);
         let others = [

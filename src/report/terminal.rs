@@ -86,7 +86,7 @@ impl Outcome {
             .iter()
             .try_for_each(|link| row(f, if self.expected { "known from" } else { "reported in" }, link))?;
         self.workaround.iter().try_for_each(|advice| row(f, "workaround", advice))?;
-        let is_repeated = |own: &&Outcome| own.subject.attempt > 1 && !self.expected;
+        let is_repeated = |attempt: &&Outcome| attempt.subject.attempt > 1 && !self.expected;
         if report.attempts_like(self).iter().any(is_repeated) {
             row(f, "attempts", &shares(&report.attempts_like(self), Outcome::finding))?;
         }
@@ -164,17 +164,18 @@ impl Display for Upgrade {
         for group in self.changes.chunk_by(|one, other| one.change == other.change) {
             let Some(shift) = group.first().map(|first| first.change) else { continue };
             writeln!(f, "{}", style(format!("{shift} ({})", group.len())).bold())?;
-            let (passing, others): (Vec<_>, Vec<_>) =
-                group.iter().partition(|own| shift == Shift::Same && !own.still_broken && !own.race);
+            let (passing, others): (Vec<_>, Vec<_>) = group
+                .iter()
+                .partition(|fixture| shift == Shift::Same && !fixture.still_broken && !fixture.race);
             for change in others {
                 writeln!(f, "{}", wrapped(&format!("{}: {}", change.title, change.summary()), "  ", 4))?;
                 change
                     .faults
                     .iter()
-                    .try_for_each(|own| writeln!(f, "{}", wrapped(&own.to_string(), "    ", 6)))?;
+                    .try_for_each(|fixture| writeln!(f, "{}", wrapped(&fixture.to_string(), "    ", 6)))?;
             }
             if !passing.is_empty() {
-                let titles: Vec<&str> = passing.iter().map(|own| own.title.as_str()).collect();
+                let titles: Vec<&str> = passing.iter().map(|fixture| fixture.title.as_str()).collect();
                 writeln!(f, "{}", wrapped(&format!("pass on both: {}", titles.join(", ")), "  ", 4))?;
             }
             writeln!(f)?;
@@ -189,7 +190,7 @@ impl Report {
         let matrix = self.matrix();
         let mut rows = vec![[String::new()].into_iter().chain(matrix.columns).collect::<Vec<_>>()];
         rows.extend(matrix.rows.iter().map(|(title, cells)| {
-            [title.clone()].into_iter().chain(cells.iter().map(|own| cell(own))).collect()
+            [title.clone()].into_iter().chain(cells.iter().map(|results| cell(results))).collect()
         }));
         let width =
             |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0) + 2;

@@ -9,7 +9,7 @@ use futures::future::OptionFuture;
 use rollcheck_cluster::backend::Cluster;
 use rollcheck_cluster::git::Git;
 use rollcheck_cluster::progress::Activity;
-use rollcheck_core::history::{Control, Controller, Ending, Event, Header, Purpose, Verb, Want};
+use rollcheck_core::history::{Control, Controller, Ending, Event, Header, Probe, Purpose, Verb, Want};
 use rollcheck_core::trace;
 use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario};
 use serde_json::{Value, json};
@@ -248,11 +248,11 @@ impl Player<'_> {
         self.watches.catch_up().await?;
         self.journal.log(Event::Cli { args: args.to_vec(), exit: output.exit, output: output.text });
         if let Some(wanted) = wanted_exit {
-            let words: Vec<&str> = args.iter().map(|word| self.header.short(word)).collect();
-            let about = format!("the exit code of `argocd {}`", words.join(" "));
+            let probe = Probe::ExitCode(args.iter().map(|word| self.header.short(word).to_owned()).collect());
             self.journal.log(Event::Expect {
                 application: None,
-                about,
+                about: probe.to_string(),
+                probe: Some(probe),
                 want: Want::Is(json!(wanted)),
                 got: json!(output.exit),
             });

@@ -18,7 +18,7 @@ impl Player<'_> {
                 self.live.is_some() && matches!(probe, Probe::Application { aspect: Aspect::Claim, .. });
             if !want.is_met_by(&got) && !is_moot {
                 let got = text(&self.shown(probe, &got));
-                return Ok(Some(format!("{} is {got}, and should {want}", self.describe(probe))));
+                return Ok(Some(format!("{} is {got}, and should {want}", self.shortened(probe))));
             }
         }
         Ok(None)
@@ -27,16 +27,20 @@ impl Player<'_> {
     /// Records the readings; the checker judges them.
     pub async fn expect(&self, condition: &Condition) -> Result<(), Error> {
         for ((probe, want), got) in condition.iter().zip(self.read(condition).await?) {
-            let application = match probe {
+            let (shown, probe) = (self.shown(probe, &got), self.shortened(probe));
+            let application = match &probe {
                 Probe::Application { name, .. } => Some(name.clone()),
-                Probe::Exists(object) | Probe::Field { object, .. } => {
-                    (object.kind == "Application").then(|| self.header.short(&object.name).to_owned())
-                }
+                _ => probe.object().filter(|object| object.kind == "Application").map(|app| app.name.clone()),
             };
-            let (shown, about) = (self.shown(probe, &got), self.describe(probe));
             let is_hidden = want.is_met_by(&shown) != want.is_met_by(&got);
             let got = if is_hidden { got } else { shown };
-            let mut event = Event::Expect { application, about, want: want.clone(), got };
+            let mut event = Event::Expect {
+                application,
+                about: probe.to_string(),
+                probe: Some(probe),
+                want: want.clone(),
+                got,
+            };
             if is_hidden {
                 keep_outcome_only(&mut event);
             }
@@ -59,7 +63,7 @@ impl Player<'_> {
         let mut readings = Vec::new();
         for (probe, _) in condition {
             readings.push(match probe {
-                Probe::Application { .. } => Value::Null,
+                Probe::Application { .. } | Probe::ExitCode(_) => Value::Null,
                 Probe::Exists(object) => json!(self.fetch(object).await?.is_some()),
                 Probe::Field { object, path } => {
                     let object = self.fetch(object).await?.unwrap_or_default();
@@ -89,16 +93,13 @@ impl Player<'_> {
         Ok(live.inspect(|_| self.found(object)))
     }
 
-    fn describe(&self, probe: &Probe) -> String {
-        let short = |object: &ObjectName| format!("{}/{}", object.kind, self.header.short(&object.name));
-        match probe {
-            Probe::Application { name, aspect } => {
-                let aspect = format!("{aspect:?}");
-                format!("`{}{}` of {name}", aspect[..1].to_lowercase(), &aspect[1..])
-            }
-            Probe::Exists(object) => format!("`exists` of {}", short(object)),
-            Probe::Field { object, path } => format!("`{path}` of {}", short(object)),
+    /// The probe without the run's id in its object's name.
+    fn shortened(&self, probe: &Probe) -> Probe {
+        let mut probe = probe.clone();
+        if let Probe::Exists(object) | Probe::Field { object, .. } = &mut probe {
+            object.name = self.header.short(&object.name).to_owned();
         }
+        probe
     }
 }
 

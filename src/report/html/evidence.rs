@@ -23,9 +23,9 @@ pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, pat
     let logs = Logs::read(dir.join(path).parent().unwrap_or(dir), history);
     html! {
         @for (number, violation) in (1..).zip(violations).take(SHOWN) {
-            @let own = format!("{id}-v{number}");
+            @let anchor = format!("{id}-v{number}");
             @let cited: Vec<_> = violation.lines.iter().filter_map(|line| Some((line, history.record(*line)?))).collect();
-            article .violation id=(own) tabindex="-1" {
+            article .violation id=(anchor) tabindex="-1" {
                 h2 { "Violation " (number) ": " (violation.rule) }
                 dl {
                     dt { "Happened" } dd { (violation.message) }
@@ -34,12 +34,12 @@ pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, pat
                     dd { (violation.basis) ": " (web_link(violation.source.as_deref().unwrap_or("stated by the fixture"))) }
                     dt { "Evidence" }
                     dd .cites {
-                        @for (line, _) in &cited { a href={ "#" (own) "-line" (line) } { "line " (line) } " " }
-                        a href={ "#" (own) "-logs" } { "logs" }
+                        @for (line, _) in &cited { a href={ "#" (anchor) "-line" (line) } { "line " (line) } " " }
+                        a href={ "#" (anchor) "-logs" } { "logs" }
                     }
                 }
                 @for (line, record) in &cited {
-                    .event id={ (own) "-line" (line) } tabindex="-1" {
+                    .event id={ (anchor) "-line" (line) } tabindex="-1" {
                         p { strong { "Line " (line) ", at " (seconds(record.t)) ": " } (describe(&history.header, &record.event)) }
                         details {
                             summary { "The event as recorded" }
@@ -47,7 +47,7 @@ pub fn of(violations: &[Violation], history: &History, id: &str, dir: &Path, pat
                         }
                     }
                 }
-                .event id={ (own) "-logs" } tabindex="-1" {
+                .event id={ (anchor) "-logs" } tabindex="-1" {
                     @let excerpts = logs.around(violation);
                     @if excerpts.is_empty() { p { "No saved log has a line of this run from around then." } }
                     @for excerpt in excerpts {

@@ -18,7 +18,8 @@ const FILTERS: [(&str, &str); 6] = [
 
 pub fn page(report: &Report) -> Markup {
     let (matrix, upgrades) = (report.matrix(), report.upgrades());
-    let row_of = |title: &str| matrix.rows.iter().position(|(own, _)| own == title).unwrap_or_default();
+    let row_of =
+        |title: &str| matrix.rows.iter().position(|(heading, _)| heading == title).unwrap_or_default();
     html! {
         section #matrix {
             h1 { "rollcheck" }

@@ -92,8 +92,9 @@ impl<'a> Picture<'a> {
         violations: &'a [Violation],
         page: Option<&'a str>,
     ) -> Self {
-        let faults =
-            (1..).zip(violations).filter_map(|(number, own)| Some((number, own, moment_of(own, history)?)));
+        let faults = (1..)
+            .zip(violations)
+            .filter_map(|(number, violation)| Some((number, violation, moment_of(violation, history)?)));
         Self {
             digest: whole.digest(violations, LANES),
             scale: Scale::of(whole),
@@ -274,7 +275,7 @@ impl<'a> Picture<'a> {
                 .lanes
                 .iter()
                 .filter_map(|lane| lane.phase.at_line(line))
-                .for_each(|own| *counts.entry(*own).or_default() += 1);
+                .for_each(|word| *counts.entry(*word).or_default() += 1);
             (x, counts)
         };
         let columns: Vec<_> = (LEFT..RIGHT).step_by(2).map(counts_at).collect();

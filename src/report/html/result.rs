@@ -78,7 +78,7 @@ fn story(timeline: &Timeline) -> Markup {
     for lane in timeline.lanes() {
         for (name, track) in lane.tracks() {
             let said = |(at, word): (_, Option<&String>)| {
-                (at, &*lane.name, format!("{name}: {}", word.map_or("none", |own| own)))
+                (at, &*lane.name, format!("{name}: {}", word.map_or("none", |word| word)))
             };
             rows.extend(track.changes().map(said));
         }

@@ -122,7 +122,7 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
                     loops::check(trace, findings);
                 }
             },
-            Event::Expect { application, about, want, got } => {
+            Event::Expect { application, about, want, got, .. } => {
                 expect::check(trace, application.as_deref(), about, want, got, findings);
             }
             event if let Some(complaint) = outage::complaint(event) => {

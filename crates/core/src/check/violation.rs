@@ -36,8 +36,9 @@ pub fn moment_of(violation: &Violation, history: &History) -> Option<Moment> {
 }
 
 impl Violation {
+    /// An `expect` has no promise, so what it expects tells it from the others.
     pub(super) fn identity(&self) -> (Rule, Option<String>, String) {
-        (self.rule, self.application.clone(), self.should.clone())
+        (self.rule, self.application.clone(), self.promise.as_ref().unwrap_or(&self.should).clone())
     }
 }
 

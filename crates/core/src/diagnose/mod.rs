@@ -34,7 +34,12 @@ pub fn judge(history: &History) -> Judgement {
 }
 
 /// Sets each violation's `fault` to one of the `candidates`. `whole` is the trace of the whole history.
-fn attribute(violations: &mut [Violation], history: &History, whole: &Trace, candidates: &[FaultId]) {
+pub(crate) fn attribute(
+    violations: &mut [Violation],
+    history: &History,
+    whole: &Trace,
+    candidates: &[FaultId],
+) {
     let faults = examine(violations, history, whole, |cases| {
         let faults = Option::<Vec<_>>::from_iter(cases.iter().map(|case| fault_of(case, candidates)))?;
         faults.first().copied()

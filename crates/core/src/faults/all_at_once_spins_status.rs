@@ -18,7 +18,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::AllAtOnceSpinsStatus);
+    fn is_not_named_if_the_set_has_steps() {
+        near_miss(
+            FaultId::AllAtOnceSpinsStatus,
+            "rollout-all-at-once.2.12.3",
+            sets(|set| set.strategy.steps.push(step(&["dev"]))),
+        );
     }
 }

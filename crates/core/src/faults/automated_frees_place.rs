@@ -15,8 +15,18 @@ pub const SET: InSet = Todo;
 mod tests {
     use crate::faults::tests::*;
 
-    #[test]
-    fn near_miss() {
-        recorded(FaultId::AutomatedFreesPlace);
+    #[rstest]
+    #[case(1, None)]
+    #[case(5, Some("automated-frees-place"))]
+    fn a_place_that_is_lost_with_no_change_is_known_only_if_the_status_spins(
+        #[case] flips: usize,
+        #[case] known: Option<&str>,
+    ) {
+        let mut scene = Scene::rolling(&[limited(&["one", "two"], "1")]);
+        scene.sync("two").compare("two", "Synced", "Progressing");
+        for _ in 0..flips {
+            scene.claim("two", "Pending").claim("two", "Waiting");
+        }
+        assert_eq!(fault(&scene.deliver("one").healthy("two").finish()), known);
     }
 }

@@ -15,7 +15,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::AutomatedSpinsStatus);
+    fn is_not_named_if_the_reset_is_from_progressing() {
+        near_miss(
+            FaultId::AutomatedSpinsStatus,
+            "rollout-idle-while-waiting.automated.3.4.3",
+            claims(Claim::Pending, Claim::Progressing),
+        );
     }
 }

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    case.read("`health`").is_some_and(|got| got == "Healthy")
+    case.read_aspect(Aspect::Health).is_some_and(|got| got == "Healthy")
         && case.app.view.sync == SyncStatus::Unknown
         && case.has_condition("ComparisonError")
 });
@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::BrokenSourceShowsHealthy);
+    fn is_not_named_if_no_comparison_has_failed() {
+        near_miss(
+            FaultId::BrokenSourceShowsHealthy,
+            "app-of-apps-child-path-missing.3.4.3",
+            views(|view| view.conditions.clear()),
+        );
     }
 }

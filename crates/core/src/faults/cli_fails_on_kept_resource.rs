@@ -14,7 +14,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::CliFailsOnKeptResource);
+    fn is_not_named_if_the_surplus_is_not_protected() {
+        near_miss(
+            FaultId::CliFailsOnKeptResource,
+            "prune-cli-prune-false.2.12.3",
+            marks(|marks| marks.options.clear()),
+        );
     }
 }

@@ -18,7 +18,15 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::ClusterResourceAppliedThoughInSync);
+    fn is_not_named_if_the_resource_has_a_namespace() {
+        near_miss(
+            FaultId::ClusterResourceAppliedThoughInSync,
+            "change-cluster-resource-in-sync.2.12.3",
+            objects(|object| {
+                if object.key.namespace().is_empty() {
+                    object.key = config("web")
+                }
+            }),
+        );
     }
 }

@@ -5,10 +5,10 @@ use super::prelude::*;
 pub const HISTORY: InHistory = By(|case| {
     let is_foreign = |resource: &Resource| {
         !resource.requires_pruning
-            && !case.then.repository.ever_rendered(case.name()).any(|own| own.makes(&resource.key))
+            && !case.then.repository.ever_rendered(case.name()).any(|manifest| manifest.makes(&resource.key))
     };
     let is_emptied =
-        case.app.output.as_ref().is_some_and(|own| !own.failed && own.manifests().next().is_none());
+        case.app.output.as_ref().is_some_and(|output| !output.failed && output.manifests().next().is_none());
     case.breaks(prune::SURVIVES) && is_emptied && case.app.view.resources.iter().any(is_foreign)
 });
 
@@ -21,7 +21,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::CopiedAnnotationDefeatsAllowEmpty);
+    fn is_not_named_if_every_resource_requires_pruning() {
+        near_miss(
+            FaultId::CopiedAnnotationDefeatsAllowEmpty,
+            "prune-empty-with-copied-annotation.3.4.3",
+            views(|view| view.resources.iter_mut().for_each(|resource| resource.requires_pruning = true)),
+        );
     }
 }

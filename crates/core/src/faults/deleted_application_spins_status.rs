@@ -15,7 +15,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::DeletedApplicationSpinsStatus);
+    fn is_not_named_if_the_application_is_not_being_deleted() {
+        near_miss(
+            FaultId::DeletedApplicationSpinsStatus,
+            "deletion-reverse-elements-removed.3.4.3",
+            views(|view| view.deleting = false),
+        );
     }
 }

@@ -15,7 +15,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::DeletedApplicationSynced);
+    fn is_not_named_if_auto_sync_asked_for_the_sync() {
+        near_miss(
+            FaultId::DeletedApplicationSynced,
+            "deletion-synced-while-deleted.3.4.3",
+            requests(|request| *request = by_auto_sync()),
+        );
     }
 }

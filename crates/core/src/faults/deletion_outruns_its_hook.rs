@@ -10,8 +10,7 @@ pub const HISTORY: InHistory = By(|case| {
         run.zip(gone)
             .is_some_and(|(run, gone)| is_work && life.ready_from(run.rv).is_none_or(|ready| ready > *gone))
     };
-    case.read("`exists`").is_some_and(|got| *got == false)
-        && case.then.objects.lives().any(|(_, life)| is_unfinished(life))
+    case.read_existence() == Some(false) && case.then.objects.lives().any(|(_, life)| is_unfinished(life))
 });
 
 pub const DUMP: InDump = Never("A dump does not have the hook, so cannot tell whether it had ended.");
@@ -23,7 +22,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::DeletionOutrunsItsHook);
+    fn is_not_named_if_the_hook_had_ended() {
+        near_miss(
+            FaultId::DeletionOutrunsItsHook,
+            "races-post-delete-hook-unseen.3.4.3",
+            objects(|object| object.work = object.work.and(Some(Work::Ready))),
+        );
     }
 }

@@ -10,7 +10,7 @@ pub const HISTORY: InHistory = By(|case| {
     };
     // A CRD that is installed after the sync changes the cluster under the application in the same way.
     let has_gained_a_kind = stalls::last_end(case) == Some(End::Excused)
-        && case.app.view.out_of_sync().all(|own| !case.then.objects.lacks_kind_of(&own.key));
+        && case.app.view.out_of_sync().all(|resource| !case.then.objects.lacks_kind_of(&resource.key));
     stalls::is_overlooked(case)
         && !stalls::is_untried(case)
         && (has_gained_a_kind || case.app.view.out_of_sync().any(is_tampered))
@@ -25,7 +25,19 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::DriftNotRepaired);
+    fn is_not_named_if_the_set_knows_that_a_sync_is_due() {
+        near_miss(
+            FaultId::DriftNotRepaired,
+            "change-drift.plain.3.4.3",
+            claims(Claim::Healthy, Claim::Waiting),
+        );
+    }
+
+    #[test]
+    fn an_application_can_drift_before_it_has_come_up() {
+        let mut scene = Scene::rolling(&[step(&["dev"])]);
+        scene.sync("dev").compare("dev", "Synced", "Progressing").claim("dev", "Progressing");
+        scene.edit(&config("dev"), Verb::Delete).gone(&config("dev"));
+        assert_eq!(fault(&scene.compare("dev", "OutOfSync", "Healthy").finish()), Some("drift-not-repaired"));
     }
 }

@@ -14,7 +14,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::DroppedApplicationsIgnoreReverseOrder);
+    fn is_not_named_if_the_set_was_deleted() {
+        near_miss(
+            FaultId::DroppedApplicationsIgnoreReverseOrder,
+            "deletion-reverse-elements-removed.3.4.3",
+            edits_of_sets(Verb::Delete),
+        );
     }
 }

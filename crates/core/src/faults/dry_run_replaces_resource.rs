@@ -4,7 +4,8 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
     case.breaks(ONCE)
-        && hooks::written(case).any(|(_, own)| own.marks.has("Replace=true") && own.marks.has("Force=true"))
+        && hooks::written(case)
+            .any(|(_, object)| object.marks.has("Replace=true") && object.marks.has("Force=true"))
 });
 
 pub const DUMP: InDump = Never("A sync's result lists the resource once, however often it was replaced.");
@@ -16,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::DryRunReplacesResource);
+    fn is_not_named_if_the_replacement_is_not_forced() {
+        near_miss(
+            FaultId::DryRunReplacesResource,
+            "hooks-replaced-twice.2.12.3",
+            marks(|marks| marks.options.retain(|option| option != "Force=true")),
+        );
     }
 }

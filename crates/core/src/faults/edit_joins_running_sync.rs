@@ -16,7 +16,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::EditJoinsRunningSync);
+    fn is_not_named_if_the_spec_stayed_the_same() {
+        near_miss(
+            FaultId::EditJoinsRunningSync,
+            "revision-parameter-changed-mid-sync.2.12.3",
+            views(|view| view.spec = "unedited".into()),
+        );
     }
 }

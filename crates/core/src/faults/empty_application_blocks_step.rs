@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::EmptyApplicationBlocksStep);
+    fn is_not_named_if_the_set_calls_it_waiting() {
+        near_miss(
+            FaultId::EmptyApplicationBlocksStep,
+            "rollout-empty-application.2.12.3",
+            claims(Claim::Pending, Claim::Waiting),
+        );
     }
 }

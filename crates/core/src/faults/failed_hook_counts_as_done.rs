@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::FailedHookCountsAsDone);
+    fn is_not_named_if_the_sync_failed_though_its_hooks_succeeded() {
+        near_miss(
+            FaultId::FailedHookCountsAsDone,
+            "hooks-post-sync-fails.again.3.4.3",
+            states(|state| state.results.iter_mut().for_each(|result| result.phase = Phase::Succeeded)),
+        );
     }
 }

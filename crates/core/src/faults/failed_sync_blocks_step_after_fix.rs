@@ -15,7 +15,15 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::FailedSyncBlocksStepAfterFix);
+    fn is_not_named_if_the_last_sync_succeeded() {
+        near_miss(
+            FaultId::FailedSyncBlocksStepAfterFix,
+            "health-missing-crd-resource-removed.2.12.3",
+            states(|state| {
+                if state.has_ended() {
+                    state.phase = Phase::Succeeded
+                }
+            }),
+        );
     }
 }

@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::FirstComparisonFreesPlace);
+    fn is_not_named_if_the_application_had_got_to_progressing() {
+        near_miss(
+            FaultId::FirstComparisonFreesPlace,
+            "limits-created-together.3.1.9",
+            claims(Claim::Pending, Claim::Progressing),
+        );
     }
 }

@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::FullSyncInheritsSelection);
+    fn is_not_named_if_the_earlier_sync_was_full() {
+        near_miss(
+            FaultId::FullSyncInheritsSelection,
+            "change-full-sync-after-selective.3.4.3",
+            requests(|request| request.partial = false),
+        );
     }
 }

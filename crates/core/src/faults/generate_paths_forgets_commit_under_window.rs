@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::GeneratePathsForgetsCommitUnderWindow);
+    fn is_not_named_if_no_window_was_shut() {
+        near_miss(
+            FaultId::GeneratePathsForgetsCommitUnderWindow,
+            "windows-auto-sync-after-the-window.3.1.9",
+            projects(|project| project.windows.clear()),
+        );
     }
 }

@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::GeneratePathsHidesCommit);
+    fn is_not_named_if_the_application_names_no_paths() {
+        near_miss(
+            FaultId::GeneratePathsHidesCommit,
+            "auto-sync-generate-paths.undeclared.3.4.3",
+            views(|view| view.generate_paths.clear()),
+        );
     }
 }

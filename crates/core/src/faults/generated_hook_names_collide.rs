@@ -4,12 +4,13 @@ use super::prelude::*;
 
 /// Two hooks have one `generateName`, and the sync failed on the name that it made from it, or ran one for both.
 pub const HISTORY: InHistory = By(|case| {
-    let hooks =
-        Vec::from_iter(case.app.output.iter().flat_map(|own| own.manifests()).filter(|own| own.generated));
+    let hooks = Vec::from_iter(
+        case.app.output.iter().flat_map(|output| output.manifests()).filter(|manifest| manifest.generated),
+    );
     let has_twin = |hook: &Manifest| hook.count_twins(hooks.iter().copied()) > 1;
     if case.breaks(RUNS_HOOKS) {
         let made =
-            |hook: &Manifest| case.app.view.results().iter().filter(|own| hook.makes(&own.key)).count();
+            |hook: &Manifest| case.app.view.results().iter().filter(|result| hook.makes(&result.key)).count();
         return hooks.iter().any(|hook| has_twin(hook) && made(hook) == 1);
     }
     // The twins are applied at once and share one result. If the success is written last, only the message names the failure.
@@ -17,7 +18,7 @@ pub const HISTORY: InHistory = By(|case| {
     let is_blamed = |name: &str| failure.is_some_and(|state| state.message.contains(name));
     let mut failed =
         case.app.view.results().iter().filter(|result| result.has_failed() || is_blamed(result.key.name()));
-    case.read("`lastSync`").is_some()
+    case.read_aspect(Aspect::LastSync).is_some()
         && failed.any(|result| hooks.iter().any(|hook| hook.makes(&result.key) && has_twin(hook)))
 });
 
@@ -30,7 +31,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::GeneratedHookNamesCollide);
+    fn is_not_named_if_only_one_hook_has_the_prefix() {
+        near_miss(
+            FaultId::GeneratedHookNamesCollide,
+            "hooks-same-generated-name.3.3.6",
+            renderings(|rendering| rendering.objects.dedup_by_key(|manifest| manifest.name.clone())),
+        );
     }
 }

@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::HalfAppliedChildCountsAsHealthy);
+    fn is_not_named_if_the_child_was_not_called_healthy() {
+        near_miss(
+            FaultId::HalfAppliedChildCountsAsHealthy,
+            "app-of-apps-child-half-applied.3.4.3",
+            views(|view| view.health = Health::Missing),
+        );
     }
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
     let is_held =
-        |hook: &Object| hook.deleting && hook.finalizers.iter().any(|own| own.ends_with("/hook-finalizer"));
+        |hook: &Object| hook.deleting && hook.finalizers.iter().any(|name| name.ends_with("/hook-finalizer"));
     let mut objects = case.app.keys.iter().filter_map(|key| case.then.objects.live(key));
     case.breaks(DELETION_ENDS) && case.app.pending().is_none() && objects.any(is_held)
 });
@@ -18,7 +18,15 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::HookFinalizerBlocksDeletion);
+    fn is_not_named_if_another_finalizer_holds_the_hook() {
+        near_miss(
+            FaultId::HookFinalizerBlocksDeletion,
+            "hooks-finalizer-left-behind.3.3.6",
+            objects(|object| {
+                if object.marks.hook.is_some() {
+                    object.finalizers = vec!["example.com/cleanup".into()]
+                }
+            }),
+        );
     }
 }

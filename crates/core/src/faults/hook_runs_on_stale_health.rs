@@ -29,7 +29,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::HookRunsOnStaleHealth);
+    fn is_not_named_if_argo_cd_knew_that_the_workload_was_progressing() {
+        near_miss(
+            FaultId::HookRunsOnStaleHealth,
+            "races-hook-on-stale-health.3.4.3",
+            views(|view| view.health = Health::Progressing),
+        );
     }
 }

@@ -9,14 +9,12 @@ pub const DUMP: InDump = Never("A dump says that a resource is OutOfSync, but no
 
 pub const SET: InSet = Todo;
 
-/// The sync's only pass reports a custom resource as applied, and the API server saw no difference.
+/// A result that the sync did not inherit reports a custom resource as applied, and the API server saw no difference.
 fn is_applied_in_vain(case: &Case, sync: &Operation) -> bool {
-    let (Some(first), Some(last)) = (sync.sync_results.first(), sync.sync_results.last()) else {
-        return false;
-    };
+    let Some(last) = sync.sync_results.last() else { return false };
     let is_unwritten = |key| case.whole.objects.writes_between(key, sync.rv, last.rv).is_empty();
     case.app.had_sync_option("RespectIgnoreDifferences=true", sync.rv)
-        && (first.keys.is_empty() || sync.sync_results.len() <= 2)
+        && syncs::inherited(case).is_none()
         && last.keys_with(ResultCode::Synced).any(|key| key.group().contains('.') && is_unwritten(key))
 }
 
@@ -25,7 +23,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::IgnoredFieldDropsListChange);
+    fn is_not_named_if_the_sync_does_not_respect_ignored_fields() {
+        near_miss(
+            FaultId::IgnoredFieldDropsListChange,
+            "change-ignored-field-in-a-list.3.3.6",
+            views(|view| view.sync_options.clear()),
+        );
     }
 }

@@ -16,7 +16,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::IgnoredHealthBlocksWave);
+    fn is_not_named_if_the_awaited_resource_is_not_marked() {
+        near_miss(
+            FaultId::IgnoredHealthBlocksWave,
+            "health-ignored-in-a-wave.3.4.3",
+            marks(|marks| marks.ignores_health = false),
+        );
     }
 }

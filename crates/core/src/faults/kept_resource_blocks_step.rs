@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::KeptResourceBlocksStep);
+    fn is_not_named_if_the_surplus_is_not_protected() {
+        near_miss(
+            FaultId::KeptResourceBlocksStep,
+            "prune-rollout-prune-false.3.4.3",
+            marks(|marks| marks.options.clear()),
+        );
     }
 }

@@ -3,8 +3,10 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    case.read("requiresPruning").is_some_and(|got| *got == true)
-        && readings::kept(case).any(|own| own.requires_pruning)
+    let is_the_flag =
+        |probe: &Probe| matches!(probe, Probe::Field { path, .. } if path.contains("requiresPruning"));
+    case.read(is_the_flag).is_some_and(|got| *got == true)
+        && readings::kept(case).any(|resource| resource.requires_pruning)
 });
 
 pub const DUMP: InDump = Todo;
@@ -16,7 +18,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::KeptResourceRequiresPruning);
+    fn is_not_named_if_the_surplus_is_not_protected() {
+        near_miss(
+            FaultId::KeptResourceRequiresPruning,
+            "prune-requires-pruning-flag.3.4.3",
+            marks(|marks| marks.options.clear()),
+        );
     }
 }

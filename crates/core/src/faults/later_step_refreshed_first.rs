@@ -13,7 +13,7 @@ pub const HISTORY: InHistory = By(|case| {
     case.is(Rule::Order)
         && order::is_called_healthy(case)
         && app.view.is_compared()
-        && app.operations.iter().all(|own| own.attempted() < due)
+        && app.operations.iter().all(|sync| sync.attempted() < due)
         && (app.compared < due || is_taken_back())
 });
 
@@ -25,8 +25,37 @@ pub const SET: InSet = Todo;
 mod tests {
     use crate::faults::tests::*;
 
-    #[test]
-    fn near_miss() {
-        recorded(FaultId::LaterStepRefreshedFirst);
+    #[rstest]
+    #[case("Healthy", Some("later-step-refreshed-first"))]
+    #[case("Waiting", None)]
+    fn an_application_that_is_not_refreshed_is_known_only_if_its_set_calls_it_healthy(
+        #[case] claim: &str,
+        #[case] known: Option<&str>,
+    ) {
+        let mut scene = Scene::dev_then_prod();
+        scene.deliver("dev").deliver("prod").claim("dev", claim).commit("B", &["dev", "prod"]);
+        assert_eq!(
+            fault(&scene.compare("prod", "OutOfSync", "Healthy").deliver("prod").deliver("dev").finish()),
+            known
+        );
+    }
+
+    #[rstest]
+    #[case::a_pass_late("Healthy", "Waiting", Some("later-step-refreshed-first"))]
+    #[case::overlooked("Healthy", "Healthy", None)]
+    #[case::ignored("Waiting", "Waiting", None)]
+    fn a_refresh_that_the_set_notices_late(
+        #[case] at_the_grant: &str,
+        #[case] next: &str,
+        #[case] known: Option<&str>,
+    ) {
+        let mut scene = Scene::second_commit();
+        scene.claim("dev", at_the_grant).claim("prod", "Pending").start("prod", by_rollout());
+        scene.claim("dev", next).write(&config("prod")).report(
+            "prod",
+            "Succeeded",
+            &[synced(&config("prod"))],
+        );
+        assert_eq!(fault(&scene.healthy("prod").deliver("dev").finish()), known);
     }
 }

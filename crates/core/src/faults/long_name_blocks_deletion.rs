@@ -20,7 +20,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::LongNameBlocksDeletion);
+    fn is_not_named_if_no_label_was_refused() {
+        near_miss(
+            FaultId::LongNameBlocksDeletion,
+            "deletion-long-name.3.3.6",
+            views(|view| view.conditions.clear()),
+        );
     }
 }

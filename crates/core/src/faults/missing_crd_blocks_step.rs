@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::MissingCrdBlocksStep);
+    fn is_not_named_if_the_set_calls_the_application_healthy() {
+        near_miss(FaultId::MissingCrdBlocksStep, "health-missing-crd.3.4.3", |event| {
+            if let Event::Claim { status, .. } = event {
+                *status = Some(Claim::Healthy)
+            }
+        });
     }
 }

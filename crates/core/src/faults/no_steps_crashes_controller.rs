@@ -21,7 +21,9 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::NoStepsCrashesController);
+    fn is_not_named_if_the_panic_is_elsewhere() {
+        near_miss(FaultId::NoStepsCrashesController, "rollout-no-steps.2.12.3", |event| {
+            event.edit_messages(|log| log.replace("ApplicationStatusProgress", "Other"))
+        });
     }
 }

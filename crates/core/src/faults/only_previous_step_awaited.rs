@@ -24,8 +24,16 @@ pub const SET: InSet = Todo;
 mod tests {
     use crate::faults::tests::*;
 
-    #[test]
-    fn near_miss() {
-        recorded(FaultId::OnlyPreviousStepAwaited);
+    #[rstest]
+    #[case("Healthy", Some("only-previous-step-awaited"))]
+    #[case("Waiting", None)]
+    fn a_step_is_skipped_only_if_the_set_calls_the_one_between_healthy(
+        #[case] claim: &str,
+        #[case] known: Option<&str>,
+    ) {
+        let mut scene = Scene::rolling(&[step(&["dev"]), step(&["qa"]), step(&["prod"])]);
+        scene.deliver("dev").deliver("qa").deliver("prod").announce("B", &["dev", "prod"]);
+        scene.claim("dev", "Waiting").claim("qa", claim);
+        assert_eq!(fault(&scene.deliver("prod").deliver("dev").finish()), known);
     }
 }

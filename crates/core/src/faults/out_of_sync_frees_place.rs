@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::OutOfSyncFreesPlace);
+    fn is_not_named_if_the_application_was_never_out_of_sync() {
+        near_miss(
+            FaultId::OutOfSyncFreesPlace,
+            "limits-held-hook.2.12.3",
+            views(|view| view.sync = SyncStatus::Synced),
+        );
     }
 }

@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::OutOfSyncSpinsStatus);
+    fn is_not_named_if_the_application_is_synced() {
+        near_miss(
+            FaultId::OutOfSyncSpinsStatus,
+            "rollout-idle-while-waiting.plain.3.1.9",
+            views(|view| view.sync = SyncStatus::Synced),
+        );
     }
 }

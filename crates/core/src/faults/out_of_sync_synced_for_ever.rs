@@ -19,7 +19,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::OutOfSyncSyncedForEver);
+    fn is_not_named_if_the_application_is_synced() {
+        near_miss(
+            FaultId::OutOfSyncSyncedForEver,
+            "rollout-never-in-sync.2.12.3",
+            views(|view| view.sync = SyncStatus::Synced),
+        );
     }
 }

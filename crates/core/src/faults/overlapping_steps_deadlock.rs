@@ -16,7 +16,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::OverlappingStepsDeadlock);
+    fn is_not_named_if_only_one_step_selects_the_application() {
+        near_miss(
+            FaultId::OverlappingStepsDeadlock,
+            "selectors-two-steps.3.1.9",
+            sets(|set| set.strategy.steps.truncate(1)),
+        );
     }
 }

@@ -4,15 +4,19 @@ use super::prelude::*;
 
 /// Self-heal takes a deletion hook's finalizers off a child, and they come back.
 pub const HISTORY: InHistory = By(|case| {
-    let records = case.history.records.iter().filter(|(line, _)| case.evidence().contains(line));
-    let mut has_them = Vec::from_iter(records.filter_map(|(_, record)| match &record.event {
-        Event::Object(child) if child.key.is_argocd("Application") && case.app.keys.contains(&child.key) => {
-            Some(child.finalizers.iter().any(|own| own.contains("-delete-finalizer.")))
-        }
-        _ => None,
-    }));
-    has_them.dedup();
-    case.is(Rule::Loop) && case.app.operations.iter().any(Operation::is_self_heal) && has_them.len() > 3
+    let is_by_self_heal = |child: &Object| {
+        let mut self_heals = case.app.operations.iter().filter(|sync| sync.is_self_heal());
+        self_heals
+            .any(|sync| sync.rv < child.rv && sync.sync_results.last().is_some_and(|last| child.rv < last.rv))
+    };
+    let is_fought_over = |key: &Key| {
+        let mut versions = Vec::from_iter(deletions::versions(case, key));
+        versions.dedup_by_key(|child| deletions::has_hook_finalizer(child));
+        versions.array_windows().any(|[before, stripped, _restored]| {
+            deletions::has_hook_finalizer(before) && is_by_self_heal(stripped)
+        })
+    };
+    case.is(Rule::Loop) && case.app.keys.iter().filter(|key| key.is_argocd("Application")).any(is_fought_over)
 });
 
 pub const DUMP: InDump = Never(ONE_MOMENT);
@@ -24,7 +28,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::ParentRemovesChildFinalizers);
+    fn is_not_named_if_the_finalizers_are_never_taken_off() {
+        near_miss(
+            FaultId::ParentRemovesChildFinalizers,
+            "app-of-apps-child-with-delete-hook.3.4.3",
+            objects(|object| object.finalizers.push("post-delete-finalizer.argocd.argoproj.io".into())),
+        );
     }
 }

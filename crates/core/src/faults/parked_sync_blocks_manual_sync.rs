@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::ParkedSyncBlocksManualSync);
+    fn is_not_named_if_no_window_holds_the_sync() {
+        near_miss(
+            FaultId::ParkedSyncBlocksManualSync,
+            "windows-manual-sync-during-rollout.3.4.3",
+            projects(|project| project.windows.clear()),
+        );
     }
 }

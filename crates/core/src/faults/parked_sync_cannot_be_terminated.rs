@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::ParkedSyncCannotBeTerminated);
+    fn is_not_named_if_no_window_holds_the_sync() {
+        near_miss(
+            FaultId::ParkedSyncCannotBeTerminated,
+            "windows-terminate-parked-sync.3.4.3",
+            projects(|project| project.windows.clear()),
+        );
     }
 }

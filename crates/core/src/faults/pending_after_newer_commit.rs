@@ -9,7 +9,8 @@ pub const HISTORY: InHistory = By(|case| {
     let commit = synced.and_then(|result| commits.take(result.commit).last());
     // The set notes the revisions when it sends an application back to Waiting.
     let transitions = case.past.transitions(case.name(), 0..case.then.now.line);
-    let waiting = transitions.iter().rfind(|own| own.to == Some(&Claim::Waiting)).map(|own| own.line);
+    let waiting =
+        transitions.iter().rfind(|change| change.to == Some(&Claim::Waiting)).map(|change| change.line);
     let since =
         case.past.pending_since(case.name(), case.then.now.line).map(|pending| waiting.unwrap_or(pending));
     stalls::holds_though_synced(case)
@@ -26,7 +27,20 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::PendingAfterNewerCommit);
+    fn is_not_named_if_the_set_calls_it_progressing() {
+        near_miss(
+            FaultId::PendingAfterNewerCommit,
+            "revision-changed-while-pending.2.12.3",
+            claims(Claim::Pending, Claim::Progressing),
+        );
+    }
+
+    #[test]
+    fn an_application_that_stays_pending_for_no_known_reason_is_news() {
+        let mut scene = Scene::dev_then_prod();
+        assert_eq!(
+            fault(&scene.claim("dev", "Pending").deliver("dev").claim("prod", "Waiting").finish()),
+            None
+        );
     }
 }

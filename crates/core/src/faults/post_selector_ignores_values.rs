@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
     let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
-    case.read("`exists`").is_some_and(|got| *got == true)
+    case.read_existence() == Some(true)
         && set.is_some_and(|set| set.selector_keys.iter().any(|key| key.starts_with("values.")))
 });
 
@@ -17,7 +17,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::PostSelectorIgnoresValues);
+    fn is_not_named_if_the_selector_has_a_plain_key() {
+        near_miss(
+            FaultId::PostSelectorIgnoresValues,
+            "selectors-post-selector-on-values.2.12.3",
+            sets(|set| set.selector_keys = vec!["env".into()]),
+        );
     }
 }

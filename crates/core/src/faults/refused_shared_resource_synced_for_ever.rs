@@ -6,7 +6,7 @@ pub const HISTORY: InHistory = By(|case| {
     let views = case.past.views(case.name(), case.evidence());
     let refusals = views
         .iter()
-        .filter(|view| view.state.as_ref().is_some_and(|own| own.message.starts_with("Shared resource")));
+        .filter(|view| view.state.as_ref().is_some_and(|state| state.message.starts_with("Shared resource")));
     case.breaks(SYNCS_END)
         && case.sync().is_some_and(|sync| sync.origin == Origin::AutoSync)
         && refusals.count() > 1
@@ -21,7 +21,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RefusedSharedResourceSyncedForEver);
+    fn is_not_named_if_the_syncs_fail_for_another_reason() {
+        near_miss(
+            FaultId::RefusedSharedResourceSyncedForEver,
+            "auto-sync-shared-resource-refused.2.12.3",
+            states(|state| state.message = "one or more objects failed to apply".into()),
+        );
     }
 }

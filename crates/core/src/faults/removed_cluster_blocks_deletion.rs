@@ -16,7 +16,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RemovedClusterBlocksDeletion);
+    fn is_not_named_if_the_cluster_is_still_known() {
+        near_miss(
+            FaultId::RemovedClusterBlocksDeletion,
+            "clusters-removed-before-deletion.2.12.3",
+            views(|view| view.conditions.clear()),
+        );
     }
 }

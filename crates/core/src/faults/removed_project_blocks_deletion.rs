@@ -18,7 +18,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RemovedProjectBlocksDeletion);
+    fn is_not_named_if_the_project_is_still_there() {
+        near_miss(
+            FaultId::RemovedProjectBlocksDeletion,
+            "deletion-project-with-its-application.plain.3.4.3",
+            never_gone("AppProject"),
+        );
     }
 }

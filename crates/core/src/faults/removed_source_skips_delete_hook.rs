@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RemovedSourceSkipsDeleteHook);
+    fn is_not_named_if_the_source_still_renders() {
+        near_miss(
+            FaultId::RemovedSourceSkipsDeleteHook,
+            "deletion-directory-removed.3.4.3",
+            views(|view| view.conditions.clear()),
+        );
     }
 }

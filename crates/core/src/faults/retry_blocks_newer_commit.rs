@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
     case.breaks(progress::RETRY_YIELDS)
-        && case.app.pending().and_then(|own| own.retry).is_some_and(|own| !own.refreshes)
+        && case.app.pending().and_then(|sync| sync.retry).is_some_and(|retry| !retry.refreshes)
 });
 
 pub const DUMP: InDump = Todo;
@@ -16,7 +16,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RetryBlocksNewerCommit);
+    fn is_not_named_if_the_retry_is_set_to_refresh() {
+        near_miss(
+            FaultId::RetryBlocksNewerCommit,
+            "retries-blocks-the-fix.endless.3.4.3",
+            states(|state| state.retry.iter_mut().for_each(|retry| retry.refreshes = true)),
+        );
     }
 }

@@ -9,7 +9,10 @@ pub const HISTORY: InHistory = By(|case| {
         let Some((retry, last)) = sync.retries.first().zip(sync.sync_results.last()) else { return false };
         let is_named = |old: &Operation| {
             old.origin == Origin::Scenario
-                && old.sync_results.last().is_some_and(|own| own.revision.commits == last.revision.commits)
+                && old
+                    .sync_results
+                    .last()
+                    .is_some_and(|result| result.revision.commits == last.revision.commits)
         };
         let is_concerned = case.is(Rule::Backwards)
             && case.evidence().end > retry.at.line
@@ -29,7 +32,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RetryRestoresOlderCommit);
+    fn is_not_named_if_the_sync_was_not_retried() {
+        near_miss(
+            FaultId::RetryRestoresOlderCommit,
+            "retries-after-a-manual-sync.3.4.3",
+            states(|state| (state.retry_due, state.retry) = (false, None)),
+        );
     }
 }

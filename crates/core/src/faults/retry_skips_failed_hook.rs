@@ -13,7 +13,11 @@ pub const SET: InSet = Todo;
 fn has_only_deleted(case: &Case, sync: &Operation) -> bool {
     sync.retries.last().zip(sync.sync_results.last()).is_some_and(|(retry, last)| {
         last.failed.iter().any(|key| {
-            case.whole.objects.writes_between(key, retry.rv, last.rv).last().is_some_and(|own| own.deletes)
+            case.whole
+                .objects
+                .writes_between(key, retry.rv, last.rv)
+                .last()
+                .is_some_and(|write| write.deletes)
         })
     })
 }
@@ -23,7 +27,10 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RetrySkipsFailedHook);
+    fn is_not_named_if_the_retry_did_not_delete_the_hook() {
+        near_miss(FaultId::RetrySkipsFailedHook, "retries-failed-hook-deleted.3.4.3", |event| {
+            never_gone("Job")(event);
+            objects(|object| object.deleting = false)(event)
+        });
     }
 }

@@ -7,12 +7,12 @@ pub const HISTORY: InHistory = By(|case| {
     let was_partial = |sync: &Operation| {
         let views = case.past.views(
             case.name(),
-            sync.at.line..sync.sync_results.first().map_or(sync.at, |own| own.at).line + 1,
+            sync.at.line..sync.sync_results.first().map_or(sync.at, |first| first.at).line + 1,
         );
         views
             .iter()
             .filter_map(|view| view.operation.as_ref())
-            .any(|own| own.partial && own.username == sync.request.username)
+            .any(|request| request.partial && request.username == sync.request.username)
     };
     syncs::culprit(case).is_some_and(|(sync, _)| sync.origin == Origin::Rollout && was_partial(sync))
 });
@@ -26,7 +26,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RolloutInheritsSelectiveSync);
+    fn is_not_named_if_the_operation_listed_no_resources() {
+        near_miss(
+            FaultId::RolloutInheritsSelectiveSync,
+            "races-selective-sync-unseen.3.4.3",
+            requests(|request| request.partial = false),
+        );
     }
 }

@@ -19,7 +19,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RunningHookCountsAsDone);
+    fn is_not_named_if_the_running_sync_has_no_hook() {
+        near_miss(
+            FaultId::RunningHookCountsAsDone,
+            "hooks-running.post-sync.3.4.3",
+            marks(|marks| marks.hook = None),
+        );
     }
 }

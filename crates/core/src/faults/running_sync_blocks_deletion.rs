@@ -6,7 +6,9 @@ pub const HISTORY: InHistory = By(|case| {
     let has_begun = |key| case.then.objects.live(key).is_none_or(|object| object.deleting);
     let is_older =
         case.app.pending().zip(case.app.deletions.last()).is_some_and(|(sync, (from, _))| sync.rv < *from);
-    case.breaks(DELETION_ENDS) && is_older && !case.app.view.results().iter().any(|own| has_begun(&own.key))
+    case.breaks(DELETION_ENDS)
+        && is_older
+        && !case.app.view.results().iter().any(|result| has_begun(&result.key))
 });
 
 pub const DUMP: InDump = Todo;
@@ -18,7 +20,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::RunningSyncBlocksDeletion);
+    fn is_not_named_if_the_deletion_of_the_resources_has_begun() {
+        near_miss(
+            FaultId::RunningSyncBlocksDeletion,
+            "app-of-apps-delete-parent-mid-sync.3.4.3",
+            objects(|object| object.deleting = true),
+        );
     }
 }

@@ -14,7 +14,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SelfHealTakesCommitWithoutHooks);
+    fn is_not_named_if_the_sync_was_a_full_one() {
+        near_miss(
+            FaultId::SelfHealTakesCommitWithoutHooks,
+            "hooks-commit-during-post-sync.3.4.3",
+            requests(|request| request.partial = false),
+        );
     }
 }

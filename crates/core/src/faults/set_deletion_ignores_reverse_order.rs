@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SetDeletionIgnoresReverseOrder);
+    fn is_not_named_if_the_set_was_only_edited() {
+        near_miss(
+            FaultId::SetDeletionIgnoresReverseOrder,
+            "deletion-reverse.3.4.3",
+            edits_of_sets(Verb::Patch),
+        );
     }
 }

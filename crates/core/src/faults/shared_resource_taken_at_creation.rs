@@ -16,7 +16,18 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SharedResourceTakenAtCreation);
+    fn is_not_named_if_the_application_had_been_compared() {
+        near_miss(FaultId::SharedResourceTakenAtCreation, "change-shared-resource-at-creation.2.12.3", {
+            let mut commits = Vec::new();
+            move |event| match event {
+                Event::Commit { sha, .. } => commits = vec![sha.clone()],
+                Event::Application(view) if !view.is_compared() => {
+                    view.sync = SyncStatus::OutOfSync;
+                    view.compared =
+                        Revision { spec: view.spec.clone(), commits: commits.clone(), destination: None };
+                }
+                _ => {}
+            }
+        });
     }
 }

@@ -15,7 +15,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SourceErrorCountsAsDone);
+    fn is_not_named_if_no_comparison_has_failed() {
+        near_miss(
+            FaultId::SourceErrorCountsAsDone,
+            "health-source-error.2.12.3",
+            views(|view| view.conditions.clear()),
+        );
     }
 }

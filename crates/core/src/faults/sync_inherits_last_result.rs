@@ -13,7 +13,15 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SyncInheritsLastResult);
+    fn is_not_named_if_the_sync_started_with_no_results() {
+        near_miss(
+            FaultId::SyncInheritsLastResult,
+            "hooks-named-pre-sync.2.12.3",
+            states(|state| {
+                if state.phase == Phase::Running {
+                    state.results.clear()
+                }
+            }),
+        );
     }
 }

@@ -8,10 +8,10 @@ pub const HISTORY: InHistory = By(|case| {
         let claims = case.past.claims(case.name(), first.last_seen().line..second.at.line);
         [first, second]
             .iter()
-            .all(|own| own.origin == Origin::Rollout && own.attempted() == case.app.newest())
+            .all(|sync| sync.origin == Origin::Rollout && sync.attempted() == case.app.newest())
             && claims == [&Claim::Pending]
     };
-    (case.read("`hookRuns`").is_some() || case.read("`syncs`").is_some())
+    (case.read_aspect(Aspect::HookRuns).is_some() || case.read_aspect(Aspect::Syncs).is_some())
         && !case.app.is_looping()
         && case.app.operations.array_windows().any(is_repeat)
 });
@@ -25,7 +25,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SyncRepeatedWhilePending);
+    fn is_not_named_if_the_application_had_left_pending() {
+        near_miss(
+            FaultId::SyncRepeatedWhilePending,
+            "hooks-post-sync-once.3.4.3",
+            claims(Claim::Pending, Claim::Progressing),
+        );
     }
 }

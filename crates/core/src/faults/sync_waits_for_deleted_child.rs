@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SyncWaitsForDeletedChild);
+    fn is_not_named_if_the_child_is_still_there() {
+        near_miss(
+            FaultId::SyncWaitsForDeletedChild,
+            "app-of-apps-child-deleted-mid-sync.3.3.6",
+            never_gone("Application"),
+        );
     }
 }

@@ -13,7 +13,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::SyncWaitsForExpiredHook);
+    fn is_not_named_if_the_hook_has_no_time_to_live() {
+        near_miss(
+            FaultId::SyncWaitsForExpiredHook,
+            "hooks-time-to-live.2.12.3",
+            objects(|object| (object.expires, object.work) = (false, object.work.and(Some(Work::Pending)))),
+        );
     }
 }

@@ -16,8 +16,19 @@ pub const SET: InSet = Todo;
 mod tests {
     use crate::faults::tests::*;
 
-    #[test]
-    fn near_miss() {
-        recorded(FaultId::TemplateChangeIgnored);
+    #[rstest]
+    #[case("Healthy", "Healthy", Some("template-change-ignored"))]
+    #[case("Degraded", "Progressing", Some("template-change-ignored"))]
+    #[case("Healthy", "Waiting", None)]
+    fn an_edit_is_overlooked_unless_the_set_shows_that_it_knows(
+        #[case] health: &str,
+        #[case] claim: &str,
+        #[case] known: Option<&str>,
+    ) {
+        let mut scene = Scene::rolling(&[step(&["dev"])]);
+        scene.sync("dev").compare("dev", "Synced", health).claim("dev", claim);
+        scene.set(SET, Strategy { steps: vec![step(&["dev"])], reverse_deletion: false });
+        scene.update("dev", |view| view.spec = "edited".into());
+        assert_eq!(fault(&scene.compare("dev", "OutOfSync", health).finish()), known);
     }
 }

@@ -8,28 +8,30 @@ pub const HISTORY: InHistory = By(|case| {
         .output
         .iter()
         .flat_map(|output| output.manifests())
-        .filter(|own| own.marks.is_deletion_hook());
-    case.breaks(RUNS_LAST) && hooks.any(|own| !own.marks.phases().is_empty()) && !has_had_hook_finalizer(case)
+        .filter(|manifest| manifest.marks.is_deletion_hook());
+    case.breaks(RUNS_LAST)
+        && hooks.any(|manifest| !manifest.marks.phases().is_empty())
+        && !deletions::versions(case, &case.then.key_of(case.app)).any(deletions::has_hook_finalizer)
 });
 
 pub const DUMP: InDump = Never("A hook that never ran leaves no trace, and a dump has no manifests.");
 
 pub const SET: InSet = Todo;
 
-/// Argo CD gives an application a finalizer once it has recognised a deletion hook.
-fn has_had_hook_finalizer(case: &Case) -> bool {
-    case.history.records.iter().any(|(_, record)| {
-        matches!(&record.event, Event::Object(own)
-            if own.key.name() == case.name() && own.finalizers.iter().any(|own| own.contains("-delete-finalizer")))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::TwoPhaseHookSkipsDeletion);
+    fn is_not_named_if_the_hook_has_one_phase() {
+        near_miss(
+            FaultId::TwoPhaseHookSkipsDeletion,
+            "deletion-hook-with-two-phases.2.12.3",
+            marks(|marks| {
+                if marks.is_deletion_hook() {
+                    marks.hook = Some("PostDelete".into())
+                }
+            }),
+        );
     }
 }

@@ -23,7 +23,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::UnmatchedRaisePercentage);
+    fn is_not_named_if_the_limit_is_a_number() {
+        near_miss(
+            FaultId::UnmatchedRaisePercentage,
+            "limits-percentage-and-unmatched.3.4.3",
+            sets(|set| set.strategy.steps[0].max_update = Some("1".into())),
+        );
     }
 }

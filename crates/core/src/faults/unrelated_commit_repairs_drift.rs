@@ -11,7 +11,7 @@ pub const HISTORY: InHistory = By(|case| {
             .objects
             .writes_between(key, before.rv, sync.rv)
             .last()
-            .is_some_and(|own| own.author != Author::Other)
+            .is_some_and(|write| write.author != Author::Other)
     };
     case.breaks(unasked::ONCE_FOR_A_CHANGE)
         && commits.is_some_and(|(old, new)| old.commit < new.commit)
@@ -27,7 +27,14 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::UnrelatedCommitRepairsDrift);
+    fn is_not_named_if_both_syncs_were_of_one_commit() {
+        near_miss(FaultId::UnrelatedCommitRepairsDrift, "auto-sync-drift-after-unrelated-commit.3.4.3", {
+            let mut first = None;
+            states(move |state| {
+                if state.has_ended() {
+                    state.revision = first.get_or_insert(state.revision.clone()).clone()
+                }
+            })
+        });
     }
 }

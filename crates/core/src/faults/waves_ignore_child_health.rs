@@ -15,7 +15,11 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::WavesIgnoreChildHealth);
+    fn is_not_named_if_the_children_were_called_healthy() {
+        near_miss(
+            FaultId::WavesIgnoreChildHealth,
+            "app-of-apps-waves-default.3.4.3",
+            views(|view| (view.sync, view.health) = (SyncStatus::Synced, Health::Healthy)),
+        );
     }
 }

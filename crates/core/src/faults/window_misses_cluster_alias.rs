@@ -10,7 +10,7 @@ pub const HISTORY: InHistory = By(|case| {
         let renamed = Application { clusters: vec![cluster.clone()], ..view.clone() };
         !windows.iter().any(|window| reference::window_selects(window, &renamed))
     };
-    let is_a_sync = case.app.operations.iter().any(|own| own.rv < view.rv || own.end.is_none());
+    let is_a_sync = case.app.operations.iter().any(|sync| sync.rv < view.rv || sync.end.is_none());
     case.is(Rule::Window) && is_a_sync && !windows.is_empty() && view.clusters.iter().any(is_missed_as)
 });
 
@@ -23,7 +23,16 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
-    fn near_miss() {
-        recorded(FaultId::WindowMissesClusterAlias);
+    fn is_not_named_if_the_window_has_both_names() {
+        near_miss(
+            FaultId::WindowMissesClusterAlias,
+            "windows-cluster-by-name.window-has-the-name.3.4.3",
+            projects(|project| {
+                project
+                    .windows
+                    .iter_mut()
+                    .for_each(|window| window.clusters = IN_CLUSTER.map(String::from).into())
+            }),
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Application, Claim, Controller, Fate, Key, Object, Project, Rendering, Set, Want};
+use super::{Application, Claim, Controller, Fate, Key, Object, Probe, Project, Rendering, Set, Want};
 
 /// One line of a history.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -73,6 +73,10 @@ pub enum Event {
     Settled,
     Expect {
         application: Option<String>,
+        /// `None` only if an old history's description is not understood.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        probe: Option<Probe>,
+        /// The probe in words, for people.
         about: String,
         want: Want,
         got: Value,
@@ -135,8 +139,10 @@ impl Event {
                     Ending::Unreached { state: text }
                     | Ending::Deadline { step: text }
                     | Ending::Failed { cause: text },
+            } => vec![text],
+            Self::Expect { probe, about, .. } => {
+                probe.iter_mut().flat_map(Probe::texts).chain([about]).collect()
             }
-            | Self::Expect { about: text, .. } => vec![text],
             Self::Cli { args, .. } => args.iter_mut().collect(),
             _ => Vec::new(),
         }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::{Basis, Record};
+use super::{Basis, Event, Probe, Record};
 
 pub const FORMAT: u32 = 2;
 
@@ -112,6 +112,11 @@ impl History {
                 Ok(record) => records.push((line, record)),
                 Err(cause) if cause.is_eof() && lines.peek().is_none() => break,
                 Err(cause) => return Err(Error::Event { line, cause }),
+            }
+        }
+        for (_, Record { event, .. }) in &mut records {
+            if let Event::Expect { probe: probe @ None, about, .. } = event {
+                *probe = Probe::from_old_description(about);
             }
         }
         if format == 1 {

@@ -4,6 +4,7 @@ mod event;
 mod format;
 mod format1;
 mod key;
+mod probe;
 mod read;
 mod terms;
 mod views;
@@ -12,6 +13,7 @@ mod work;
 pub use event::{Control, Ending, Event, GitRefs, Purpose, Record, Verb};
 pub use format::{Error, FORMAT, Header, History, MAX_BYTES};
 pub use key::{ALWAYS_WATCHED, AT_REMOTE, Key};
+pub use probe::{Aspect, ObjectName, Probe};
 pub use rollcheck_argocd::{
     Claim, Controller, Expression, Health, IN_CLUSTER, Marks, Phase, ResultCode, Retry, SyncPhase,
     SyncStatus, Window, text,

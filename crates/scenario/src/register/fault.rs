@@ -68,23 +68,13 @@ impl Fault {
         self.measured.values().flatten().any(|(_, rate)| rate.is_mixed())
     }
 
-    /// A measurement decides. Without one, upstream's history does, and then the nearest version that was measured.
+    /// Whether a version has the fault, or may have it: whether one of its fixtures can show it there.
     pub fn is_in(&self, version: &Version) -> bool {
-        let (release, rates) = (release_of(version), self.rates());
-        if let Some(rate) = rates.get(&release) {
-            return rate.shown > 0;
-        }
-        let Releases { introduced, .. } = &self.read;
-        if self.read.is_fixed_in(&release) || introduced.as_ref().is_some_and(|first| release < *first) {
-            return false;
-        }
-        let nearest = rates.range::<&Version, _>(..&release).next_back().or(rates.first_key_value());
-        nearest.is_some_and(|(measured, rate)| {
-            rate.shown > 0 || introduced.as_ref().is_some_and(|first| *measured < first)
-        })
+        self.measured.values().any(|rates| self.when(rates, &release_of(version)).is_some())
     }
 
-    /// Whether a fixture with these `rates` shows it on a release: `None` if never.
+    /// How often a fixture with these `rates` shows it on a release: `None` if never. A measurement decides. Without
+    /// one, upstream's history does, and then the measured versions on either side.
     pub(super) fn when(&self, rates: &BTreeMap<Version, Rate>, release: &Version) -> Option<When> {
         let is_race = rates.values().any(|rate| rate.is_mixed());
         let by_rate = |rate: &Rate| {
@@ -104,8 +94,8 @@ impl Fault {
         }
     }
 
-    /// The fixture in which `expectations` expect it on this version. An entry that names no fault counts for each
-    /// fault that its fixture shows by that rule.
+    /// The fixture in which `expectations` expect it on this version. Those of the register agree with [`Self::is_in`],
+    /// and a user's own take its place. An entry that names no fault counts for each fault of its fixture and rule.
     pub fn expected_in(
         &self,
         expectations: &Expectations,
@@ -117,16 +107,18 @@ impl Fault {
             None => known.rule.is_some_and(|rule| self.rules.contains(&rule)),
         };
         let mut candidates =
-            self.measured.keys().filter(|own| variant.is_none() || own.variant.as_deref() == variant);
-        candidates
-            .find(|own| expectations.known(&own.fixture, own.variant.as_deref(), version).iter().any(is_it))
+            self.measured.keys().filter(|played| variant.is_none() || played.variant.as_deref() == variant);
+        candidates.find(|played| {
+            expectations.known(&played.fixture, played.variant.as_deref(), version).iter().any(is_it)
+        })
     }
 
     /// What a user can do about it, in a sentence or two.
     pub fn advice(&self) -> String {
         let fixed = Vec::from_iter(self.read.fixed.iter().map(Version::to_string)).join(" and ");
         let upgrade = (!fixed.is_empty()).then(|| format!("By upstream's history, it is fixed in {fixed}."));
-        let sentences = Vec::from_iter(self.workaround.iter().map(|own| own.text.clone()).chain(upgrade));
+        let sentences =
+            Vec::from_iter(self.workaround.iter().map(|workaround| workaround.text.clone()).chain(upgrade));
         if sentences.is_empty() { "No workaround or fix is known.".to_owned() } else { sentences.join(" ") }
     }
 

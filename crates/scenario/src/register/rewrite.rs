@@ -10,8 +10,8 @@ impl Fault {
     pub fn measure(&mut self, observations: &[Observation]) {
         let mut rows = BTreeMap::<Played, BTreeMap<_, Vec<bool>>>::new();
         for seen in observations {
-            let own = seen.broken.iter().filter(|broken| broken.fault.as_ref() == Some(&self.id));
-            let rules = BTreeSet::from_iter(own.map(|broken| broken.rule));
+            let caused = seen.broken.iter().filter(|broken| broken.fault.as_ref() == Some(&self.id));
+            let rules = BTreeSet::from_iter(caused.map(|broken| broken.rule));
             let played = Played { fixture: seen.fixture.clone(), variant: seen.variant.clone() };
             rows.entry(played)
                 .or_default()

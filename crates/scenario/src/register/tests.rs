@@ -30,7 +30,7 @@ fn a_version_that_was_not_measured_goes_by_upstream_s_history(#[case] asked: &st
 fn a_few_attempts_in_a_row_do_not_make_a_race_certain() {
     let expectations = Register::parse([("sample", SAMPLE)]).unwrap().expectations();
     let when = |fixture, variant, asked| {
-        expectations.known(fixture, variant, &version(asked)).first().map(|own| own.when)
+        expectations.known(fixture, variant, &version(asked)).first().map(|known| known.when)
     };
 
     assert_eq!(when("area/stall", None, "3.4.3"), Some(When::Always));
@@ -99,4 +99,25 @@ fn a_release_that_was_not_measured_is_held_to_upstream_s_history(
     let expectations = Register::parse([("sample", SAMPLE)]).unwrap().expectations();
     let comparison = expectations.compare("area/stall", None, &version(asked), broken.as_slice());
     assert_eq!((comparison.expected, comparison.fixed.len()), (is_expected, fixed), "{comparison:?}");
+}
+
+#[test]
+fn a_version_has_a_fault_exactly_if_some_fixture_is_expected_to_show_it() {
+    let register = bundled_for_tests();
+    let expectations = register.expectations();
+    for asked in
+        ["2.11.0", "2.12.3", "2.14.9", "3.1.9", "3.2.1", "3.3.7", "3.4.3", "3.4.7", "3.5.0-rc1", "4.0.0"]
+    {
+        for fault in &register.faults {
+            let expected = fault.expected_in(&expectations, &version(asked), None);
+            assert_eq!(fault.is_in(&version(asked)), expected.is_some(), "{} on {asked}", fault.id);
+        }
+    }
+}
+
+#[test]
+fn a_release_between_one_without_the_fault_and_one_with_it_may_have_it() {
+    let mut fault = Fault::parse("sample", SAMPLE).unwrap();
+    fault.read.introduced = None;
+    assert!(fault.is_in(&version("3.1.12")) && !fault.is_in(&version("3.1.9")));
 }

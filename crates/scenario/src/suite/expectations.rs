@@ -100,12 +100,12 @@ impl Expectations {
                 || self
                     .register
                     .as_ref()
-                    .and_then(|own| own.get(id))
+                    .and_then(|register| register.get(id))
                     .is_some_and(|fault| fault.read.is_fixed_in(&release))
         };
-        let earlier = self.listed(fixture, variant, version).filter_map(|own| own.fault.clone());
+        let earlier = self.listed(fixture, variant, version).filter_map(|entry| entry.fault.clone());
         let mut fixed = BTreeSet::from_iter(
-            earlier.filter(|id| is_ended(id) && known.iter().all(|own| own.fault.as_ref() != Some(id))),
+            earlier.filter(|id| is_ended(id) && known.iter().all(|entry| entry.fault.as_ref() != Some(id))),
         );
 
         let mut differences = IndexSet::new();
@@ -122,7 +122,7 @@ impl Expectations {
                 None => format!("The {what} is new: {version} is not known to have it."),
             });
         }
-        fixed.retain(|id| broken.iter().all(|own| own.fault.as_ref() != Some(id)));
+        fixed.retain(|id| broken.iter().all(|violation| violation.fault.as_ref() != Some(id)));
         let mut reports = IndexSet::new();
         for known in &known {
             if broken.iter().any(|violation| known.matches(violation)) {
@@ -149,7 +149,7 @@ impl Expectations {
         let projected = self.register.as_ref().and_then(|register| register.project(&played, &release));
         let mut known = projected
             .unwrap_or_else(|| self.listed(fixture, variant, self.held_to(&release)).cloned().collect());
-        known.retain(|own| own.fault.as_ref().is_none_or(|id| !self.fixed.contains(id)));
+        known.retain(|entry| entry.fault.as_ref().is_none_or(|id| !self.fixed.contains(id)));
         known
     }
 

@@ -132,11 +132,10 @@ impl Attempts<'_> {
         rule: Rule,
     ) -> BTreeSet<Option<String>> {
         let at_fault = |seen: &&Observation| -> BTreeSet<Option<String>> {
-            let own = seen
-                .broken
-                .iter()
-                .filter(|own| new.contains(own) && (own.fault.as_deref(), own.rule) == (fault, rule));
-            own.map(|own| own.application.clone()).collect()
+            let caused = seen.broken.iter().filter(|broken| {
+                new.contains(broken) && (broken.fault.as_deref(), broken.rule) == (fault, rule)
+            });
+            caused.map(|broken| broken.application.clone()).collect()
         };
         let mut sets = BTreeSet::from_iter(self.all.iter().map(at_fault).filter(|set| !set.is_empty()));
         // It is chance which application of a step exceeds `maxUpdate`, so none is named.

@@ -6,7 +6,13 @@ use crate::check::Judgement;
 use crate::history::{Basis, Event, Rule, Want};
 
 fn reading(want: Want, got: Value) -> Judgement {
-    let expect = Event::Expect { application: Some("app".into()), about: "the reading".into(), want, got };
+    let expect = Event::Expect {
+        application: Some("app".into()),
+        probe: None,
+        about: "the reading".into(),
+        want,
+        got,
+    };
     Scene::lone().push(expect).finish()
 }
 

@@ -1,4 +1,4 @@
-//! One suspect of one violation, and the questions that signatures ask about it.
+//! One suspect of one violation, and the questions that faults ask about it.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::past::Past;
 use crate::check::{Promise, Violation};
-use crate::history::{Claim, Event, History, Key, Rule, StepSpec};
+use crate::history::{Aspect, Claim, Event, History, Key, Probe, Rule, StepSpec};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Generation, Operation, Trace};
 
@@ -37,13 +37,13 @@ fn named<'a>(violation: &Violation, trace: &'a Trace) -> Option<&'a ApplicationH
 }
 
 fn cited_sync<'a>(violation: &Violation, app: &'a ApplicationHistory) -> Option<(usize, &'a Operation)> {
-    app.operations.iter().enumerate().find(|(_, own)| violation.lines.contains(&own.at.line))
+    app.operations.iter().enumerate().find(|(_, sync)| violation.lines.contains(&sync.at.line))
 }
 
 /// What an `expect` read, and what it found.
-pub fn reading<'a>(violation: &Violation, history: &'a History) -> Option<(&'a str, &'a Value)> {
+pub fn reading<'a>(violation: &Violation, history: &'a History) -> Option<(&'a Probe, &'a Value)> {
     match &history.record(*violation.lines.last()?)?.event {
-        Event::Expect { about, got, .. } if violation.rule == Rule::Expect => Some((about, got)),
+        Event::Expect { probe: Some(probe), got, .. } if violation.rule == Rule::Expect => Some((probe, got)),
         _ => None,
     }
 }
@@ -55,12 +55,14 @@ pub fn subject<'a>(
     trace: &'a Trace,
 ) -> Option<&'a ApplicationHistory> {
     named(violation, trace).or_else(|| {
-        let (about, _) = reading(violation, history)?;
-        let words = Vec::from_iter(about.split([' ', '`']));
-        let is_read =
-            |key: &Key| words.last() == Some(&&*format!("{}/{}", key.kind(), trace.header.short(key.name())));
-        let is_meant = |app: &&ApplicationHistory| {
-            words.contains(&trace.header.short(&app.view.name)) || app.keys.iter().any(is_read)
+        let (probe, _) = reading(violation, history)?;
+        let short = |name| trace.header.short(name);
+        let is_read = |key: &'a Key| {
+            probe.object().is_some_and(|object| object.kind == key.kind() && object.name == short(key.name()))
+        };
+        let is_meant = |app: &&'a ApplicationHistory| match probe {
+            Probe::ExitCode(args) => args.iter().any(|word| word == short(&app.view.name)),
+            _ => app.keys.iter().any(is_read),
         };
         trace.applications.values().find(is_meant)
     })
@@ -75,9 +77,18 @@ impl<'a> Case<'a> {
         self.violation.rule == rule
     }
 
-    /// What an `expect` found, if its description has `words`.
-    pub fn read(&self, words: &str) -> Option<&'a Value> {
-        reading(self.violation, self.history).filter(|(about, _)| about.contains(words)).map(|(_, got)| got)
+    /// What an `expect` found, if its probe `fits`.
+    pub fn read(&self, fits: impl Fn(&Probe) -> bool) -> Option<&'a Value> {
+        reading(self.violation, self.history).filter(|(probe, _)| fits(probe)).map(|(_, got)| got)
+    }
+
+    pub fn read_aspect(&self, aspect: Aspect) -> Option<&'a Value> {
+        self.read(|probe| probe.aspect() == Some(aspect))
+    }
+
+    /// Whether an `expect` found that an application or an object exists.
+    pub fn read_existence(&self) -> Option<bool> {
+        self.read_aspect(Aspect::Exists).or(self.read(|probe| matches!(probe, Probe::Exists(_))))?.as_bool()
     }
 
     pub fn name(&self) -> &'a str {
@@ -105,7 +116,7 @@ impl<'a> Case<'a> {
 
     /// The syncs of an application over the whole run, including those after the violation.
     pub fn all_syncs(&self, app: &ApplicationHistory) -> &'a [Operation] {
-        self.whole.applications.get(&app.view.name).map_or(&[], |own| &own.operations)
+        self.whole.applications.get(&app.view.name).map_or(&[], |later| &later.operations)
     }
 
     /// The sync of the named application that the violation cites, with its end, and the syncs before it.
@@ -122,7 +133,8 @@ impl<'a> Case<'a> {
     /// they run from the grant to the sync's first write.
     pub fn decision(&self) -> Range<usize> {
         let Some(sync) = self.sync() else { return 0..0 };
-        let written = sync.applied_writes(&self.whole.objects).first().map_or(sync.at, |own| own.write.at);
+        let written =
+            sync.applied_writes(&self.whole.objects).first().map_or(sync.at, |first| first.write.at);
         let granted = self.past.pending_since(&self.named.view.name, sync.at.line).unwrap_or(sync.at.line);
         granted..written.max(sync.at).line + 1
     }
@@ -157,8 +169,11 @@ impl<'a> Case<'a> {
     /// Whether the set asked for the cited sync before the change that it applied had come.
     pub fn is_overtaken(&self) -> bool {
         self.sync().is_some_and(|sync| {
-            let change =
-                self.named.generations.change_at(sync.aimed_at).and_then(|own| self.then.changes.get(own));
+            let change = self
+                .named
+                .generations
+                .change_at(sync.aimed_at)
+                .and_then(|index| self.then.changes.get(index));
             change.is_some_and(|change| self.decision().start < change.at.line)
         })
     }

@@ -5,13 +5,16 @@ use crate::faults::prelude::*;
 /// The set sent a new application back from Pending once, and still asked for its first sync.
 pub fn is_reset_before_its_first_sync(case: &Case) -> bool {
     let [only] = &case.app.operations[..] else { return false };
-    let is_reset = |own: &&Transition| (own.from, own.to) == (Some(&Claim::Pending), Some(&Claim::Waiting));
+    let is_reset = |transition: &&Transition| {
+        (transition.from, transition.to) == (Some(&Claim::Pending), Some(&Claim::Waiting))
+    };
     let transitions = case.past.transitions(case.name(), 0..case.decision().end);
-    let is_once = matches!(Vec::from_iter(transitions.iter().filter(is_reset))[..], [reset] if only.sync_results.first().is_none_or(|own| reset.line < own.at.line));
+    let resets = Vec::from_iter(transitions.iter().filter(is_reset));
+    let [reset] = resets[..] else { return false };
     case.is(Rule::MaxUpdate)
         && !case.is_named()
         && case.app.newest() == 1
-        && is_once
+        && only.sync_results.first().is_none_or(|result| reset.line < result.at.line)
         // One that got as far as Progressing had its place back, and has lost it in another way.
         && !case.past.claims(case.name(), 0..case.decision().start).contains(&&Claim::Progressing)
         && case.claims_at_decision().contains(&&Claim::Waiting)
@@ -30,11 +33,12 @@ pub struct Reset<'a> {
 pub fn reset<'a>(case: &Case<'a>) -> Option<Reset<'a>> {
     let (app, name) = (case.app, case.name());
     let flight =
-        app.operations.iter().find(|own| own.end.is_none() || app.finished_with(own.aimed_at).is_none());
+        app.operations.iter().find(|sync| sync.end.is_none() || app.finished_with(sync.aimed_at).is_none());
     let began = flight.filter(|_| case.is(Rule::MaxUpdate) && !case.is_named())?.at.line;
     let mut resets = case.past.transitions(name, began..case.decision().end);
-    resets.retain(|own| {
-        own.to == Some(&Claim::Waiting) && matches!(own.from, Some(Claim::Pending | Claim::Progressing))
+    resets.retain(|transition| {
+        transition.to == Some(&Claim::Waiting)
+            && matches!(transition.from, Some(Claim::Pending | Claim::Progressing))
     });
     let last = resets.last().filter(|_| case.claims_at_decision().contains(&&Claim::Waiting))?;
     let views = case.past.views(name, began..case.decision().end);

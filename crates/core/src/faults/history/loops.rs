@@ -16,7 +16,7 @@ pub fn is_out_of_sync(case: &Case) -> bool {
 
 pub fn repeats(case: &Case, from: Option<Claim>, to: Option<Claim>) -> bool {
     let transitions = case.past.transitions(case.name(), case.evidence());
-    transitions.iter().filter(|own| (own.from, own.to) == (from.as_ref(), to.as_ref())).count() > 1
+    transitions.iter().filter(|change| (change.from, change.to) == (from.as_ref(), to.as_ref())).count() > 1
 }
 
 /// Only a change sends a Pending application back to Waiting, so the set sees a change where there is none.

@@ -9,7 +9,7 @@ pub fn is_called_healthy(case: &Case) -> bool {
 /// The suspect's sync that was running then, with all that it went on to do.
 pub fn running<'a>(case: &Case<'a>) -> Option<&'a Operation> {
     let at = case.app.pending()?.at;
-    case.all_syncs(case.app).iter().find(|own| own.at == at)
+    case.all_syncs(case.app).iter().find(|sync| sync.at == at)
 }
 
 pub fn takes_a_newer_change(sync: &Operation) -> bool {

@@ -9,7 +9,8 @@ pub fn has_failed_saying(case: &Case, words: &str) -> bool {
         Event::Cli { output, .. } => Some(output),
         _ => None,
     });
-    case.read("the exit code").is_some() && output.is_some_and(|output| output.contains(words))
+    case.read(|probe| matches!(probe, Probe::ExitCode(_))).is_some()
+        && output.is_some_and(|output| output.contains(words))
 }
 
 pub fn kept<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Resource> {
@@ -17,5 +18,5 @@ pub fn kept<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Resource> {
         .view
         .resources
         .iter()
-        .filter(|own| case.then.excuses().of(case.app, own) == Some(Excuse::KeptSurplus))
+        .filter(|resource| case.then.excuses().of(case.app, resource) == Some(Excuse::KeptSurplus))
 }

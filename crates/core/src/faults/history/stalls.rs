@@ -6,7 +6,7 @@ use crate::faults::prelude::*;
 pub fn holds(case: &Case) -> bool {
     case.breaks(progress::STARTS)
         && case.then.is_done(case.app)
-        && case.claim().is_some_and(|own| *own != Claim::Healthy)
+        && case.claim().is_some_and(|claim| *claim != Claim::Healthy)
 }
 
 pub fn holds_though_synced(case: &Case) -> bool {

@@ -25,8 +25,8 @@ pub fn inherited<'a>(case: &Case<'a>) -> Option<&'a Operation> {
     let before = earlier.last()?;
     let old = before.sync_results.last().filter(|old| !old.keys.is_empty())?;
     // Its first report always has the old result. That does harm only if a later pass adds nothing of its own.
-    let mut later = sync.sync_results.iter().filter(|own| own.phase == Phase::Running).skip(1);
-    let is_old = |own: &SyncResult| own.keys == old.keys && own.statuses == old.statuses;
+    let mut later = sync.sync_results.iter().filter(|result| result.phase == Phase::Running).skip(1);
+    let is_old = |result: &SyncResult| result.keys == old.keys && result.statuses == old.statuses;
     let ends_with_it = |last| is_old(last) && has_resumed_in_vain(case, sync, last);
     (later.any(is_old) || sync.sync_results.last().is_some_and(ends_with_it)).then_some(before)
 }

@@ -6,7 +6,7 @@ mod renderings;
 use std::collections::HashSet;
 
 use self::renderings::Estimator;
-use super::{Event, Header, Record, Verb};
+use super::{Event, Header, Probe, Record, Verb};
 
 type Records = Vec<(usize, Record)>;
 
@@ -25,11 +25,12 @@ pub fn upgrade(header: &Header, mut records: Records) -> Records {
                 let is_new = specs.insert((view.name.clone(), view.spec.clone(), view.namespace.clone()));
                 if is_new { estimator.renderings(view).map(Event::Rendered).collect() } else { Vec::new() }
             }
-            Event::Expect { application, about, got, .. } => {
+            Event::Expect { application, probe, got, .. } => {
                 let is_absent = got.is_null() || *got == false;
+                let object = probe.as_ref().and_then(Probe::object).filter(|_| is_absent);
                 let named = match application {
                     Some(name) => Some(("Application", format!("{}-{name}", header.id))),
-                    None => subject(about).filter(|_| is_absent).map(|(kind, name)| (kind, name.to_owned())),
+                    None => object.map(|object| (&*object.kind, object.name.clone())),
                 };
                 let undeclared = named.filter(|(kind, name)| !estimator.is_declared(kind, name));
                 Vec::from_iter(
@@ -42,11 +43,6 @@ pub fn upgrade(header: &Header, mut records: Records) -> Records {
         upgraded.push((line, record));
     }
     upgraded
-}
-
-/// The kind and name in "`exists` of ConfigMap/web".
-fn subject(about: &str) -> Option<(&str, &str)> {
-    about.strip_prefix('`')?.rsplit_once("` of ")?.1.split_once('/')
 }
 
 /// Fills in which steps ask for syncs. Format 1 logs a command only once it has ended, and not what an edit wrote.

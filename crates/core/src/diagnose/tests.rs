@@ -1,6 +1,4 @@
-//! The signatures, on the histories of real runs.
-
-mod scenes;
+//! The diagnosis as a whole, on the histories of real runs.
 
 use std::collections::BTreeSet;
 
@@ -33,7 +31,7 @@ fn every_violation_of_argo_cd_s_has_a_fault_and_no_mutant_s_has() {
 }
 
 #[test]
-fn without_its_signature_a_violation_gets_no_other_fault() {
+fn no_violation_fits_a_second_fault() {
     let mut wrong = Vec::new();
     for Real { name, history, judgement, .. } in broken() {
         let (trace, before) = (Trace::of(history), faults(&judgement.violations));
