@@ -21,7 +21,7 @@ static REGISTER: LazyLock<Result<Register, yaml::Error>> =
     LazyLock::new(|| Register::parse(embedded(&FAULTS).iter().map(|(id, text)| (id.as_str(), *text))));
 const DEFAULT_SUITE: &str = "core";
 
-/// Why fixtures, suites or expectations could not be had. Each is a fault of the input.
+/// Why fixtures, suites or expectations could not be loaded. Each is a mistake in the input.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -90,7 +90,7 @@ pub fn fault(id: &str) -> Option<&'static Fault> {
     register().ok()?.get(id)
 }
 
-/// The user's `own` expectations, or else those that follow from the register.
+/// The expectations in the user's `file`, or else those that follow from the register.
 pub fn expectations(file: Option<&Path>) -> Result<Expectations, Error> {
     Ok(match file {
         Some(path) => Expectations::parse(&path.display().to_string(), &read(path)?)?,

@@ -14,7 +14,7 @@ use crate::error::Error;
 
 const FEWEST: usize = 3;
 const MOST: usize = 50;
-/// The accepted chance that a release which has a race gets through all its attempts.
+/// How likely it may be, at most, that a release has a race and shows it in none of its attempts.
 const RISK: f64 = 0.01;
 
 #[derive(Debug)]
@@ -64,7 +64,8 @@ pub async fn bisect(
         if repeat.is_some() || wanted <= count {
             let same = || {
                 format!(
-                    "the fixture goes the same way on {} and {}, in {count} attempts on each; choose other versions, or raise --repeat",
+                    "the fixture goes the same way on {} and {}, in {count} attempts on each; \
+                     choose other versions, or raise --repeat",
                     ends[0], ends[1]
                 )
             };
@@ -92,7 +93,7 @@ pub async fn bisect(
     Ok(Bisection { sides, causes, trials, skipped })
 }
 
-/// What only one end shows, and whether that is the bad one.
+/// The causes that show at only one end of the range, and whether that end is the bad one.
 fn difference([good, bad]: &[Trial; 2]) -> Option<(Causes, bool)> {
     let (good, bad) = (good.causes(), bad.causes());
     let only = [(&bad - &good, true), (&good - &bad, false)];

@@ -20,7 +20,7 @@ pub struct Trial {
     pub attempts: Vec<Causes>,
     /// How many were begun.
     pub played: usize,
-    /// Why the last attempt that was not decided was not.
+    /// The reason of the last attempt that ended with no `pass` or `violation`.
     pub obstacle: Option<String>,
 }
 

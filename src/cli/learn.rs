@@ -79,7 +79,7 @@ impl Args {
         };
         if let Some(Outcome { subject, .. }) = results.iter().find(is_unexplained) {
             return Err(Error::usage(format!(
-                "{:?} on {} has a violation with no fault; write its signature, and then `rollcheck check` the histories again",
+                "{:?} on {} has a violation with no fault; add the fault, and then `rollcheck check` the histories again",
                 subject.title(),
                 subject.argocd
             )));

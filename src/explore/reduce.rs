@@ -16,7 +16,7 @@ const CONFIRMATIONS: u32 = 5;
 /// What the runs showed besides the cause that they were played for.
 #[derive(Default)]
 pub struct SideFindings {
-    /// One for each cause that the version is not known to have.
+    /// One occurrence of each cause that the version is not known to have.
     pub news: Vec<Occurrence>,
     pub troubles: Vec<Outcome>,
 }

@@ -27,7 +27,7 @@ pub enum Shift {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Change {
+pub struct ComparedFixture {
     pub fixture: String,
     pub variant: Option<String>,
     pub change: Shift,
@@ -47,10 +47,10 @@ pub struct Upgrade {
     format: u32,
     pub from: Version,
     pub to: Version,
-    /// What drove the rollouts on each side.
+    /// The controller that ran the rollouts on each side.
     controllers: [String; 2],
-    pub changes: Vec<Change>,
-    /// What an unfinished side lacks.
+    pub changes: Vec<ComparedFixture>,
+    /// What is missing from each report whose run did not finish.
     pub missing: Vec<String>,
 }
 
@@ -87,7 +87,7 @@ impl Upgrade {
         let change = |subject| {
             let [before, after] = [&old, &new].map(|side| side.get(subject).map_or(&[][..], Vec::as_slice));
             let (any, (change, faults)) = (before.iter().chain(after).next()?, shift(before, after));
-            Some(Change {
+            Some(ComparedFixture {
                 fixture: any.subject.fixture.clone(),
                 variant: any.subject.variant.clone(),
                 title: any.subject.heading(),
@@ -114,17 +114,17 @@ impl Upgrade {
         }
     }
 
-    pub fn those(&self, shift: Shift) -> impl Iterator<Item = &Change> {
+    pub fn those(&self, shift: Shift) -> impl Iterator<Item = &ComparedFixture> {
         self.changes.iter().filter(move |fixture| fixture.change == shift)
     }
 
     /// What is newly broken, more frequent or fixed.
-    pub fn news(&self) -> impl Iterator<Item = &Change> {
+    pub fn news(&self) -> impl Iterator<Item = &ComparedFixture> {
         self.changes.iter().filter(|fixture| fixture.change <= Shift::Fixed)
     }
 
     /// What differs in too few attempts to rule out a race.
-    pub fn unproven(&self) -> impl Iterator<Item = &Change> {
+    pub fn unproven(&self) -> impl Iterator<Item = &ComparedFixture> {
         self.changes
             .iter()
             .filter(|fixture| fixture.faults.iter().any(|fault| fault.change == Shift::Undecided))
@@ -133,7 +133,7 @@ impl Upgrade {
     pub fn status(&self) -> Status {
         // A fix that may be chance puts no upgrade in doubt.
         let may_be_worse = |fault: &Difference| fault.change == Shift::Undecided && fault.after.shown > 0;
-        let is_in_doubt = |fixture: &Change| {
+        let is_in_doubt = |fixture: &ComparedFixture| {
             fixture.change == Shift::Undecided && fixture.faults.is_empty()
                 || fixture.faults.iter().any(may_be_worse)
         };
@@ -160,7 +160,7 @@ impl Upgrade {
     }
 }
 
-impl Change {
+impl ComparedFixture {
     pub fn in_full(&self) -> String {
         self.faults.iter().fold(self.summary(), |text, fault| format!("{text}; {fault}"))
     }

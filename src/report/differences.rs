@@ -111,7 +111,7 @@ impl<'a> Side<'a> {
         })
     }
 
-    /// Gives `shift` if it is no chance that this side showed `item` and the `other` never did.
+    /// This side showed `item` and the `other` never did. Returns `shift` unless chance could explain that.
     fn against(&self, other: &Self, item: &(Cause, Place), shift: Shift) -> Shift {
         let (rate, (cause, place)) = (self.rate(item), item);
         let (places, others) = (self.places(cause), other.places(cause));

@@ -24,7 +24,7 @@ const OWN_FILES: [(&str, IsOwn); 5] = [
 ];
 const START_BYTES: u64 = 4096;
 
-/// White space makes no difference.
+/// Marks are compared without white space.
 pub(super) fn has_mark(text: &str, marks: &[&str]) -> bool {
     let tight = |text: &str| text.replace(char::is_whitespace, "");
     marks.iter().any(|mark| tight(text).contains(&tight(mark)))

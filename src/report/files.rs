@@ -24,7 +24,7 @@ const COMPONENTS: [&str; 11] = [
     "remote-kube-controller-manager",
 ];
 const REPORT_FILE: &str = "report.json";
-/// Some 200,000 results.
+/// The largest report that is read. It holds some 200,000 results.
 const MAX_REPORT_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -174,7 +174,7 @@ impl Report {
         write().map_err(|cause| Error::Write(self.dir.clone(), cause))
     }
 
-    /// A `fault` of null says that the cause is new, so a result that was never diagnosed has none.
+    /// A `fault` of null means that the cause is new, so the key is left out of results that were never diagnosed.
     fn to_json(&self) -> serde_json::Value {
         let mut json = serde_json::json!(self);
         let older =

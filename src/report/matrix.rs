@@ -43,7 +43,7 @@ impl Report {
         played.map(|(column, attempts)| (column, shares(&attempts, Outcome::finding))).collect()
     }
 
-    /// Every attempt at the same thing on the same version.
+    /// Every attempt at the same fixture and variant on the same version.
     pub(super) fn attempts_like(&self, result: &Outcome) -> Vec<&Outcome> {
         self.results
             .iter()
@@ -108,7 +108,7 @@ impl Outcome {
         }
     }
 
-    /// Why it is no plain pass, in a sentence or two.
+    /// Why it did not simply pass, in a sentence or two.
     pub(super) fn gist(&self) -> String {
         let first = self.violations.iter().take(1).map(|violation| &violation.message);
         let words: Vec<&str> =

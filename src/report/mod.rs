@@ -71,7 +71,8 @@ impl Report {
         }
     }
 
-    /// Whether the run is complete, and every result is a skip, or the `pass` or `violation` that its Argo CD version is known to get.
+    /// Whether the run is complete, and every result is a skip, or the `pass` or `violation` that its Argo CD version
+    /// is known to get.
     pub fn is_as_expected(&self) -> bool {
         self.status(false) == Status::AsExpected
     }

@@ -175,7 +175,7 @@ impl Outcome {
                 (!outcome.expected).then(|| format!("The controller `{}` should pass.", header.controller)),
             );
         } else if let Some(seen) = outcome.observation() {
-            // A run of format 1 did not stay for the evidence that these rules need.
+            // A history of format 1 ends before it has the evidence that these rules need.
             let is_newer = |rule| matches!(rule, Rule::Backwards | Rule::Hooks | Rule::Unasked | Rule::Loop);
             let comparison = expectations.compare_within(
                 &seen.fixture,

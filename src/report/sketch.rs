@@ -16,7 +16,7 @@ const FAULT: char = '!';
 pub struct Sketch {
     timeline: Timeline,
     left_out: usize,
-    /// Each with the application at fault.
+    /// When each violation happened, and the application that it names.
     faults: Vec<(Option<String>, Moment)>,
 }
 
@@ -123,7 +123,7 @@ impl Axis {
     }
 }
 
-/// Long names tend to differ at their ends.
+/// Keeps the end of a long name, which is where names tend to differ.
 fn tail(name: &str, most: usize) -> String {
     match name.chars().count().checked_sub(most) {
         None | Some(0) => name.to_owned(),

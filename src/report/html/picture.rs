@@ -74,7 +74,10 @@ pub fn legend() -> Markup {
     html! {
         p .legend {
             @for (tone, words) in TONES {
-                span { svg .picture width="28" height="14" aria-hidden="true" { rect class=(tone) width="28" height="14" {} } " " (words) }
+                span {
+                    svg .picture width="28" height="14" aria-hidden="true" { rect class=(tone) width="28" height="14" {} }
+                    " " (words)
+                }
             }
         }
         p .faint {
@@ -189,7 +192,8 @@ impl<'a> Picture<'a> {
                 rows.resize(rows.len().max(row + 1), Vec::new());
                 rows[row].push(room);
                 sheet.add(0, |y| html! {
-                    text .halo .title[is_commit] .end[is_flipped] x=(if is_flipped { x - 4 } else { x + 4 }) y=(y + 12 + 15 * row as i64) {
+                    text .halo .title[is_commit] .end[is_flipped] x=(if is_flipped { x - 4 } else { x + 4 })
+                        y=(y + 12 + 15 * row as i64) {
                         title { (label) ", at " (seconds(mark.at.t)) } (short)
                     }
                 });

@@ -27,7 +27,9 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
             p .faint { @for (name, value) in facts { (name) " " (value) " · " } (result.seconds) " s" }
             @if let Some((_, Ok(history))) = &history {
                 p { (history.header.about) }
-                @for link in history.header.links.iter().filter(|link| !result.reports.contains(link)) { p .faint { "See " (web_link(link)) } }
+                @for link in history.header.links.iter().filter(|link| !result.reports.contains(link)) {
+                    p .faint { "See " (web_link(link)) }
+                }
             }
             @for sentence in result.reason.iter().chain(&result.differences) { p .notice { (sentence) } }
             @if !result.violations.is_empty() {
@@ -39,7 +41,9 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
                 }
             }
             @for fault in result.faults() { p { "The fault " strong { (fault.id) } ": " (fault.title) ". " (fault.about) } }
-            @for link in &result.reports { p { (if result.expected { "Known from " } else { "Reported in " }) (web_link(link)) } }
+            @for link in &result.reports {
+                p { (if result.expected { "Known from " } else { "Reported in " }) (web_link(link)) }
+            }
             @if let Some(advice) = &result.workaround { p { "Workaround: " (advice) } }
             @if !result.nudged.is_empty() { p { "Started only on a nudge: " (result.nudged.join(", ")) } }
             @match &history {

@@ -13,7 +13,8 @@ pub const HISTORY: InHistory = By(|case| {
             |hook: &Manifest| case.app.view.results().iter().filter(|result| hook.makes(&result.key)).count();
         return hooks.iter().any(|hook| has_twin(hook) && made(hook) == 1);
     }
-    // The twins are applied at once and share one result. If the success is written last, only the message names the failure.
+    // The twins are applied at once and share one result. If the success is written last, only the message names the
+    // failure.
     let failure = case.app.view.state.as_ref().filter(|state| state.phase == Phase::Failed);
     let is_blamed = |name: &str| failure.is_some_and(|state| state.message.contains(name));
     let mut failed =

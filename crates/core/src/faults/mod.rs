@@ -1,7 +1,8 @@
 //! Argo CD's known faults, one file each. `faults/ID.yaml` describes a fault, and its file here recognises it.
 //!
-//! Each file has three constants: `HISTORY` for `check`, `DUMP` for `explain` and `SET` for `plan`. Each is a function,
-//! or the reason why the fault cannot show there. Its tests have a case that is recognised, and a close one that is not.
+//! Each file has three constants: `HISTORY` for `check`, `DUMP` for `explain` and `SET` for `plan`. Each is a
+//! function, or the reason why the fault cannot show there. Its tests have a case that is recognised, and a close one
+//! that is not.
 //!
 //! `HISTORY` states positive evidence of the fault's mechanism, and never reads the history's header. No two faults may
 //! fit one case, and none may be what is left when the others do not fit.

@@ -6,8 +6,7 @@ use rollcheck_core::history::Rule;
 use semver::Version;
 use serde::Serialize;
 
-use super::{Need, Rate, Severity};
-use crate::suite::{Expectations, KnownViolation, When, release_of};
+use super::{Need, Rate, Severity, When};
 
 #[derive(Debug, Clone)]
 pub struct Fault {
@@ -75,7 +74,7 @@ impl Fault {
 
     /// How often a fixture with these `rates` shows it on a release: `None` if never. A measurement decides. Without
     /// one, upstream's history does, and then the measured versions on either side.
-    pub(super) fn when(&self, rates: &BTreeMap<Version, Rate>, release: &Version) -> Option<When> {
+    pub(crate) fn when(&self, rates: &BTreeMap<Version, Rate>, release: &Version) -> Option<When> {
         let is_race = rates.values().any(|rate| rate.is_mixed());
         let by_rate = |rate: &Rate| {
             (rate.shown > 0).then(|| if rate.is_certain(is_race) { When::Always } else { When::Sometimes })
@@ -92,25 +91,6 @@ impl Fault {
             [Some(one), Some(other)] if one != other => Some(When::Sometimes),
             [one, other] => one.or(other).flatten(),
         }
-    }
-
-    /// The fixture in which `expectations` expect it on this version. Those of the register agree with [`Self::is_in`],
-    /// and a user's own take its place. An entry that names no fault counts for each fault of its fixture and rule.
-    pub fn expected_in(
-        &self,
-        expectations: &Expectations,
-        version: &Version,
-        variant: Option<&str>,
-    ) -> Option<&Played> {
-        let is_it = |known: &KnownViolation| match &known.fault {
-            Some(fault) => *fault == self.id,
-            None => known.rule.is_some_and(|rule| self.rules.contains(&rule)),
-        };
-        let mut candidates =
-            self.measured.keys().filter(|played| variant.is_none() || played.variant.as_deref() == variant);
-        candidates.find(|played| {
-            expectations.known(&played.fixture, played.variant.as_deref(), version).iter().any(is_it)
-        })
     }
 
     /// What a user can do about it, in a sentence or two.
@@ -151,4 +131,9 @@ impl std::fmt::Display for Played {
         f.write_str(&self.fixture)?;
         self.variant.iter().try_for_each(|variant| write!(f, " ({variant})"))
     }
+}
+
+/// A version without its pre-release and build suffixes.
+pub fn release_of(version: &Version) -> Version {
+    Version::new(version.major, version.minor, version.patch)
 }

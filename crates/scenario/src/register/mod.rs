@@ -8,15 +8,15 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-pub use fault::{Exposure, Fault, Played, Releases, Workaround};
-pub use rate::Rate;
+pub use fault::{Exposure, Fault, Played, Releases, Workaround, release_of};
+pub use rate::{Rate, When};
+pub use rewrite::{Broken, Observation};
+pub(crate) use rewrite::{flow_list, flow_rates, scalar};
 use semver::Version;
 pub use shape::{Need, Severity};
 
-use crate::suite::{Expectations, KnownViolation, When};
 use crate::yaml::Error;
 
 #[derive(Debug, Clone, Default)]
@@ -49,45 +49,6 @@ impl Register {
             .filter(is_usual)
             .cloned()
             .collect()
-    }
-
-    /// What any release is expected to show in a fixture. `None` if no version shows anything there.
-    pub(crate) fn project(&self, played: &Played, release: &Version) -> Option<Vec<KnownViolation>> {
-        let rows =
-            Vec::from_iter(self.faults.iter().filter_map(|fault| Some((fault, fault.measured.get(played)?))));
-        let known = rows.iter().filter_map(|(fault, rates)| {
-            let known = KnownViolation::of_fault(&fault.id, fault.when(rates, release)?);
-            Some(KnownViolation { report: fault.reports.first().cloned(), ..known })
-        });
-        (!rows.is_empty()).then(|| known.collect())
-    }
-
-    /// Each fault is expected in the fixtures, and on the versions, in which it has shown.
-    pub fn expectations(&self) -> Expectations {
-        let mut fixtures = BTreeMap::<String, Vec<KnownViolation>>::new();
-        let versions = self.versions();
-        for fault in &self.faults {
-            for (played, rates) in &fault.measured {
-                for when in [When::Always, When::Sometimes] {
-                    let fits = |version: &Version| {
-                        versions.contains(version) && fault.when(rates, version) == Some(when)
-                    };
-                    let seen =
-                        BTreeMap::from_iter(rates.clone().into_iter().filter(|(version, _)| fits(version)));
-                    let known = KnownViolation {
-                        versions: seen.keys().cloned().collect(),
-                        variant: played.variant.clone(),
-                        report: fault.reports.first().cloned(),
-                        seen,
-                        ..KnownViolation::of_fault(&fault.id, when)
-                    };
-                    if !known.versions.is_empty() {
-                        fixtures.entry(played.fixture.clone()).or_default().push(known);
-                    }
-                }
-            }
-        }
-        Expectations { versions, fixtures, register: Some(Arc::new(self.clone())), fixed: BTreeSet::new() }
     }
 }
 

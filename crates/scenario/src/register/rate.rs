@@ -1,5 +1,6 @@
 //! In how many attempts something showed, and what that is evidence of.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::yaml::{Node, Problem};
@@ -63,4 +64,14 @@ impl std::fmt::Display for Rate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} of {}", self.shown, self.of)
     }
+}
+
+/// How reliably a violation shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum When {
+    /// In every run.
+    Always,
+    /// It is a race, so a pass is expected too.
+    Sometimes,
 }

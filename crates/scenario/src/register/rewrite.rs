@@ -2,8 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Fault, Played, Rate};
-use crate::suite::{Observation, flow_list, flow_rates, release_of, scalar};
+use rollcheck_core::history::Rule;
+use semver::Version;
+use serde::Serialize;
+
+use super::{Fault, Played, Rate, release_of};
+
+/// One attempt that ended as `pass` or `violation`.
+#[derive(Debug, Clone)]
+pub struct Observation {
+    pub fixture: String,
+    pub variant: Option<String>,
+    pub argocd: Version,
+    pub broken: Vec<Broken>,
+}
+
+/// As much of a violation as expectations speak of.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Broken {
+    pub fault: Option<String>,
+    pub rule: Rule,
+    pub application: Option<String>,
+}
 
 impl Fault {
     /// Replaces the counts of whatever was played. A fixture that no longer shows the fault anywhere is dropped.
@@ -46,4 +66,21 @@ impl Fault {
         }
         lines.join("\n") + "\n"
     }
+}
+
+pub fn flow_list<T: ToString>(items: &BTreeSet<T>) -> String {
+    format!("[{}]", items.iter().map(T::to_string).collect::<Vec<_>>().join(", "))
+}
+
+pub fn flow_rates(rates: &BTreeMap<Version, Rate>) -> String {
+    format!(
+        "{{{}}}",
+        Vec::from_iter(rates.iter().map(|(version, rate)| format!("{version}: {rate}"))).join(", ")
+    )
+}
+
+/// A word on one line, quoted only if YAML needs that.
+pub fn scalar(word: impl Serialize) -> String {
+    let yaml = serde_yaml::to_string(&word).ok().filter(|yaml| yaml.lines().count() == 1);
+    yaml.map_or_else(|| serde_json::json!(word).to_string(), |yaml| yaml.trim_end().to_owned())
 }

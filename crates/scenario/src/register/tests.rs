@@ -5,7 +5,6 @@ use rstest::rstest;
 use semver::Version;
 
 use super::*;
-use crate::suite::{Broken, Observation};
 
 const SAMPLE: &str = include_str!("../../../../tests/samples/faults-1/sample.yaml");
 

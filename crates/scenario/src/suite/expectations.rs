@@ -7,8 +7,7 @@ use indexmap::IndexSet;
 use rollcheck_core::history::Rule;
 use semver::Version;
 
-use super::shape::When;
-use crate::register::{Played, Rate, Register};
+use crate::register::{Broken, Played, Rate, Register, When, release_of};
 
 /// The violations that runs have shown. Whatever is not listed is expected to pass.
 #[derive(Debug, Clone)]
@@ -41,14 +40,6 @@ pub struct KnownViolation {
     pub seen: BTreeMap<Version, Rate>,
 }
 
-/// As much of a violation as expectations speak of.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Broken {
-    pub fault: Option<String>,
-    pub rule: Rule,
-    pub application: Option<String>,
-}
-
 /// A `pass` or `violation` set against what is known.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Comparison {
@@ -64,11 +55,6 @@ pub struct Comparison {
     pub races: Vec<KnownViolation>,
     /// The faults that should be fixed by this version, and that did not show.
     pub fixed: BTreeSet<String>,
-}
-
-/// A version without its pre-release and build suffixes.
-pub fn release_of(version: &Version) -> Version {
-    Version::new(version.major, version.minor, version.patch)
 }
 
 impl Expectations {

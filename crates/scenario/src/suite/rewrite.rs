@@ -5,20 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rollcheck_core::history::Rule;
 use semver::Version;
 
-use super::{Broken, Expectations, KnownViolation, When, release_of};
+use super::{Broken, Expectations, KnownViolation, Observation, When, release_of};
 use crate::register::{Fault, Rate, Register};
 
 /// Fewer attempts say too little even of a violation that is not known to be a race.
 const FEWEST: usize = 5;
-
-/// One attempt that ended as `pass` or `violation`.
-#[derive(Debug, Clone)]
-pub struct Observation {
-    pub fixture: String,
-    pub variant: Option<String>,
-    pub argocd: Version,
-    pub broken: Vec<Broken>,
-}
 
 /// The attempts at one variant on one version.
 struct Attempts<'a> {

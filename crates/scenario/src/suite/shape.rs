@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use rollcheck_core::history::Rule;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+use crate::register::When;
 use crate::yaml::shape::{OneOrMany, Text, shapes};
 
 shapes! {
@@ -39,14 +38,4 @@ shapes! {
         /// For each version, in how many attempts it showed, such as `7 of 10`.
         seen: Option<BTreeMap<String, String>>,
     }
-}
-
-/// How reliably a violation shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum When {
-    /// In every run.
-    Always,
-    /// It is a race, so a pass is expected too.
-    Sometimes,
 }

@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rollcheck_core::faults::FaultId;
 use semver::Version;
-use serde::Serialize;
 
-use super::shape::{self, When};
+use super::shape;
 use super::{Expectations, KnownViolation};
-use crate::register::Rate;
+use crate::register::{Rate, When, flow_list, flow_rates, scalar};
 use crate::yaml::{Document, Error, Node, Problem, did_you_mean};
 
 const FORMAT: i32 = 1;
@@ -96,21 +95,4 @@ fn read_versions(node: &Node) -> Result<BTreeSet<Version>, Problem> {
         return Err(node.problem("`versions` is empty; list one, such as 3.4.3"));
     }
     node.items().iter().map(Node::version).collect()
-}
-
-pub fn flow_list<T: ToString>(items: &BTreeSet<T>) -> String {
-    format!("[{}]", items.iter().map(T::to_string).collect::<Vec<_>>().join(", "))
-}
-
-pub fn flow_rates(rates: &BTreeMap<Version, Rate>) -> String {
-    format!(
-        "{{{}}}",
-        Vec::from_iter(rates.iter().map(|(version, rate)| format!("{version}: {rate}"))).join(", ")
-    )
-}
-
-/// A word on one line, quoted only if YAML needs that.
-pub fn scalar(word: impl Serialize) -> String {
-    let yaml = serde_yaml::to_string(&word).ok().filter(|yaml| yaml.lines().count() == 1);
-    yaml.map_or_else(|| serde_json::json!(word).to_string(), |yaml| yaml.trim_end().to_owned())
 }

@@ -8,7 +8,8 @@ pub fn is_held_by(case: &Case, finalizer: &str) -> bool {
         && live.is_some_and(|app| app.finalizers.iter().any(|name| name.contains(finalizer)))
 }
 
-/// For a deletion out of order, what the scenario had last done to the set. Unless it was deleted, its generator dropped the application.
+/// For a deletion out of order, what the scenario had last done to the set. Unless it was deleted, its generator
+/// dropped the application.
 pub fn last_edit_of_its_set(case: &Case) -> Option<Verb> {
     let set = case.then.argocd_key("ApplicationSet", case.app.view.set.as_ref()?);
     let (_, _, verb) = case.then.objects.edits.iter().rfind(|(_, key, _)| *key == set)?;

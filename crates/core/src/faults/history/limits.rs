@@ -23,7 +23,7 @@ pub fn is_reset_before_its_first_sync(case: &Case) -> bool {
 /// How the set last sent the suspect back to Waiting while it was in flight.
 pub struct Reset<'a> {
     pub from: &'a Claim,
-    /// How often it has done so since the suspect's flight began.
+    /// How often it has done so since the suspect's unfinished sync began.
     pub count: usize,
     pub was_out_of_sync: bool,
     /// Argo CD had compared the suspect with a commit or a spec that came after its sync.

@@ -13,7 +13,7 @@ pub fn holds_though_synced(case: &Case) -> bool {
     holds(case) && case.app.view.sync == SyncStatus::Synced
 }
 
-/// An application that has both excuses is put down to that of its first resource.
+/// Whether it is OutOfSync for this reason. If it has two reasons, that of its first resource counts.
 pub fn differs_only_for(case: &Case, excuse: Excuse) -> bool {
     let first = case.app.view.out_of_sync().next();
     holds(case) && first.and_then(|resource| case.then.excuses().of(case.app, resource)) == Some(excuse)

@@ -2,7 +2,8 @@
 
 use crate::faults::prelude::*;
 
-/// The sync that left something undone, and those before it. A stall or a surplus is put down to the last that ended.
+/// The sync that left something undone, and those before it. For a stall or an unpruned resource, that is the last
+/// sync that ended.
 pub fn culprit<'a>(case: &Case<'a>) -> Option<(&'a Operation, &'a [Operation])> {
     if [RUNS_HOOKS, AWAITS_HOOKS, APPLIES_ALL, ON_FAILURE].into_iter().any(|promise| case.breaks(promise)) {
         return case.sync_and_earlier();
