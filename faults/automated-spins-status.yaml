@@ -8,7 +8,6 @@ about: >
   again whatever `retry.limit` says.
 exposure:
   text: The template of a RollingSync set has `syncPolicy.automated`.
-  needs: [rolling, automated]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/27577

@@ -7,7 +7,6 @@ about: >
   changes. Self-heal cannot step in, because RollingSync switches automated sync off. The drift lasts until the next commit.
 exposure:
   text: Someone edits or deletes a live resource of an application in a RollingSync set, and counts on Argo CD to put it back.
-  needs: [rolling, self-heal]
   variant: automated
 reports:
   - https://github.com/argoproj/argo-cd/issues/29240

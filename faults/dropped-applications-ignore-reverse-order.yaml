@@ -8,7 +8,6 @@ about: >
 exposure:
   text: >
     A set has `deletionOrder: Reverse`, and one change to its generators drops applications of more than one step.
-  needs: [two-steps, reverse-deletion]
 workaround:
   text: Take the applications out of the generator one step at a time, last step first, and wait until each step's have gone.
   fixture: workarounds/dropped-applications-ignore-reverse-order

@@ -8,7 +8,6 @@ about: >
 exposure:
   text: >
     An application before the last step has a hook, such as a smoke test, that runs after its manifests are applied and can fail.
-  needs: [two-steps, post-sync-hook]
   rehearsed: true
 workaround:
   text: >

@@ -7,7 +7,6 @@ about: >
   step starts.
 exposure:
   text: An application before the last step has a resource with `Prune=false` that is then removed from git.
-  needs: [two-steps, keeps-resources]
 reports:
   - https://github.com/argoproj/argo-cd/issues/19771
 workaround:

@@ -7,7 +7,6 @@ about: >
   its step counts as done. A later application that has noticed it is synced at once.
 exposure:
   text: The set has two or more steps, and one commit changes applications in more than one of them.
-  needs: [two-steps]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/12325

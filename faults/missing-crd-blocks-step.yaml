@@ -6,7 +6,6 @@ about: >
   Healthy, and the docs name health as the gate between steps, but the set also waits for it to be Synced. No later step starts.
 exposure:
   text: An application before the last step has a resource with `SkipDryRunOnMissingResource=true` whose CRD is not installed.
-  needs: [two-steps, skips-missing-kinds]
 reports:
   - https://github.com/argoproj/argo-cd/issues/19771
 workaround:

@@ -7,7 +7,6 @@ about: >
   moved by then, the later step gets a commit that no earlier step has had.
 exposure:
   text: The set has two or more steps, and its applications follow a branch or tag that can move before a rollout has ended.
-  needs: [two-steps]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/pull/20230

@@ -8,7 +8,6 @@ about: >
 exposure:
   text: >
     A set has `type: RollingSync` and a `rollingSync` with no steps.
-  needs: [no-steps]
 reports:
   - https://github.com/argoproj/argo-cd/issues/18817
   - https://github.com/argoproj/argo-cd/pull/20357

@@ -7,7 +7,6 @@ about: >
   and leaves the second alone, both sync at once.
 exposure:
   text: The set has three or more steps, and a commit can leave the applications of a middle step unchanged.
-  needs: [three-steps]
 reports:
   - https://github.com/argoproj/argo-cd/pull/22856
   - https://github.com/argoproj/argo-cd/issues/22852

@@ -7,7 +7,6 @@ about: >
   Waiting application does not count towards `maxUpdate`, so the set starts another while the first is still syncing.
 exposure:
   text: A step's `maxUpdate` is below its number of applications; PreSync hooks and sync waves make the fault more likely.
-  needs: [limit]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/16881

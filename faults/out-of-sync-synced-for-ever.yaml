@@ -8,7 +8,6 @@ about: >
 exposure:
   text: >
     An application stays OutOfSync after its sync, because the sync fails, a resource is not pruned or the cluster alters a field.
-  needs: [rolling, no-retries]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/22639

@@ -7,7 +7,6 @@ about: >
   application to sync, so the rollout never moves.
 exposure:
   text: Two steps select the same application, as when a last step with no expressions is meant to take the rest.
-  needs: [overlapping-steps]
 workaround:
   text: >
     Make the steps select different applications. For a step that takes the rest, use `operator: NotIn` with the values that the

@@ -7,7 +7,6 @@ about: >
   further sync, since the application is Synced and Healthy, and no later step starts.
 exposure:
   text: A commit lands in the repository while an application is Waiting or Pending.
-  needs: [rolling]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/19535

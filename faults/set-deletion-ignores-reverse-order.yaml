@@ -8,7 +8,6 @@ about: >
 exposure:
   text: >
     A set with `deletionOrder: Reverse` is deleted, and the resources of a later step take some time to go.
-  needs: [two-steps, reverse-deletion]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/pull/28999

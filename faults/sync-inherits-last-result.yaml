@@ -9,7 +9,6 @@ about: >
 exposure:
   text: >
     A rollout's sync has to wait at its start: for a sync window, for the deletion of a named hook, or for `Prune=confirm`.
-  needs: [rolling, windows]
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/20119

@@ -8,7 +8,6 @@ about: >
   so it goes from Waiting back to Healthy in the same pass.
 exposure:
   text: The template or a generator holds values that change the manifests, such as Helm values or an image tag.
-  needs: [rolling, inline-values]
 reports:
   - https://github.com/argoproj/argo-cd/issues/26685
   - https://github.com/argoproj/argo-cd/issues/26585

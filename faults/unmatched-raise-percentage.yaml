@@ -7,7 +7,6 @@ about: >
   a total, and more of that step's applications sync at once than it allows.
 exposure:
   text: The first step's `maxUpdate` is a percentage, and the set has applications that no step selects.
-  needs: [percentage-with-unmatched]
 workaround:
   text: >
     Write the first step's `maxUpdate` as a count, such as `maxUpdate: 1`.

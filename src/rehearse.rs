@@ -76,10 +76,14 @@ pub fn unplayed_faults(
 ) -> Result<IndexMap<&'static str, Vec<String>>, Error> {
     let shown =
         BTreeSet::from_iter(report.results.iter().flat_map(|result| result.faults()).map(|fault| &fault.id));
+    let exposed =
+        Vec::from_iter(requests.iter().map(|request| (&request.argocd, plan.exposed_to(&request.argocd))));
     let faults = catalog::register()?.faults.iter();
-    let each = faults.filter(|fault| !shown.contains(&fault.id) && plan.is_exposed_to(fault)).map(|fault| {
-        let versions = requests.iter().map(|request| &request.argocd).filter(|version| fault.is_in(version));
-        (fault.id.as_str(), Vec::from_iter(versions.map(ToString::to_string)))
+    let each = faults.filter(|fault| !shown.contains(&fault.id)).map(|fault| {
+        let versions = exposed
+            .iter()
+            .filter(|(version, ids)| fault.is_in(version) && ids.iter().any(|id| id.to_string() == fault.id));
+        (fault.id.as_str(), Vec::from_iter(versions.map(|(version, _)| version.to_string())))
     });
     Ok(each.filter(|(_, versions)| !versions.is_empty()).collect())
 }

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use crate::lenient::objects;
 use crate::source::one_or_many;
 use crate::{
-    Condition, Feature, Finalizer, Health, Hydrator, Metadata, Operation, OperationState, Release,
-    RetryPolicy, Source, SyncStatus, without_login,
+    Condition, Declared, Feature, Finalizer, Health, Hydrator, Metadata, Operation, OperationState, Release,
+    RetryPolicy, Source, SyncStatus, glob, without_login,
 };
 
 objects! {
@@ -26,7 +26,9 @@ objects! {
         sources: Vec<Source>,
         source_hydrator: Option<Hydrator>,
         sync_policy: SyncPolicy,
+        ignore_differences: Vec<IgnoredFields>,
     }
+    IgnoredFields { group: String, kind: String, json_pointers: Vec<String>, jq_path_expressions: Vec<String> }
     Destination { server: String, name: String, namespace: String }
     SyncPolicy { automated: Option<Automated>, sync_options: Vec<String>, retry: Option<RetryPolicy> }
     Automated { enabled: Option<bool>, prune: bool, self_heal: bool, allow_empty: bool }
@@ -110,6 +112,16 @@ impl ApplicationSpec {
             Some(hydrator) => std::slice::from_ref(&hydrator.dry_source),
             None => one_or_many(&self.source, &self.sources),
         }
+    }
+
+    /// The pointers and jq paths that `ignoreDifferences` has for an object's kind.
+    pub fn ignored_fields_of<'a>(&'a self, object: &'a Declared) -> impl Iterator<Item = &'a String> {
+        let (group, kind) = object.group_and_kind();
+        let rules = self
+            .ignore_differences
+            .iter()
+            .filter(|rule| glob::matches(&rule.group, group) && glob::matches(&rule.kind, kind));
+        rules.flat_map(|rule| rule.json_pointers.iter().chain(&rule.jq_path_expressions))
     }
 
     pub fn has_multiple_sources(&self) -> bool {

@@ -3,6 +3,7 @@
 //! This crate must not do I/O or read a clock. Start at [`Application`], [`ApplicationSet`] and [`AppProject`].
 
 mod application;
+mod declared;
 mod digest;
 pub mod encoding;
 mod excuse;
@@ -30,6 +31,7 @@ mod version;
 pub mod window;
 
 pub use application::*;
+pub use declared::Declared;
 pub use digest::{content_digest, digest, digest_of_text};
 pub use excuse::{Difference, Differences, Excuse};
 pub use lenient::{Lenient, read, text};
@@ -40,7 +42,7 @@ pub use message::{Condition, Message};
 pub use metadata::*;
 pub use names::*;
 pub use operation::*;
-pub use options::{Options, Removal, is_confirmed};
+pub use options::{Effect, Level, Options, Removal, is_confirmed};
 pub use project::*;
 pub use projects::{Cluster, GlobalProject, Projects, Repository};
 pub use retry::{Retry, RetryPolicy};

@@ -48,6 +48,12 @@ impl Metadata {
         Marks::read(|name| self.annotation(name))
     }
 
+    /// Its sync options, without its compare options.
+    pub fn sync_options(&self) -> impl Iterator<Item = &str> {
+        let written = self.annotation("argocd.argoproj.io/sync-options").unwrap_or_default();
+        written.split(',').map(str::trim).filter(|option| !option.is_empty())
+    }
+
     /// The resource version as a number, or 0.
     pub fn rv(&self) -> u64 {
         self.resource_version.parse().unwrap_or(0)

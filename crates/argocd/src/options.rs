@@ -22,7 +22,69 @@ pub enum Removal {
     Keeps,
 }
 
+/// Where a sync option is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Application,
+    Resource,
+}
+
+/// Whether a sync option does anything where it is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// Also for an option that spells out that it is off, since that misleads nobody.
+    Counts,
+    Since(Release),
+    OnTheOtherLevel,
+    None,
+}
+
+impl Level {
+    /// The options that do something on this level, in the newest release.
+    pub fn options(self) -> impl Iterator<Item = &'static str> {
+        let both = "Prune=false Prune=confirm Delete=false Delete=confirm Validate=false PruneLast=true \
+            SkipDryRunOnMissingResource=true Replace=true ServerSideApply=true";
+        let only = match self {
+            Self::Resource => "Force=true ServerSideApply=false",
+            Self::Application => {
+                "CreateNamespace=true ApplyOutOfSyncOnly=true FailOnSharedResource=true \
+                RespectIgnoreDifferences=true ClientSideApplyMigration=false PrunePropagationPolicy=foreground \
+                PrunePropagationPolicy=background PrunePropagationPolicy=orphan"
+            }
+        };
+        both.split_whitespace().chain(only.split_whitespace())
+    }
+}
+
 impl<'a> Options<'a> {
+    /// `option` is one of the resource's if `resource` is given, and else one of the application's.
+    pub fn effect_of(&self, option: &str) -> Effect {
+        let level = if self.resource.is_some() { Level::Resource } else { Level::Application };
+        let is_known = |wanted: &str| {
+            Level::Resource.options().chain(Level::Application.options()).any(|known| known == wanted)
+        };
+        let (key, value) = option.split_once('=').unwrap_or_default();
+        let needed = match (level, key, value) {
+            (Level::Application, "Prune" | "Delete", _) => Some(Feature::ApplicationPruneAndDelete),
+            (Level::Application, "SkipDryRunOnMissingResource", _) => Some(Feature::ApplicationSkipsDryRun),
+            (.., "confirm") => Some(Feature::Confirmation),
+            _ => None,
+        };
+        if level.options().any(|known| known == option) {
+            let lacking = needed.filter(|feature| !self.release.has(*feature));
+            return lacking.map_or(Effect::Counts, |feature| Effect::Since(feature.since()));
+        }
+        let overrides = matches!(key, "Prune" | "Delete")
+            && self.removal(key) != Self { resource: None, ..*self }.removal(key);
+        if overrides || option == "Validate=true" || value == "false" && is_known(&format!("{key}=true")) {
+            Effect::Counts
+        } else if is_known(option) {
+            Effect::OnTheOtherLevel
+        } else {
+            Effect::None
+        }
+    }
+
     /// In a sync that prunes, for a resource that git no longer declares.
     pub fn on_prune(&self) -> Removal {
         self.removal("Prune")

@@ -21,12 +21,14 @@ objects! {
     Generator {
         list: Option<ListGenerator>,
         clusters: Option<ClusterGenerator>,
+        git: Option<GitGenerator>,
         matrix: Option<Nested>,
         merge: Option<Nested>,
         /// Selects among the parameters that it has generated.
         selector: Option<LabelSelector>,
     }
     ListGenerator { elements: Option<Vec<Value>>, elements_yaml: Option<String>, template: Option<Application> }
+    GitGenerator { directories: Vec<Value> }
     ClusterGenerator { selector: LabelSelector }
     Nested { generators: Vec<Generator>, template: Option<Application> }
     SetStrategy { r#type: Option<String>, rolling_sync: RollingSync, deletion_order: Option<String> }
@@ -83,8 +85,9 @@ impl SetSpec {
             || rendered.metadata.finalizers.is_empty() && !self.sync_policy.preserve_resources_on_deletion
     }
 
-    pub fn uses_clusters(&self) -> bool {
-        self.generators.iter().flatten().any(Generator::uses_clusters)
+    /// Also those within a matrix or a merge.
+    pub fn all_generators(&self) -> Vec<&Generator> {
+        self.generators.iter().flatten().flat_map(Generator::with_nested).collect()
     }
 }
 
@@ -94,9 +97,9 @@ pub fn written_generators(set: &Value) -> &[Value] {
 }
 
 impl Generator {
-    fn uses_clusters(&self) -> bool {
-        let mut nested = self.matrix.iter().chain(&self.merge).flat_map(|nested| &nested.generators);
-        self.clusters.is_some() || nested.any(Self::uses_clusters)
+    fn with_nested(&self) -> Vec<&Self> {
+        let nested = self.matrix.iter().chain(&self.merge).flat_map(|nested| &nested.generators);
+        nested.flat_map(Self::with_nested).chain([self]).collect()
     }
 }
 

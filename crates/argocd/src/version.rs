@@ -29,7 +29,7 @@ impl Feature {
 }
 
 /// A major and a minor version.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Release(pub u64, pub u64);
 
 impl Release {

@@ -1,14 +1,12 @@
 //! What a change of the repository does to each application, step by step.
 
-use std::collections::HashMap;
-
 use indexmap::IndexMap;
-use rollcheck_core::argocd::FINALIZER;
+use jiff::Timestamp;
+use rollcheck_argocd::window::outlook;
+use rollcheck_argocd::{CRD, Declared, Release, Removal, is_confirmed};
 use serde::Serialize;
-use serde_json::Value;
 
-use super::contents::{CRD, marks, title};
-use super::{Code, Contents, Finding, Member, Plan, SetPlan, listed};
+use crate::{Code, Contents, Finding, Member, Plan, SetPlan, listed};
 
 /// Deleting one of these takes data, or other objects, with it.
 const PRECIOUS: [&str; 3] = ["PersistentVolumeClaim", "Namespace", CRD];
@@ -33,6 +31,9 @@ pub struct ApplicationChange {
     pub added: Vec<String>,
     pub changed: Vec<String>,
     pub pruned: Vec<String>,
+    /// Those of `pruned` that go only once a person has confirmed it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unconfirmed: Vec<String>,
     /// Objects that leave git and stay on the cluster.
     pub kept: Vec<String>,
     /// `gate` or `window`, if the rollout pauses at it.
@@ -41,136 +42,128 @@ pub struct ApplicationChange {
     pub rendered: bool,
 }
 
+/// An application in its set, at one revision.
+type Side<'a> = (&'a SetPlan, &'a Member);
+
 impl Plan {
     /// Notes what differs from `base`, and warns of what is deleted.
-    pub(crate) fn compare_with(&mut self, base: &[SetPlan]) {
+    pub(crate) fn compare_with(&mut self, base: &[SetPlan], release: Release) {
         let (old, new) = (members(base), members(&self.sets));
-        // A set that does not render today has not removed its applications.
+        // A set that does not render at one revision has neither added nor removed its applications.
         let is_rendered = |sets: &[SetPlan], name: &str| {
             sets.iter().all(|set| set.name() != name || set.rendered.is_some())
         };
         let mut changes = Vec::new();
-        for (name, (set, step, member)) in &new {
-            let before = old.get(name).map(|(.., member)| *member);
-            let is_shut = rollcheck_core::reference::outlook(&Vec::from_iter(&member.windows), self.at)
-                .is_some_and(|own| !own.is_open);
-            let pause =
-                step.filter(|step| set.is_manual(step - 1)).map(|_| "gate").or(is_shut.then_some("window"));
-            let change = ApplicationChange { pause, ..difference(set, *step, before, Some(member)) };
-            let is_same = before.is_some_and(|own| {
-                own.view.spec == member.view.spec
-                    && own.view.has_destination_of(&member.view)
-                    && own.view.project == member.view.project
-            }) && [&change.added, &change.changed, &change.pruned, &change.kept]
-                .iter()
-                .all(|own| own.is_empty());
-            changes.extend((!is_same && is_rendered(base, set.name())).then_some((change, *set)));
+        for (name, &(set, member)) in new.iter().filter(|(_, (set, _))| is_rendered(base, set.name())) {
+            let before = old.get(name).map(|(_, member)| *member);
+            let action = if before.is_some() { Action::Update } else { Action::Add };
+            let change = difference((set, member), action, before, release, self.at);
+            let is_same = before.is_some_and(|before| {
+                before.view.spec == member.view.spec
+                    && before.view.has_destination_of(&member.view)
+                    && before.view.project == member.view.project
+            });
+            if !is_same
+                || [&change.added, &change.changed, &change.pruned, &change.kept]
+                    .iter()
+                    .any(|list| !list.is_empty())
+            {
+                changes.push((ApplicationChange { pause: pause((set, member), self.at), ..change }, set));
+            }
         }
-        let gone = old
-            .iter()
-            .filter(|(name, (set, ..))| !new.contains_key(*name) && is_rendered(&self.sets, set.name()));
-        changes.extend(gone.map(|(_, (set, step, member))| {
-            (
-                difference(set, *step, Some(member), None),
-                self.sets.iter().find(|own| own.name() == set.name()).unwrap_or(set),
-            )
-        }));
+        for (name, &(set, member)) in &old {
+            if !new.contains_key(name) && is_rendered(&self.sets, set.name()) {
+                let present = self.sets.iter().find(|present| present.name() == set.name()).unwrap_or(set);
+                changes.push((
+                    difference((set, member), Action::Remove, Some(member), release, self.at),
+                    present,
+                ));
+            }
+        }
         changes.sort_by_key(|(change, _)| (change.set.clone(), change.step.unwrap_or(usize::MAX)));
+        self.findings.extend(changes.iter().flat_map(|(change, set)| deletions(change, set)));
+        self.changes = Some(changes.into_iter().map(|(change, _)| change).collect());
 
-        let strategies = self
-            .sets
-            .iter()
-            .filter(|set| base.iter().any(|old| old.name() == set.name() && old.strategy() != set.strategy()))
-            .map(|set| {
+        for set in &self.sets {
+            if base.iter().any(|old| old.name() == set.name() && old.strategy() != set.strategy()) {
                 let message = format!(
                     "the strategy of {} changes, and the new one holds for this rollout already",
                     set.name()
                 );
-                set.manifest.place("/spec/strategy").finding(
+                let fix = "check the steps above, or change the strategy in a commit of its own";
+                self.findings.push(set.manifest.place("/spec/strategy").finding(
                     Code::StrategyChanged,
                     message,
-                    "check the steps above, or change the strategy in a commit of its own",
-                )
-            });
-        let findings =
-            Vec::from_iter(changes.iter().flat_map(|(change, set)| deletions(change, set)).chain(strategies));
-        self.changes = Some(changes.into_iter().map(|(change, _)| change).collect());
-        self.findings.extend(findings);
+                    fix,
+                ));
+            }
+        }
     }
 }
 
-fn members(sets: &[SetPlan]) -> IndexMap<&String, (&SetPlan, Option<usize>, &Member)> {
-    let each = sets.iter().flat_map(|set| {
-        let steps = HashMap::<&String, usize>::from_iter(
-            (1..)
-                .zip(&set.steps)
-                .flat_map(|(number, step)| step.applications.iter().map(move |name| (name, number))),
-        );
-        set.members()
-            .map(move |member| (&member.view.name, (set, steps.get(&member.view.name).copied(), member)))
-    });
-    each.collect()
+fn members(sets: &[SetPlan]) -> IndexMap<&String, Side<'_>> {
+    sets.iter().flat_map(|set| set.members().map(move |member| (&member.view.name, (set, member)))).collect()
 }
 
+fn pause((set, member): Side, now: Timestamp) -> Option<&'static str> {
+    let is_gate = set.step_of(&member.view.name).is_some_and(|step| set.is_manual(step));
+    let is_shut = outlook(&Vec::from_iter(&member.windows), now).is_some_and(|outlook| !outlook.is_open);
+    is_gate.then_some("gate").or(is_shut.then_some("window"))
+}
+
+/// `member` is the application after the change or, if it is removed, before.
 fn difference(
-    set: &SetPlan,
-    step: Option<usize>,
+    (set, member): Side,
+    action: Action,
     before: Option<&Member>,
-    after: Option<&Member>,
+    release: Release,
+    now: Timestamp,
 ) -> ApplicationChange {
-    let sides = [before, after];
+    let sides = [before, Some(member).filter(|_| action != Action::Remove)];
     // The working tree says nothing of a source that is pinned to a tag or a commit.
-    let is_known = |own: &Member| {
-        matches!(own.contents, Contents::Rendered(_))
-            && (before.is_none() || after.is_none() || !own.is_pinned())
+    let is_known = |side: &&Member| {
+        matches!(side.contents, Contents::Rendered(_)) && !(action == Action::Update && side.is_pinned())
     };
-    let rendered = sides.iter().flatten().all(|own| is_known(own));
+    let rendered = sides.iter().flatten().all(is_known);
     let [old, new] = sides.map(|side| {
-        let objects = side
-            .filter(|_| rendered)
-            .into_iter()
-            .flat_map(|member| member.contents.objects().iter().map(move |object| (member, object)));
-        let keyed = objects.map(|(member, object)| {
-            (
-                (title(object), object["metadata"]["namespace"].as_str().unwrap_or(&member.view.namespace)),
-                object,
-            )
+        let objects = side.filter(|_| rendered).into_iter().flat_map(|side| {
+            side.contents
+                .objects()
+                .iter()
+                .map(|object| ((object.title(), object.namespace_or(&side.view.namespace)), object))
         });
-        IndexMap::<_, &Value>::from_iter(keyed)
+        IndexMap::<_, &Declared>::from_iter(objects)
     });
-    let (action, keeps, keeps_all) = match sides {
-        [None, _] => (Action::Add, "", false),
-        [Some(member), None] => (Action::Remove, "Delete=false", !cascades(set, member)),
-        [_, Some(member)] => {
-            (Action::Update, "Prune=false", !member.view.auto_sync.is_some_and(|own| own.prune))
-        }
+    let cascades =
+        if set.is_parent() { member.app.cascades() } else { set.set.spec.cascades_to(&member.app) };
+    let prunes = member.view.auto_sync.is_some_and(|policy| policy.prune);
+    let removal = |object| match (action, member.options(Some(object), release)) {
+        (Action::Remove, options) if cascades => options.on_deletion(&object.head.kind),
+        (Action::Update, options) if prunes => options.on_prune(),
+        _ => Removal::Keeps,
     };
-    let left = old.iter().filter(|(key, object)| !new.contains_key(*key) && marks(object).hook.is_none());
-    let (kept, pruned): (Vec<_>, Vec<_>) =
-        left.partition(|(_, object)| keeps_all || marks(object).has(keeps));
-    let titles = |objects: Vec<(&(String, &str), &&Value)>| {
-        Vec::from_iter(objects.into_iter().map(|((title, _), _)| title.clone()))
+    let leaving = |fates: &[Removal]| {
+        let gone = old.iter().filter(|(key, object)| !new.contains_key(*key) && object.marks.hook.is_none());
+        Vec::from_iter(
+            gone.filter(|(_, object)| fates.contains(&removal(object))).map(|(_, object)| object.title()),
+        )
     };
+    let added = new.keys().filter(|key| !old.contains_key(*key));
+    let changed = new.iter().filter(|(key, object)| old.get(*key).is_some_and(|old| old.json != object.json));
+    let is_approved = is_confirmed(member.app.approved_at(), Some(now));
     ApplicationChange {
-        application: after.or(before).map(|own| own.view.name.clone()).unwrap_or_default(),
+        application: member.view.name.clone(),
         set: set.name().to_owned(),
-        added: titles(new.iter().filter(|(key, _)| !old.contains_key(*key)).collect()),
-        changed: titles(
-            new.iter().filter(|(key, object)| old.get(*key).is_some_and(|own| own != *object)).collect(),
-        ),
-        pruned: titles(pruned),
-        kept: titles(kept),
+        step: set.step_of(&member.view.name).map(|index| index + 1),
+        added: added.map(|(title, _)| title.clone()).collect(),
+        changed: changed.map(|(_, object)| object.title()).collect(),
+        pruned: leaving(&[Removal::Removes, Removal::AsksFirst]),
+        unconfirmed: if is_approved { Vec::new() } else { leaving(&[Removal::AsksFirst]) },
+        kept: leaving(&[Removal::Keeps]),
         pause: None,
-        step,
         action,
         rendered,
     }
-}
-
-/// A set gives its applications the finalizer, unless it is told to preserve their resources.
-fn cascades(set: &SetPlan, member: &Member) -> bool {
-    member.json["metadata"]["finalizers"].to_string().contains(FINALIZER)
-        || !set.is_parent() && set.manifest.json["spec"]["syncPolicy"]["preserveResourcesOnDeletion"] != true
 }
 
 fn deletions(change: &ApplicationChange, set: &SetPlan) -> Vec<Finding> {

@@ -92,7 +92,7 @@ codes! {
     /// The set can run into a [known fault](known-behaviour.md) of the chosen version, because of a resource or a
     /// setting that it has. It names that, the fault and its fixture.
     KnownFault: Warning,
-    /// A sync option does nothing, such as `Prune=true`.
+    /// A sync option does nothing: it is misspelt, on the wrong level, or unknown to the chosen version.
     NoEffect: Warning,
     /// A health check in your settings never gives Healthy.
     NeverHealthy: Warning,

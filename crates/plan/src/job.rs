@@ -114,10 +114,7 @@ impl Job {
             let lines = plan.findings.iter().map(|note| format!("\n{}: {}", note.place.file, note.message));
             return Err(Error::NothingToPlan(lines.collect()));
         }
-        if let Some(base_sets) = base_sets {
-            plan.compare_with(&base_sets);
-        }
-        plan.examine(standards);
+        plan.examine(base_sets.as_deref(), standards);
         Ok(plan)
     }
 }
@@ -131,7 +128,6 @@ impl Revision {
         }
         let mut seen = HashSet::new();
         input.clusters.retain(|cluster| seen.insert((cluster.name.clone(), cluster.server.clone())));
-        input.settings.inherit(&mut input.projects);
         Ok(Self { input, checkouts, findings })
     }
 

@@ -1,16 +1,12 @@
 //! What the user's rollouts would do, and what is wrong with them.
 
-use std::collections::HashMap;
-
 use jiff::Timestamp;
+use rollcheck_argocd::{AppProject, Release};
 use rollcheck_scenario::register::Register;
 use rollcheck_scenario::suite::Expectations;
 use semver::Version;
 
-use crate::{
-    ApplicationChange, Contents, Finding, Input, Intent, Manifest, SetPlan, Severity, contents, findings,
-    projects,
-};
+use crate::{ApplicationChange, Contents, Finding, Input, Intent, SetPlan, Severity, findings};
 
 #[derive(Debug)]
 pub struct Plan {
@@ -36,9 +32,14 @@ pub struct Standards<'a> {
 }
 
 impl Plan {
-    /// Adds the findings about the rendered sets to those from reading and rendering them.
-    pub(crate) fn examine(&mut self, standards: &Standards) {
-        self.hold_to_projects();
+    /// Adds the findings about the rendered sets, and about what differs from `base`, to those from reading them.
+    pub(crate) fn examine(&mut self, base: Option<&[SetPlan]>, standards: &Standards) {
+        // The oldest release ignores the most options that would keep an object.
+        let oldest = standards.versions.iter().min().map_or(Release::DOCUMENTED, Release::of);
+        self.apply_projects(oldest);
+        if let Some(base) = base {
+            self.compare_with(base, oldest);
+        }
         let mut found = findings::all(self, standards);
         self.findings.append(&mut found);
         let mut seen = std::collections::HashSet::new();
@@ -46,30 +47,10 @@ impl Plan {
         self.findings.sort_by_key(|finding| finding.severity);
     }
 
-    /// Overlays may give several projects one name, so what any of them admits is admitted.
-    fn hold_to_projects(&mut self) {
-        let crds = self.sets.iter().flat_map(SetPlan::members).flat_map(|own| own.contents.objects());
-        let scopes = HashMap::<String, bool>::from_iter(crds.filter_map(|crd| {
-            Some((format!("{:?}", contents::defined_by(crd)?), crd["spec"]["scope"] == "Cluster"))
-        }));
-        let mut by_name = HashMap::<&str, Vec<&Manifest>>::new();
-        // One with neither list is a patch.
-        let whole = self.input.projects.iter().filter(|own| {
-            ["sourceRepos", "destinations"].iter().any(|list| own.json["spec"][list].is_array())
-        });
-        whole.for_each(|project| by_name.entry(project.name()).or_default().push(project));
-        for member in self.sets.iter_mut().flat_map(|set| set.rendered.iter_mut().flatten()) {
-            let each = by_name.get(&*member.view.project).into_iter().flatten().map(|project| {
-                let refused = projects::refusals(&project.json, member, |kind| {
-                    scopes.get(&format!("{kind:?}")).copied()
-                })
-                .into_iter();
-                Vec::from_iter(
-                    refused.map(|(what, list)| (what, list, project.place(&format!("/spec/{list}")))),
-                )
-            });
-            member.refusals = each.min_by_key(Vec::len).unwrap_or_default();
-        }
+    /// Each project with its sync windows, those of global projects included.
+    pub(crate) fn projects(&self) -> Vec<AppProject> {
+        let projects = self.input.model();
+        projects.all.iter().map(|project| projects.effective(project)).collect()
     }
 
     /// How many applications there are whose manifests are not known.
@@ -77,7 +58,7 @@ impl Plan {
         self.sets
             .iter()
             .flat_map(SetPlan::members)
-            .filter(|own| matches!(own.contents, Contents::Unknown(_)))
+            .filter(|member| matches!(member.contents, Contents::Unknown(_)))
             .count()
     }
 

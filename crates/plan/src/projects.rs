@@ -1,144 +1,116 @@
-//! What an AppProject admits.
+//! Holds each application to its project: which windows select it, and what the project refuses.
 
-use rollcheck_core::history::text;
-use serde_json::Value;
+use std::collections::HashMap;
 
-use super::contents::{kind_of, title};
-use crate::Member;
-use crate::render::identity;
+use rollcheck_argocd::window::Target;
+use rollcheck_argocd::{AppProject, Destination, IN_CLUSTER, ProjectSpec, Projects, Release};
 
-/// The kinds of Kubernetes and of the Gateway API that have no namespace.
-const CLUSTER_KINDS: [&str; 19] = [
-    "Namespace",
-    "Node",
-    "PersistentVolume",
-    "ClusterRole",
-    "ClusterRoleBinding",
-    "CustomResourceDefinition",
-    "StorageClass",
-    "CSIDriver",
-    "PriorityClass",
-    "IngressClass",
-    "RuntimeClass",
-    "APIService",
-    "MutatingWebhookConfiguration",
-    "ValidatingWebhookConfiguration",
-    "ValidatingAdmissionPolicy",
-    "ValidatingAdmissionPolicyBinding",
-    "FlowSchema",
-    "PriorityLevelConfiguration",
-    "GatewayClass",
-];
+use crate::render::without_query;
+use crate::set::Refusal;
+use crate::{Member, Plan, SetPlan};
 
-pub fn matches(pattern: &str, word: &str) -> bool {
-    if !pattern.contains(['*', '?', '[', '{']) || pattern == "*" {
-        return pattern == word || pattern == "*";
+/// Whether each kind that an application installs has a namespace, by group and kind.
+type Scopes = HashMap<(String, String), bool>;
+
+impl Plan {
+    pub(crate) fn apply_projects(&mut self, release: Release) {
+        let objects =
+            self.sets.iter().flat_map(SetPlan::members).flat_map(|member| member.contents.objects());
+        let kinds = objects.filter_map(|object| object.defines());
+        let scopes =
+            Scopes::from_iter(kinds.map(|((group, kind), scope)| ((group.into(), kind.into()), scope)));
+        let projects = self.input.model();
+        let effective = Vec::from_iter(projects.all.iter().map(|project| projects.effective(project)));
+        for set in &mut self.sets {
+            let home = (!set.is_parent()).then(|| set.set.metadata.namespace.clone());
+            for member in set.rendered.iter_mut().flatten() {
+                let meant =
+                    candidates(&projects, home.as_ref().unwrap_or(&member.app.metadata.namespace), member);
+                let written = Vec::from_iter(member.app.spec.destination.clusters());
+                let target = member.view.target();
+                let windows = meant.iter().flat_map(|index| &effective[*index].spec.sync_windows);
+                (member.windows, member.missed_windows) = windows
+                    .filter(|window| window.selects(target))
+                    .cloned()
+                    .partition(|window| window.selects(Target { clusters: &written, ..target }));
+
+                let destination = destination(&projects, &member.app.spec.destination);
+                let each = meant.into_iter().filter(|index| !is_patch(&projects, &projects.all[*index])).map(
+                    |index| {
+                        let refused =
+                            refusals(&effective[index].spec, member, &destination, &scopes, release);
+                        let place = |list| self.input.projects[index].place(&format!("/spec/{list}"));
+                        Vec::from_iter(refused.into_iter().map(|(what, list)| Refusal {
+                            what,
+                            list,
+                            place: place(list),
+                        }))
+                    },
+                );
+                // Overlays may give several projects one name, so what any of them admits is admitted.
+                member.refusals = each.min_by_key(Vec::len).unwrap_or_default();
+            }
+        }
     }
-    globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(word))
 }
 
-fn items<'a>(project: &'a Value, list: &str) -> &'a [Value] {
-    project["spec"][list].as_array().map_or(&[], Vec::as_slice)
+/// The indexes of the projects that the application may mean.
+fn candidates(projects: &Projects, namespace: &str, member: &Member) -> Vec<usize> {
+    let mut named = projects.named(namespace, &member.view.project);
+    // Kustomize and Helm often replace the namespace that a file has.
+    if named.is_empty() {
+        named = projects.named("", &member.view.project);
+    }
+    named.into_iter().filter_map(|project| projects.all.element_offset(project)).collect()
 }
 
-/// Each thing that the project refuses, with the list that would have to admit it. `has_no_namespace` knows the CRDs at hand.
-pub fn refusals(
-    project: &Value,
+/// A project with no `sourceRepos` and no `destinations`, which inherits none either, is taken to be a Kustomize patch.
+fn is_patch(projects: &Projects, project: &AppProject) -> bool {
+    project.spec.source_repos.is_none()
+        && project.spec.destinations.is_none()
+        && !projects.globals.iter().any(|global| global.applies_to(&project.metadata))
+}
+
+/// With both the cluster's name and its URL, if they are known.
+fn destination(projects: &Projects, written: &Destination) -> Destination {
+    let mut known =
+        projects.clusters.iter().map(|cluster| [&*cluster.name, &*cluster.server]).chain([IN_CLUSTER]);
+    let found = known.find(|names| written.clusters().any(|given| names.contains(&&*given)));
+    let [name, server] = found.unwrap_or([&written.name, &written.server]).map(str::to_owned);
+    Destination { name, server, namespace: written.namespace.clone() }
+}
+
+/// Each thing that the project refuses, with the list that would have to admit it.
+fn refusals(
+    project: &ProjectSpec,
     member: &Member,
-    has_no_namespace: impl Fn((&str, &str)) -> Option<bool>,
+    destination: &Destination,
+    scopes: &Scopes,
+    release: Release,
 ) -> Vec<(String, &'static str)> {
-    let view = &member.view;
-    let sources =
-        view.sources.iter().filter(|own| !own.repo.contains("{{") && !admits_source(project, &own.repo));
-    let mut refused = Vec::from_iter(
-        sources.map(|own| (format!("the source {}", crate::render::without_query(&own.repo)), "sourceRepos")),
-    );
-    let place = |namespace: &str| {
-        (
-            format!(
-                "the namespace {namespace} on {}",
-                view.clusters.first().map_or("", |cluster| crate::render::without_query(cluster))
-            ),
-            "destinations",
-        )
+    let urls = member.app.spec.written_sources().iter().map(|source| source.repo_url());
+    let urls = urls.filter(|url| !url.contains("{{") && !project.admits_source(url));
+    let mut refused =
+        Vec::from_iter(urls.map(|url| (format!("the source {}", without_query(url)), "sourceRepos")));
+    let refuse_namespace = |namespace: &str| {
+        let there = Destination { namespace: namespace.to_owned(), ..destination.clone() };
+        let cluster = member.view.clusters.first().map_or("", |cluster| without_query(cluster));
+        (!project.admits_destination(&there, release))
+            .then(|| (format!("the namespace {namespace} on {cluster}"), "destinations"))
     };
-    refused.extend((!admits_destination(project, member, &view.namespace)).then(|| place(&view.namespace)));
+    refused.extend(refuse_namespace(&destination.namespace));
     for object in member.contents.objects() {
-        let (group, kind) = kind_of(object);
-        let is_known =
-            rollcheck_core::argocd::is_kubernetes_group(group) || group == "gateway.networking.k8s.io";
-        let is_listed = |list: &str| {
-            items(project, list).iter().any(|own| {
-                matches(own["group"].as_str().unwrap_or_default(), group)
-                    && matches(&text(&own["kind"]), kind)
-            })
-        };
-        let by_cluster = (!is_listed("clusterResourceWhitelist"))
-            .then_some("clusterResourceWhitelist")
-            .or(is_listed("clusterResourceBlacklist").then_some("clusterResourceBlacklist"));
-        let is_left_out = !items(project, "namespaceResourceWhitelist").is_empty()
-            && !is_listed("namespaceResourceWhitelist");
-        let by_namespace = is_left_out
-            .then_some("namespaceResourceWhitelist")
-            .or(is_listed("namespaceResourceBlacklist").then_some("namespaceResourceBlacklist"));
-        let scope = has_no_namespace((group, kind)).or(is_known.then(|| CLUSTER_KINDS.contains(&kind)));
-        let list = match scope {
-            Some(true) => by_cluster,
-            Some(false) => by_namespace,
-            None => by_cluster.and(by_namespace),
-        };
-        refused.extend(list.map(|list| (title(object), list)));
-        let elsewhere = object["metadata"]["namespace"]
-            .as_str()
-            .filter(|own| scope == Some(false) && *own != view.namespace);
-        refused.extend(elsewhere.filter(|own| !admits_destination(project, member, own)).map(place));
+        let (group, kind) = object.group_and_kind();
+        let is_namespaced =
+            scopes.get(&(group.to_owned(), kind.to_owned())).copied().or(object.is_namespaced());
+        let list = |is_namespaced| project.refusing_list([group, kind, object.name()], is_namespaced);
+        // A kind whose scope is not known counts as refused only if it would be with either scope.
+        let list = is_namespaced.map_or_else(|| list(false).and(list(true)), list);
+        refused.extend(list.map(|list| (object.title(), list)));
+        let namespace = object.namespace_or(&destination.namespace);
+        if is_namespaced == Some(true) && namespace != destination.namespace {
+            refused.extend(refuse_namespace(namespace));
+        }
     }
     refused
-}
-
-/// A pattern that starts with `!` refuses what it matches, and admits all else.
-fn admits_source(project: &Value, url: &str) -> bool {
-    let plain =
-        |own: &str| own.trim().to_lowercase().trim_end_matches('/').trim_end_matches(".git").to_owned();
-    let is_ssh = |own: &str| own.contains('@') || own.starts_with("ssh:");
-    let hits = |pattern: &str| {
-        matches(&plain(pattern), &plain(url))
-            || is_ssh(pattern) && !url.starts_with("http") && identity(pattern) == identity(url)
-    };
-    let patterns = Vec::from_iter(items(project, "sourceRepos").iter().filter_map(Value::as_str));
-    patterns.iter().any(|own| own.starts_with('!') || hits(own))
-        && !patterns.iter().filter_map(|own| own.strip_prefix('!')).any(hits)
-}
-
-fn admits_destination(project: &Value, member: &Member, namespace: &str) -> bool {
-    // `None` where only the cluster's other name, which is not known, could tell.
-    let cluster = |entry: &Value| {
-        let given = [("server", true), ("name", false)].into_iter().filter_map(|(field, is_url)| {
-            Some((entry[field].as_str().filter(|own| !own.is_empty())?, is_url))
-        });
-        let answers = Vec::from_iter(given.map(|(pattern, is_url)| {
-            let own = member.view.clusters.iter().find(|own| own.contains("://") == is_url);
-            own.map(|own| fits(pattern.trim_end_matches('/'), own)).or((pattern == "*").then_some(true))
-        }));
-        if answers.contains(&Some(true)) {
-            Some(true)
-        } else {
-            answers.iter().all(Option::is_some).then_some(false)
-        }
-    };
-    let entries = items(project, "destinations");
-    let wanted = |entry: &Value| entry["namespace"].as_str().unwrap_or_default().to_owned();
-    let is_denied = |entry: &Value| {
-        let denies_cluster = ["server", "name"].iter().any(|field| text(&entry[field]).starts_with('!'))
-            && cluster(entry) == Some(false);
-        let is_there = fits(&wanted(entry), namespace);
-        denies_cluster && is_there
-            || wanted(entry).starts_with('!') && !is_there && cluster(entry) == Some(true)
-    };
-    entries.iter().any(|entry| cluster(entry) != Some(false) && fits(&wanted(entry), namespace))
-        && !entries.iter().any(is_denied)
-}
-
-fn fits(pattern: &str, word: &str) -> bool {
-    pattern.strip_prefix('!').map_or_else(|| matches(pattern, word), |denied| !matches(denied, word))
 }

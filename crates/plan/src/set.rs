@@ -1,45 +1,76 @@
 //! One set's rendered applications, in their steps.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
+
 use indexmap::IndexMap;
-use rollcheck_core::argocd;
-use rollcheck_core::history::{Application, StepSpec, Window};
+use rollcheck_argocd::{self as argocd, ApplicationSet, Declared, Options, Release, SetStrategy, Window};
+use rollcheck_core::history::{self, StepSpec};
 use rollcheck_core::reference::{self, Step};
 use serde_json::{Value, json};
 
-use super::{Cluster, Contents, Manifest, Place};
+use crate::{Cluster, Contents, Manifest, Place};
 
 #[derive(Debug)]
 pub struct SetPlan {
     pub manifest: Manifest,
+    /// For a parent, only its metadata has anything in it.
+    pub set: ApplicationSet,
     /// Empty unless it is a RollingSync.
     pub specs: Vec<StepSpec>,
     pub steps: Vec<Step>,
     pub unmatched: Vec<String>,
     /// Includes applications with duplicate names. `None` if the set could not be rendered.
     pub rendered: Option<Vec<Member>>,
+    step_by_name: HashMap<String, usize>,
 }
 
 #[derive(Debug)]
 pub struct Member {
     pub json: Value,
-    pub view: Application,
-    /// The sync windows of its project that select it.
+    pub app: argocd::Application,
+    /// As the reference sees it.
+    pub view: history::Application,
+    /// The sync windows that Argo CD applies to it.
     pub windows: Vec<Window>,
+    /// Those that name its cluster in the other way, and that Argo CD therefore does not apply.
+    pub missed_windows: Vec<Window>,
     pub contents: Contents,
-    /// What its project does not admit, with the project's list and where that is.
-    pub refusals: Vec<(String, &'static str, Place)>,
+    pub refusals: Vec<Refusal>,
+}
+
+/// Something that an application's project does not admit.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Refusal {
+    pub what: String,
+    /// The project's list that would have to admit it.
+    pub list: &'static str,
+    pub place: Place,
 }
 
 impl Member {
+    fn new(json: Value, clusters: &[Cluster]) -> Self {
+        let app = argocd::read(&json);
+        let mut view = history::Application::from(&app);
+        view.name_cluster(clusters.iter().map(|cluster| [&*cluster.name, &*cluster.server]));
+        let contents = Contents::Rendered(Vec::new());
+        Self { json, app, view, contents, windows: vec![], missed_windows: vec![], refusals: vec![] }
+    }
+
+    pub fn options<'a>(&'a self, object: Option<&'a Declared>, release: Release) -> Options<'a> {
+        Options { release, ..self.view.options(object.map(|object| &object.marks)) }
+    }
+
     /// Whether a source names a tag or a commit, which the working tree need not be at.
     pub fn is_pinned(&self) -> bool {
         let is_fixed = |target: &str| {
-            target.trim_start_matches('v').starts_with(|own: char| own.is_ascii_digit())
-                || target.len() >= 7 && target.chars().all(|own| own.is_ascii_hexdigit())
+            target.trim_start_matches('v').starts_with(|letter: char| letter.is_ascii_digit())
+                || target.len() >= 7 && target.chars().all(|letter| letter.is_ascii_hexdigit())
         };
-        argocd::sources_of(&self.json["spec"])
+        self.app
+            .spec
+            .written_sources()
             .iter()
-            .any(|own| own["chart"].is_null() && own["targetRevision"].as_str().is_some_and(is_fixed))
+            .any(|source| source.chart().is_none() && is_fixed(source.target_revision()))
     }
 
     /// Whether real Argo CD could never sync it.
@@ -49,58 +80,43 @@ impl Member {
 }
 
 impl SetPlan {
-    pub fn new(
-        manifest: Manifest,
-        applications: Option<Vec<Value>>,
-        projects: &[Manifest],
-        clusters: &[Cluster],
-    ) -> Self {
-        let used = std::collections::HashSet::<&str>::from_iter(
-            applications.iter().flatten().filter_map(|own| own["spec"]["project"].as_str()),
-        );
-        let projects = Vec::from_iter(
-            projects
-                .iter()
-                .filter(|own| used.contains(own.name()))
-                .map(|project| argocd::project(&project.json)),
-        );
-        let member = |json: Value| {
-            let mut view = argocd::application(&json);
-            view.name_cluster(clusters.iter().map(|own| [&*own.name, &*own.server]));
-            let own = projects
-                .iter()
-                .filter(|project| project.name == view.project)
-                .flat_map(|project| &project.windows);
-            let windows = own.filter(|window| reference::window_selects(window, &view)).cloned().collect();
-            Member { json, view, windows, contents: Contents::Rendered(Vec::new()), refusals: Vec::new() }
+    pub fn new(manifest: Manifest, applications: Option<Vec<Value>>, clusters: &[Cluster]) -> Self {
+        let rendered =
+            applications.map(|all| all.into_iter().map(|json| Member::new(json, clusters)).collect());
+        let set: ApplicationSet = argocd::read(&manifest.json);
+        let specs = history::Set::from(&set).strategy.steps;
+        let mut plan = Self {
+            manifest,
+            set,
+            specs,
+            rendered,
+            steps: vec![],
+            unmatched: vec![],
+            step_by_name: HashMap::new(),
         };
-        let rendered = applications.map(|all| all.into_iter().map(member).collect());
-        let specs = argocd::set(&manifest.json).strategy.steps;
-        let mut set = Self { manifest, specs, steps: Vec::new(), unmatched: Vec::new(), rendered };
-        if !set.specs.is_empty() {
-            let plan = reference::Plan::new(&set.specs, set.members().map(|member| &member.view));
-            (set.steps, set.unmatched) = (plan.steps, plan.unmatched);
-        }
-        if set.is_parent() {
-            let mut waves = std::collections::BTreeMap::<i64, Vec<String>>::new();
-            set.members().for_each(|own| {
-                waves.entry(super::contents::marks(&own.json).wave).or_default().push(own.view.name.clone())
-            });
-            set.steps = waves
+        if plan.is_parent() {
+            let mut waves = BTreeMap::<i64, Vec<String>>::new();
+            for member in plan.members() {
+                waves.entry(member.app.metadata.marks().wave).or_default().push(member.view.name.clone());
+            }
+            plan.steps = waves
                 .into_values()
                 .map(|applications| Step { limit: applications.len(), applications })
                 .collect();
+        } else if !plan.specs.is_empty() {
+            let sorted = reference::Plan::new(&plan.specs, plan.members().map(|member| &member.view));
+            (plan.steps, plan.unmatched) = (sorted.steps, sorted.unmatched);
         }
-        let misread: Vec<_> = (0..set.steps.len()).map(|index| set.misread_limit(index)).collect();
-        for (step, limit) in set.steps.iter_mut().zip(misread) {
-            step.limit = limit.unwrap_or(step.limit);
+        for index in 0..plan.steps.len() {
+            plan.steps[index].limit = plan.misread_limit(index).unwrap_or(plan.steps[index].limit);
+            plan.step_by_name.extend(plan.steps[index].applications.iter().map(|name| (name.clone(), index)));
         }
-        set
+        plan
     }
 
     /// Whether it is no set, but an Application whose resources are applications. Its steps are then their waves.
     pub fn is_parent(&self) -> bool {
-        self.manifest.json["kind"] == "Application"
+        self.manifest.kind() == "Application"
     }
 
     /// Where a field of its applications' `spec` comes from.
@@ -116,13 +132,13 @@ impl SetPlan {
         self.manifest.name()
     }
 
-    pub fn strategy(&self) -> &Value {
-        &self.manifest.json["spec"]["strategy"]
+    pub fn strategy(&self) -> &SetStrategy {
+        &self.set.spec.strategy
     }
 
     /// The rendered applications, without duplicate names.
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         self.rendered.iter().flatten().filter(move |member| seen.insert(&member.view.name))
     }
 
@@ -140,11 +156,11 @@ impl SetPlan {
     }
 
     pub fn step_of(&self, name: &str) -> Option<usize> {
-        self.steps.iter().position(|step| step.applications.iter().any(|own| own == name))
+        self.step_by_name.get(name).copied()
     }
 
     pub fn max_update(&self, step: usize) -> &Value {
-        &self.strategy()["rollingSync"]["steps"][step]["maxUpdate"]
+        self.strategy().steps().get(step).map_or(&Value::Null, |step| &step.max_update)
     }
 
     /// What Argo CD makes of a `maxUpdate` that is neither a count nor a percentage.
@@ -164,6 +180,6 @@ impl SetPlan {
 
     /// Whether the step's applications wait for a person to sync them.
     pub fn is_manual(&self, step: usize) -> bool {
-        self.steps.get(step).is_some_and(|own| own.limit == 0 && !self.max_update(step).is_null())
+        self.steps.get(step).is_some_and(|step| step.limit == 0) && !self.max_update(step).is_null()
     }
 }

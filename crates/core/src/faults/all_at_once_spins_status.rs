@@ -11,7 +11,8 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never(ONE_MOMENT);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet =
+    By(|set| (set.spec.strategy.r#type.as_deref() == Some("AllAtOnce")).then_some(Exposure::Spec));
 
 #[cfg(test)]
 mod tests {

@@ -9,7 +9,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never(LOST_PLACE);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_app(|app| app.view.automated && set.is_limited(app)));
 
 #[cfg(test)]
 mod tests {

@@ -8,7 +8,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_app(|app| app.view.automated && set.is_rolling()));
 
 #[cfg(test)]
 mod tests {

@@ -11,7 +11,13 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A sync's result does not say which resources were in sync before.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        app.has_option("ApplyOutOfSyncOnly=true")
+            && object.is_namespaced() == Some(false)
+            && app.manifest.spec.ignored_fields_of(object).next().is_some()
+    })
+});
 
 #[cfg(test)]
 mod tests {

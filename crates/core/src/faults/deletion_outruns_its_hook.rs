@@ -15,7 +15,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A dump does not have the hook, so cannot tell whether it had ended.");
 
-pub const SET: InSet = Never("It takes a lag of the controller's cache, which no manifest foretells.");
+pub const SET: InSet = By(|set| set.by_object(|_, object| object.marks.is_deletion_hook()));
 
 #[cfg(test)]
 mod tests {

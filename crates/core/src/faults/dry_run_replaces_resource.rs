@@ -10,7 +10,11 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A sync's result lists the resource once, however often it was replaced.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        object.marks.has("Force=true") && (object.marks.has("Replace=true") || app.has_option("Replace=true"))
+    })
+});
 
 #[cfg(test)]
 mod tests {

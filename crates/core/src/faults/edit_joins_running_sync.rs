@@ -9,7 +9,8 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A sync's result does not say which source each hook was rendered from.");
 
-pub const SET: InSet = Never("It depends on when the source is edited, which no manifest says.");
+pub const SET: InSet =
+    By(|set| set.by_object(|app, object| object.is_hook_of(SyncPhase::PreSync) && app.has_inline_values()));
 
 #[cfg(test)]
 mod tests {

@@ -10,7 +10,8 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet =
+    By(|set| set.by_app(|app| set.awaits(app) && app.rendered.is_some_and(<[_]>::is_empty)));
 
 #[cfg(test)]
 mod tests {

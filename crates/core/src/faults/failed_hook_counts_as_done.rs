@@ -6,7 +6,8 @@ pub const HISTORY: InHistory = By(|case| order::is_taken_for_done(case) && order
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet =
+    By(|set| set.by_object(|app, object| object.is_hook_of(SyncPhase::PostSync) && set.awaits(app)));
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,7 @@ pub const HISTORY: InHistory = By(limits::is_reset_before_its_first_sync);
 
 pub const DUMP: InDump = Never(LOST_PLACE);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_limit());
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,9 @@ pub const HISTORY: InHistory = By(|case| stalls::access_at_narrowed_commit(case)
 
 pub const DUMP: InDump = Never("A dump does not say whether the commit touched the annotation's paths.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_app(|app| set.auto_syncs(app) && !app.view.generate_paths.is_empty() && !app.has_git_secrets)
+});
 
 #[cfg(test)]
 mod tests {

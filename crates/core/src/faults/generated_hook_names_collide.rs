@@ -25,7 +25,18 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("The two hooks share one result, and a dump has no manifests.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, hook| {
+        let is_twin = |other: &&argocd::Declared| {
+            other.title() == hook.title()
+                && other.namespace_or("") == hook.namespace_or("")
+                && hook.marks.phases().into_iter().any(|phase| other.is_hook_of(phase))
+        };
+        hook.is_sync_hook()
+            && hook.head.metadata.name.is_empty()
+            && app.objects().iter().filter(is_twin).count() > 1
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -10,7 +10,13 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A dump has a child's state now, and not when the next wave began.");
 
-pub const SET: InSet = Never("It takes an apply that the cluster refuses, which no manifest foretells.");
+pub const SET: InSet = By(|set| {
+    let reads_only_health = |lua: &String| !lua.contains(".sync") && !lua.contains("operationState");
+    let is_exposed = set.is_parent
+        && set.steps.len() > 1
+        && set.child_health_check.as_ref().is_some_and(reads_only_health);
+    is_exposed.then_some(Exposure::Spec)
+});
 
 #[cfg(test)]
 mod tests {

@@ -11,7 +11,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Never("It takes an apply that the cluster refuses, which no manifest foretells.");
+pub const SET: InSet = By(|set| set.by_object(|app, object| app.is_hook_among_resources(object)));
 
 #[cfg(test)]
 mod tests {

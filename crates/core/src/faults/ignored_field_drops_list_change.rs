@@ -7,7 +7,15 @@ pub const HISTORY: InHistory =
 
 pub const DUMP: InDump = Never("A dump says that a resource is OutOfSync, but not in which field.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let is_in_a_list =
+        |path: &String| path.contains('[') || path.split('/').any(|part| part.parse::<usize>().is_ok());
+    set.by_object(|app, object| {
+        app.has_option("RespectIgnoreDifferences=true")
+            && !argocd::is_kubernetes_group(object.head.group())
+            && app.manifest.spec.ignored_fields_of(object).any(is_in_a_list)
+    })
+});
 
 /// A result that the sync did not inherit reports a custom resource as applied, and the API server saw no difference.
 fn is_applied_in_vain(case: &Case, sync: &Operation) -> bool {

@@ -9,7 +9,14 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        let is_later = |other: &argocd::Declared| {
+            other.marks.wave > object.marks.wave || other.is_hook_of(SyncPhase::PostSync)
+        };
+        object.marks.ignores_health && app.objects().iter().any(is_later)
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,16 @@ pub const HISTORY: InHistory = By(|case| stalls::differs_only_for(case, Excuse::
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let kept = set.by_object(|app, object| {
+        set.awaits(app)
+            && app.options(Some(object)).on_prune() == argocd::Removal::Keeps
+            && !object.marks.has("IgnoreExtraneous")
+    });
+    kept.or_else(|| {
+        set.by_app(|app| set.awaits(app) && app.options(None).on_prune() == argocd::Removal::Keeps)
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -19,7 +19,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never(AHEAD);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.common_from(2));
 
 #[cfg(test)]
 mod tests {

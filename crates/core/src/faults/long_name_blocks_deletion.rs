@@ -10,7 +10,8 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet =
+    By(|set| set.by_object(|app, object| object.marks.is_deletion_hook() && app.view.name.len() > 63));
 
 /// Kubernetes allows no longer value in a label.
 const LABEL_LENGTH: usize = 63;

@@ -6,7 +6,11 @@ pub const HISTORY: InHistory = By(|case| stalls::differs_only_for(case, Excuse::
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let whole = set.by_app(|app| set.awaits(app) && app.options(None).may_lack_kind());
+    whole
+        .or_else(|| set.by_object(|app, object| set.awaits(app) && app.options(Some(object)).may_lack_kind()))
+});
 
 #[cfg(test)]
 mod tests {

@@ -11,6 +11,7 @@
 
 pub(crate) mod history;
 mod prelude;
+pub mod set;
 #[cfg(test)]
 mod tests;
 
@@ -35,7 +36,8 @@ impl<F> Shows<F> {
 /// Whether the fault explains one suspect's part in a violation.
 pub type InHistory = Shows<fn(&history::case::Case) -> bool>;
 pub type InDump = Shows<fn()>;
-pub type InSet = Shows<fn()>;
+/// What in a user's set exposes it to the fault, on a release that has the fault.
+pub type InSet = Shows<fn(&set::PlannedSet) -> Option<set::Exposure>>;
 
 macro_rules! faults {
     ($($id:ident in $file:ident,)*) => {

@@ -6,7 +6,7 @@ pub const HISTORY: InHistory = By(|case| limits::reset(case).is_some_and(|reset|
 
 pub const DUMP: InDump = Never(LOST_PLACE);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_limit());
 
 #[cfg(test)]
 mod tests {

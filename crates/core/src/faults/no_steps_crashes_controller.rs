@@ -14,7 +14,8 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet =
+    By(|set| (set.spec.strategy.is_rolling() && set.steps.is_empty()).then_some(Exposure::Spec));
 
 #[cfg(test)]
 mod tests {

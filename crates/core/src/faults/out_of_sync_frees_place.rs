@@ -10,7 +10,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never(LOST_PLACE);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_limit());
 
 #[cfg(test)]
 mod tests {

@@ -10,7 +10,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.common_from(1));
 
 #[cfg(test)]
 mod tests {

@@ -12,7 +12,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_app(|app| set.rolls_out(app) && !app.retries()));
 
 #[cfg(test)]
 mod tests {

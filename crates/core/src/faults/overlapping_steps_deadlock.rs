@@ -9,7 +9,11 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_app(|app| {
+        set.selectors.iter().filter(|step| crate::reference::step_selects(step, app.view)).count() > 1
+    })
+});
 
 #[cfg(test)]
 mod tests {

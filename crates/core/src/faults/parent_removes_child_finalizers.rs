@@ -21,7 +21,11 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never(ONE_MOMENT);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        set.is_parent && object.marks.is_deletion_hook() && !app.manifest.metadata.finalizers.is_empty()
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -10,7 +10,8 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A sync that was refused leaves no trace in the Application.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet =
+    By(|set| set.by_app(|app| set.rolls_out(app) && app.windows.iter().any(|window| window.manual_sync)));
 
 #[cfg(test)]
 mod tests {

@@ -10,7 +10,19 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A dump does not have the parameters that the selector was given.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let selectors = set.spec.all_generators().into_iter().flat_map(|generator| &generator.selector);
+    let mut keys = selectors.flat_map(|selector| {
+        selector
+            .match_labels
+            .keys()
+            .chain(selector.match_expressions.iter().map(|expression| &expression.key))
+    });
+    let is_nested = |key: &String| {
+        ["values.", "metadata.labels.", "metadata.annotations."].iter().any(|prefix| key.starts_with(prefix))
+    };
+    (set.spec.go_template && keys.any(is_nested)).then_some(Exposure::Spec)
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,9 +1,12 @@
 //! The names that the faults' files use.
 
+pub use rollcheck_argocd as argocd;
+
 pub use super::Shows::{By, Never, Todo};
 pub use super::history::case::Case;
 pub use super::history::past::Transition;
 pub use super::history::{deletions, hangs, hooks, limits, loops, order, readings, stalls, syncs};
+pub use super::set::Exposure;
 pub use super::{InDump, InHistory, InSet};
 pub use crate::check::hooks::completeness::{
     APPLIES_ALL, AWAITS_HOOKS, ON_FAILURE, ONE_CHANGE, RETRIES, RUNS_HOOKS,

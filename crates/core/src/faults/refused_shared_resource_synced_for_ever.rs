@@ -14,7 +14,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never(ONE_MOMENT);
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_refused_sharing(|app| set.auto_syncs(app)));
 
 #[cfg(test)]
 mod tests {

@@ -9,7 +9,9 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Never("It depends on whether a cluster is removed before its applications.");
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| object.is_post_delete_hook() && app.view.clusters != argocd::IN_CLUSTER)
+});
 
 #[cfg(test)]
 mod tests {

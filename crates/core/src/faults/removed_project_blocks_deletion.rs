@@ -11,7 +11,14 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Never("It depends on whether a project goes before its applications.");
+pub const SET: InSet = By(|set| {
+    set.by_app(|app| {
+        let projects = set.projects.named("", &app.view.project);
+        let is_unguarded = app.view.project != "default"
+            && projects.iter().any(|project| project.metadata.finalizers.is_empty());
+        set.is_parent && app.manifest.cascades() && is_unguarded
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,11 @@ pub const HISTORY: InHistory = By(|case| case.breaks(RUNS_LAST) && case.has_cond
 
 pub const DUMP: InDump = Never("A hook that never ran leaves no trace, and a dump has no manifests.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let mut git = set.spec.all_generators().into_iter().flat_map(|generator| &generator.git);
+    let lists_directories = git.any(|git| !git.directories.is_empty());
+    set.by_object(|_, object| lists_directories && object.is_post_delete_hook())
+});
 
 #[cfg(test)]
 mod tests {

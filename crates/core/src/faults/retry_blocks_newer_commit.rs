@@ -9,7 +9,17 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    // About twice as long as the default retries take.
+    const LONG_SECONDS: u64 = 600;
+    set.by_app(|app| {
+        let retry = app.manifest.spec.sync_policy.retry.as_ref().map(|policy| policy.after(1));
+        let blocks = |retry: argocd::Retry| {
+            !retry.refreshes && retry.remaining_seconds.is_none_or(|seconds| seconds > LONG_SECONDS)
+        };
+        set.auto_syncs(app) && retry.is_some_and(blocks)
+    })
+});
 
 #[cfg(test)]
 mod tests {

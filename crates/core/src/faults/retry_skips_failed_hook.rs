@@ -7,7 +7,11 @@ pub const HISTORY: InHistory =
 
 pub const DUMP: InDump = Never("The sync's result reads the same as if the hook had failed again.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        object.is_recreated_hook() && app.retries() && (set.rolls_out(app) || set.auto_syncs(app))
+    })
+});
 
 /// The last retry deleted the hook that had failed, and took the old failure for its own.
 fn has_only_deleted(case: &Case, sync: &Operation) -> bool {

@@ -6,7 +6,11 @@ pub const HISTORY: InHistory = By(|case| order::is_taken_for_done(case) && await
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        set.awaits(app) && (object.is_hook_of(SyncPhase::Sync) || object.is_hook_of(SyncPhase::PostSync))
+    })
+});
 
 fn awaits_a_hook(case: &Case) -> bool {
     let is_hook = |key: &Key| case.whole.objects.writes(key).iter().any(|write| write.marks.hook.is_some());

@@ -7,7 +7,14 @@ pub const HISTORY: InHistory =
 
 pub const DUMP: InDump = Never("A hook that never ran leaves no trace, and a dump has no manifests.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|app, object| {
+        object.is_sync_hook()
+            && set.auto_syncs(app)
+            && app.self_heals()
+            && !app.view.generate_paths.is_empty()
+    })
+});
 
 #[cfg(test)]
 mod tests {

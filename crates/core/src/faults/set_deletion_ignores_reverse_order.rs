@@ -6,7 +6,7 @@ pub const HISTORY: InHistory = By(|case| deletions::last_edit_of_its_set(case) =
 
 pub const DUMP: InDump = Never("The application that was deleted too early is in no dump once it has gone.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_reverse_deletion());
 
 #[cfg(test)]
 mod tests {

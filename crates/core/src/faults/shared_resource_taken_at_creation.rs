@@ -9,7 +9,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A dump does not say who owned a resource before the sync.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_refused_sharing(|_| true));
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,14 @@ pub const HISTORY: InHistory = By(|case| syncs::inherited(case).is_some_and(|fro
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let waiting = set.by_object(|app, object| {
+        set.rolls_out(app)
+            && (object.is_recreated_hook()
+                || app.options(Some(object)).on_prune() == argocd::Removal::AsksFirst)
+    });
+    waiting.or_else(|| set.by_app(|app| set.rolls_out(app) && !app.windows.is_empty()))
+});
 
 #[cfg(test)]
 mod tests {

@@ -18,7 +18,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A dump can list two syncs of one commit, but not what led to the second.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_object(|app, object| set.rolls_out(app) && object.is_sync_hook()));
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,14 @@ pub const HISTORY: InHistory = By(|case| hangs::awaits_gone(case, |_, deletion| 
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    // A Job that stays no longer than this may be gone before the sync looks at it.
+    const BRIEF_SECONDS: u64 = 10;
+    set.by_object(|_, job| {
+        let lifetime = job.json["spec"]["ttlSecondsAfterFinished"].as_u64();
+        job.is_sync_hook() && lifetime.is_some_and(|seconds| seconds <= BRIEF_SECONDS)
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -10,7 +10,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_app(|app| set.is_rolling() && app.has_inline_values()));
 
 #[cfg(test)]
 mod tests {

@@ -16,7 +16,12 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A hook that never ran leaves no trace, and a dump has no manifests.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    set.by_object(|_, object| {
+        object.marks.is_deletion_hook()
+            && object.marks.hook.as_ref().is_some_and(|phases| phases.contains(','))
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -16,7 +16,10 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    let is_percentage = set.spec.strategy.steps().first().is_some_and(|step| step.max_update.is_string());
+    set.by_app(|app| is_percentage && app.step.is_none())
+});
 
 #[cfg(test)]
 mod tests {

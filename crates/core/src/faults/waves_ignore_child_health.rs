@@ -8,7 +8,9 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Never("A dump has a child's state now, and not when the next wave began.");
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| {
+    (set.is_parent && set.steps.len() > 1 && set.child_health_check.is_none()).then_some(Exposure::Spec)
+});
 
 #[cfg(test)]
 mod tests {

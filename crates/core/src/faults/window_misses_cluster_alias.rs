@@ -16,7 +16,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = Todo;
 
-pub const SET: InSet = Todo;
+pub const SET: InSet = By(|set| set.by_app(|app| !app.missed_windows.is_empty()));
 
 #[cfg(test)]
 mod tests {

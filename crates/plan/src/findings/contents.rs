@@ -1,42 +1,25 @@
 //! What will stick, by what the applications deploy.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
-use rollcheck_core::history::SyncPhase;
-use serde_json::Value;
-
-use crate::contents::{defined_by, kind_of, marks, title};
-use crate::{Code, Contents, Finding, Member, Plan, SetPlan, Settings, Severity, listed};
+use indexmap::{IndexMap, IndexSet};
+use rollcheck_argocd::{Declared, Effect, Level, Release, SyncPhase};
 use rollcheck_scenario::yaml::did_you_mean;
+use semver::Version;
 
-/// Each sync option with the values that do something. Any other value is its default.
-const OPTIONS: [&str; 21] = [
-    "Prune=false",
-    "Prune=confirm",
-    "Delete=false",
-    "Delete=confirm",
-    "Validate=false",
-    "SkipDryRunOnMissingResource=true",
-    "CreateNamespace=true",
-    "PruneLast=true",
-    "ApplyOutOfSyncOnly=true",
-    "Replace=true",
-    "Force=true",
-    "ServerSideApply=true",
-    "ServerSideApply=false",
-    "FailOnSharedResource=true",
-    "RespectIgnoreDifferences=true",
-    "PrunePropagationPolicy=foreground",
-    "PrunePropagationPolicy=background",
-    "PrunePropagationPolicy=orphan",
-    "ClientSideApplyMigration=false",
-    "DisableClientSideApplyMigration=true",
-    "Replace=false",
-];
+use crate::set::Refusal;
+use crate::{Code, Contents, Finding, Member, Plan, SetPlan, Settings, Severity, listed};
 
-pub fn mistakes(set: &SetPlan, plan: &Plan, settings: &Settings) -> Vec<Finding> {
-    [sources(set), crd_order(set, plan), options(set), health_checks(set, settings), refusals(set)].concat()
+pub fn mistakes(set: &SetPlan, plan: &Plan, versions: &[Version]) -> Vec<Finding> {
+    [
+        sources(set),
+        crd_order(set, plan),
+        options(set, versions),
+        health_checks(set, &plan.input.settings),
+        refusals(set),
+    ]
+    .concat()
 }
 
 /// Groups the applications of which `say` says the same.
@@ -44,7 +27,7 @@ fn grouped<'a, T: std::hash::Hash + Eq>(
     set: &'a SetPlan,
     say: impl Fn(&'a Member) -> Vec<T>,
 ) -> impl Iterator<Item = (T, String)> {
-    let mut groups = IndexMap::<T, indexmap::IndexSet<&str>>::new();
+    let mut groups = IndexMap::<T, IndexSet<&str>>::new();
     for member in set.members() {
         for said in say(member) {
             groups.entry(said).or_default().insert(&member.view.name);
@@ -78,163 +61,145 @@ fn sources(set: &SetPlan) -> Vec<Finding> {
 }
 
 fn refusals(set: &SetPlan) -> Vec<Finding> {
-    let say = |member: &Member| {
-        Vec::from_iter(
-            member
-                .refusals
-                .iter()
-                .map(|(what, list, place)| (member.view.project.clone(), what.clone(), *list, place.clone())),
+    let groups = grouped(set, |member| {
+        Vec::from_iter(member.refusals.iter().map(|refusal| (&member.view.project, refusal)))
+    });
+    let findings = groups.map(|((project, Refusal { what, list, place }), names)| {
+        let message = format!("the project {project} does not admit {what}, which {names} would use");
+        place.clone().finding(
+            Code::ProjectRefuses,
+            message,
+            format!("change the project's `{list}`, or the application"),
         )
-    };
-    let finding =
-        |((project, what, list, place), names): ((String, String, &str, crate::finding::Place), String)| {
-            place.finding(
-                Code::ProjectRefuses,
-                format!("the project {project} does not admit {what}, which {names} would use"),
-                format!("change the project's `{list}`, or the application"),
-            )
-        };
-    grouped(set, say).map(finding).collect()
+    });
+    findings.collect()
 }
 
 /// Whether a kind is needed before its CRD comes, so that the first rollout cannot end.
 pub fn has_a_late_crd(set: &SetPlan, plan: &Plan) -> bool {
-    crd_order(set, plan).iter().any(|own| own.severity == Severity::Error)
+    crd_order(set, plan).iter().any(|finding| finding.severity == Severity::Error)
+}
+
+/// The CRDs that a set's applications have, by cluster, group and kind.
+type Crds<'a> = HashMap<(Option<&'a String>, (&'a str, &'a str)), Vec<(&'a Member, &'a Declared)>>;
+
+fn crds<'a>(members: impl Iterator<Item = &'a Member>) -> Crds<'a> {
+    let mut crds = Crds::new();
+    for member in members {
+        for (crd, (kind, _)) in member.contents.objects().iter().filter_map(|crd| Some((crd, crd.defines()?)))
+        {
+            crds.entry((member.view.clusters.first(), kind)).or_default().push((member, crd));
+        }
+    }
+    crds
 }
 
 fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
-    // When something is applied: its step, and then its phase and wave within its application.
-    let when = |step: usize, object: &Value| {
-        (step, marks(object).phases().first().copied().unwrap_or(SyncPhase::Sync), marks(object).wave)
-    };
-    let steps = HashMap::<&String, usize>::from_iter(
-        (1..)
-            .zip(&set.steps)
-            .flat_map(|(number, step)| step.applications.iter().map(move |name| (name, number))),
-    );
-    let step_of = |member: &Member| steps.get(&member.view.name).copied().unwrap_or(0);
-    let mut installers = HashMap::<_, Vec<_>>::new();
-    for (member, crd) in
-        set.members().flat_map(|member| member.contents.objects().iter().map(move |object| (member, object)))
-    {
-        defined_by(crd).into_iter().for_each(|kind| {
-            installers
-                .entry((member.view.clusters.first(), kind))
-                .or_default()
-                .push((when(step_of(member), crd), member))
-        });
-    }
-    let is_installed_elsewhere = |member: &Member, kind: (&str, &str)| {
-        let mut others =
-            plan.sets.iter().filter(|other| !std::ptr::eq(*other, set)).flat_map(SetPlan::members);
-        others.any(|own| {
-            own.view.clusters.first() == member.view.clusters.first()
-                && own.contents.objects().iter().any(|crd| defined_by(crd) == Some(kind))
-        })
+    let others = plan.sets.iter().filter(|other| !std::ptr::eq(*other, set)).flat_map(SetPlan::members);
+    let (installed, elsewhere) = (crds(set.members()), crds(others));
+    let step_of = |member: &Member| set.step_of(&member.view.name).map(|index| index + 1);
+    let turn = |object: &Declared| {
+        (object.marks.phases().first().copied().unwrap_or(SyncPhase::Sync), object.marks.wave)
     };
     let unit = if set.is_parent() { "wave" } else { "step" };
-    let say = |member: &Member| {
-        let early = member
-            .contents
-            .objects()
+    let too_early = |member: &Member, object: &Declared| {
+        let key = (member.view.clusters.first(), object.group_and_kind());
+        let all = installed
+            .get(&key)
+            .filter(|_| !elsewhere.contains_key(&key) && !object.marks.phases().is_empty())?;
+        let (installer, crd) = all
             .iter()
-            .filter(|object| !marks(object).phases().is_empty())
-            .filter_map(|object| {
-                let (kind, used) = (kind_of(object), when(step_of(member), object));
-                let all = installers.get(&(member.view.clusters.first(), kind))?;
-                let (installed, installer) =
-                    all.iter().min_by_key(|(at, own)| (at.0, !std::ptr::eq(*own, member), *at))?;
-                let (name, by) = (kind.1, &installer.view.name);
-                let said = match installed.0.cmp(&used.0) {
-                    _ if std::ptr::eq(*installer, member) && *installed > used => (
-                        Severity::Error,
-                        format!(
-                            "{name} is used in an earlier phase or wave than its CRD, which has wave {}",
-                            installed.2
-                        ),
-                    ),
-                    _ if std::ptr::eq(*installer, member) || used.0 == 0 || installed.0 == 0 => return None,
-                    std::cmp::Ordering::Greater => (
-                        Severity::Error,
-                        format!(
-                            "{name} is used in {unit} {}, and its CRD comes with {by} in {unit} {}",
-                            used.0, installed.0
-                        ),
-                    ),
-                    std::cmp::Ordering::Equal => (
-                        Severity::Warning,
-                        format!(
-                            "{name} is used in {unit} {}, and its CRD comes with {by} in the same {unit}",
-                            used.0
-                        ),
-                    ),
-                    std::cmp::Ordering::Less => return None,
-                };
-                (!is_installed_elsewhere(member, kind)).then_some(said)
-            });
-        Vec::from_iter(early)
+            .min_by_key(|(other, crd)| (step_of(other), !std::ptr::eq(*other, member), turn(crd)))?;
+        let kind = &object.head.kind;
+        if std::ptr::eq(*installer, member) {
+            let words = format!(
+                "{kind} is used in an earlier phase or wave than its CRD, which has wave {}",
+                crd.marks.wave
+            );
+            return (turn(crd) > turn(object)).then_some((Severity::Error, words));
+        }
+        let (used, comes) = (step_of(member)?, step_of(installer)?);
+        let words =
+            format!("{kind} is used in {unit} {used}, and its CRD comes with {}", installer.view.name);
+        match comes.cmp(&used) {
+            Ordering::Greater => Some((Severity::Error, format!("{words} in {unit} {comes}"))),
+            Ordering::Equal => Some((Severity::Warning, format!("{words} in the same {unit}"))),
+            Ordering::Less => None,
+        }
     };
-    let finding = |((severity, words), names): ((Severity, String), String)| {
+    let groups = grouped(set, |member| {
+        member.contents.objects().iter().filter_map(|object| too_early(member, object)).collect()
+    });
+    let findings = groups.map(|((severity, words), names)| {
         let place =
             if set.is_parent() { set.place("/source") } else { set.manifest.place(super::strategy::STEPS) };
-        place
-            .finding(
-                Code::CrdOrder,
-                format!("{words}, so {names} cannot sync on a cluster that lacks it"),
-                format!("install the CRD in an earlier {unit}"),
-            )
-            .at(severity)
-    };
-    grouped(set, say).map(finding).collect()
+        let message = format!("{words}, so {names} cannot sync on a cluster that lacks it");
+        place.finding(Code::CrdOrder, message, format!("install the CRD in an earlier {unit}")).at(severity)
+    });
+    findings.collect()
 }
 
-fn options(set: &SetPlan) -> Vec<Finding> {
-    let say = |member: &Member| {
-        let on_objects = member.contents.objects().iter().flat_map(|object| {
-            let written = object["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
-                .as_str()
-                .unwrap_or_default();
-            written.split(',').map(move |option| (option.trim().to_owned(), format!(" on {}", title(object))))
+fn options(set: &SetPlan, versions: &[Version]) -> Vec<Finding> {
+    let groups = grouped(set, |member| {
+        let of_application = member.view.sync_options.iter().map(|option| (option.as_str(), None));
+        let of_objects =
+            member.contents.objects().iter().flat_map(|object| {
+                object.head.metadata.sync_options().map(move |option| (option, Some(object)))
+            });
+        let idle = of_application.chain(of_objects).filter_map(|(option, object)| {
+            let mut effects =
+                versions.iter().map(|version| member.options(object, Release::of(version)).effect_of(option));
+            let effect = effects.find(|effect| *effect != Effect::Counts && !option.is_empty())?;
+            Some((option, object.map(Declared::title), effect))
         });
-        let all =
-            member.view.sync_options.iter().map(|option| (option.clone(), String::new())).chain(on_objects);
-        // People often spell out that an option is off, and that misleads nobody.
-        let is_spelt_out = |option: &str| {
-            option == "Validate=true"
-                || option.strip_suffix("=false").is_some_and(|key| OPTIONS.contains(&&*format!("{key}=true")))
+        idle.collect()
+    });
+    let findings = groups.map(|((option, object, effect), names)| {
+        let (level, other) = match object {
+            Some(_) => (Level::Resource, "the application's `syncOptions`"),
+            None => (Level::Application, "each resource's `argocd.argoproj.io/sync-options` annotation"),
         };
-        Vec::from_iter(all.filter(|(option, _)| {
-            !option.is_empty() && !OPTIONS.contains(&option.as_str()) && !is_spelt_out(option)
-        }))
-    };
-    let finding = |((option, on), names): ((String, String), String)| {
-        let fix = match option.as_str() {
-            "Prune=true" => {
-                Some("remove it; a rollout prunes if `syncPolicy.automated.prune` is true".to_owned())
+        let on = object.map(|title| format!(" on {title}")).unwrap_or_default();
+        let mut message = format!("the sync option `{option}`{on} does nothing in {names}");
+        let fix = match effect {
+            Effect::Since(Release(major, minor)) => {
+                message += &format!(" before Argo CD {major}.{minor}");
+                let instead = if level == Level::Application {
+                    format!("move it to {other}")
+                } else {
+                    "do without it".to_owned()
+                };
+                format!("upgrade Argo CD, or {instead}")
             }
-            other => did_you_mean(other, OPTIONS),
+            Effect::OnTheOtherLevel => format!("move it to {other}"),
+            _ if option == "Prune=true" => {
+                "remove it; a rollout prunes if `syncPolicy.automated.prune` is true".to_owned()
+            }
+            _ => did_you_mean(option, level.options()).unwrap_or_else(|| "remove it".to_owned()),
         };
-        set.place("/syncPolicy/syncOptions").finding(
-            Code::NoEffect,
-            format!("the sync option `{option}`{on} does nothing in {names}"),
-            fix.unwrap_or_else(|| "remove it".to_owned()),
-        )
-    };
-    grouped(set, say).map(finding).collect()
+        set.place("/syncPolicy/syncOptions").finding(Code::NoEffect, message, fix)
+    });
+    findings.collect()
 }
 
 fn health_checks(set: &SetPlan, settings: &Settings) -> Vec<Finding> {
-    let kinds =
-        indexmap::IndexSet::<_>::from_iter(set.members().flat_map(|own| own.contents.objects()).map(kind_of));
+    let kinds = IndexSet::<_>::from_iter(
+        set.members().flat_map(|member| member.contents.objects()).map(Declared::group_and_kind),
+    );
     let hopeless = kinds.into_iter().filter_map(|(group, kind)| {
         let (_, place) = settings.health_check(group, kind).filter(|(lua, _)| is_never_healthy(lua))?;
-        let message = format!("the health check of {kind} never gives Healthy, so the rollout of {} stops at the first application that has one", set.name());
-        Some(place.finding(Code::NeverHealthy, message, "return the status `Healthy` once the resource is ready"))
+        let stops = format!("the rollout of {} stops at the first application that has one", set.name());
+        let message = format!("the health check of {kind} never gives Healthy, so {stops}");
+        Some(place.finding(
+            Code::NeverHealthy,
+            message,
+            "return the status `Healthy` once the resource is ready",
+        ))
     });
     hopeless.collect()
 }
 
-/// A check that passes on a status from the object can give any.
+/// A check that copies its status from the object may give any status.
 pub fn is_never_healthy(lua: &str) -> bool {
     !lua.contains("Healthy")
         && !lua.replace(' ', "").contains("status=obj")

@@ -26,7 +26,7 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
         ))];
     }
     let concerned: Vec<_> =
-        sets.iter().filter(|set| selectors.iter().all(|own| !own.select(set).is_empty())).collect();
+        sets.iter().filter(|set| selectors.iter().all(|selector| !selector.select(set).is_empty())).collect();
     if concerned.is_empty() {
         return vec![finding((
             "no one set has them, and nothing orders two sets".to_owned(),
@@ -35,11 +35,11 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
     }
     // With `widely`, a word also takes its near matches, unless another word of the sentence has those.
     let take = |selector: &Selector, set, widely: bool| -> Vec<&Member> {
-        let others = Vec::from_iter(selectors.iter().flat_map(|own| own.select(set)));
+        let others = Vec::from_iter(selectors.iter().flat_map(|selector| selector.select(set)));
         let near = selector
             .near(set)
             .into_iter()
-            .filter(|own| widely && !others.iter().any(|other| std::ptr::eq(*other, *own)));
+            .filter(|member| widely && !others.iter().any(|other| std::ptr::eq(*other, *member)));
         selector.select(set).into_iter().chain(near).collect()
     };
     let breach = |set, widely: bool| match &statement.wish {
@@ -55,8 +55,12 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
         ),
     };
     let took = |set: &SetPlan| {
-        let each = selectors.iter().map(|own| {
-            format!("; `{}` takes {}", own.0, listed(own.select(set).iter().map(|own| &own.view.name)))
+        let each = selectors.iter().map(|selector| {
+            format!(
+                "; `{}` takes {}",
+                selector.0,
+                listed(selector.select(set).iter().map(|member| &member.view.name))
+            )
         });
         String::from_iter(each)
     };
@@ -92,8 +96,8 @@ fn out_of_order(set: &SetPlan, first: &[&Member], second: &[&Member]) -> Breach 
         ));
     }
     // An application in no step breaks the order on either side: nothing waits for it, and nothing holds it back.
-    let last = first.iter().max_by_key(|own| set.step_of(&own.view.name).unwrap_or(usize::MAX))?;
-    let earliest = second.iter().min_by_key(|own| set.step_of(&own.view.name))?;
+    let last = first.iter().max_by_key(|member| set.step_of(&member.view.name).unwrap_or(usize::MAX))?;
+    let earliest = second.iter().min_by_key(|member| set.step_of(&member.view.name))?;
     let holds =
         set.step_of(&last.view.name).is_some_and(|step| Some(step) < set.step_of(&earliest.view.name));
     (!holds).then(|| {
@@ -113,8 +117,11 @@ fn syncs_by_itself(set: &SetPlan, member: &Member) -> bool {
 }
 
 fn unattended(set: &SetPlan, members: &[&Member]) -> Breach {
-    let loose: Vec<_> =
-        members.iter().filter(|own| syncs_by_itself(set, own)).map(|own| position(set, own)).collect();
+    let loose: Vec<_> = members
+        .iter()
+        .filter(|member| syncs_by_itself(set, member))
+        .map(|member| position(set, member))
+        .collect();
     let fix = if set.steps.is_empty() {
         "take `automated` out"
     } else {
@@ -131,9 +138,10 @@ fn crowded(set: &SetPlan, members: &[&Member], most: usize, unit: &str) -> Breac
         member.view.labels.get(singular).or(cluster).unwrap_or(&member.view.name).clone()
     };
     let at_once = |step: Option<usize>| {
-        let own =
-            members.iter().filter(|own| set.step_of(&own.view.name) == step && syncs_by_itself(set, own));
-        let count = own.map(|member| identity(member)).collect::<BTreeSet<_>>().len();
+        let syncing = members
+            .iter()
+            .filter(|member| set.step_of(&member.view.name) == step && syncs_by_itself(set, member));
+        let count = syncing.map(|member| identity(member)).collect::<BTreeSet<_>>().len();
         step.map_or(count, |step| count.min(set.steps[step].limit))
     };
     let step = (0..set.steps.len()).map(Some).chain([None]).find(|step| at_once(*step) > most)?;

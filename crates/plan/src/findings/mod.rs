@@ -13,13 +13,12 @@ use super::{Finding, Plan, Standards};
 
 pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let (parents, sets): (Vec<_>, Vec<_>) = plan.sets.iter().partition(|set| set.is_parent());
-    for parent in parents {
-        findings.extend(contents::mistakes(parent, plan, &plan.input.settings));
-        findings.extend(exposure::waves(parent, &plan.input.settings, standards));
+    // A parent has no template that could fail, so each counts as rendered.
+    let (mut rendered, sets): (Vec<_>, Vec<_>) = plan.sets.iter().partition(|set| set.is_parent());
+    for parent in &rendered {
+        findings.extend(contents::mistakes(parent, plan, standards.versions));
     }
     findings.extend(plan.input.settings.findings(sets.iter().any(|set| !set.specs.is_empty())));
-    findings.extend(exposure::common(&sets, standards));
     for set in sets {
         findings.extend(rendering::syntax(set));
         findings.extend(strategy::mistakes(set));
@@ -30,22 +29,17 @@ pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {
         if set.members().count() > 0 && rendering::is_resolved(set) {
             findings.extend(selection::mistakes(set));
             findings.extend(strategy::automated(set));
-            findings.extend(contents::mistakes(set, plan, &plan.input.settings));
-            findings.extend(exposure::known_faults(set, standards));
+            findings.extend(contents::mistakes(set, plan, standards.versions));
+            rendered.push(set);
         }
     }
+    findings.extend(exposure::findings(&rendered, plan, standards));
     findings.extend(rendering::duplicates(&plan.sets));
-    findings.extend(plan.input.projects.iter().flat_map(|project| windows::mistakes(project, plan.at)));
+    findings.extend(plan.input.projects.iter().flat_map(windows::mistakes));
     if plan.sets.iter().all(|set| set.rendered.is_some()) {
         findings.extend(plan.intent.0.iter().flat_map(|statement| intent::unmet(statement, &plan.sets)));
     }
     findings
-}
-
-impl Plan {
-    pub fn is_exposed_to(&self, fault: &rollcheck_scenario::register::Fault) -> bool {
-        self.sets.iter().any(|set| !set.is_parent() && exposure::is_exposed(set, fault))
-    }
 }
 
 impl super::SetPlan {

@@ -29,27 +29,33 @@ fn is_go(tag: &str) -> bool {
 }
 
 pub fn syntax(set: &SetPlan) -> Vec<Finding> {
-    let (spec, name) = (&set.manifest.json["spec"], set.name());
-    let is_enabled = spec["goTemplate"] == true;
+    let (spec, name) = (&set.set.spec, set.name());
+    let is_enabled = spec.go_template;
     // With Go templates, a bare word is a function's name, and only rendering shows whether there is one.
     let is_wrong = |tag: &str| {
         is_go(tag) != is_enabled
-            && (set.rendered.is_none() || !is_enabled && set.members().all(|own| unresolved(own).is_some()))
+            && (set.rendered.is_none()
+                || !is_enabled && set.members().all(|member| unresolved(member).is_some()))
     };
-    let fields = steering(&spec["template"]);
+    let fields = steering(set.manifest.json.pointer(TEMPLATE).unwrap_or(&Value::Null));
     let mut all = fields.iter().flat_map(|(field, written)| tags(written).map(move |tag| (field, tag)));
     let wrong = all.find(|(_, tag)| is_wrong(tag)).map(|(field, tag)| {
-        let (message, fix) = match is_enabled {
-            true => (format!("{name} has `goTemplate: true`, and `{{{{{tag}}}}}` is the other syntax"), format!("write `{{{{.{tag}}}}}`")),
-            false => (
-                format!("`{{{{{tag}}}}}` is Go template syntax, which {name} does not enable, so it stays as it is written"),
-                "add `goTemplate: true` under `spec`".to_owned(),
-            ),
+        let written = format!("`{{{{{tag}}}}}`");
+        let (message, fix) = if is_enabled {
+            (
+                format!("{name} has `goTemplate: true`, and {written} is the other syntax"),
+                format!("write `{{{{.{tag}}}}}`"),
+            )
+        } else {
+            let message = format!(
+                "{written} is Go template syntax, which {name} does not enable, so it stays as it is written"
+            );
+            (message, "add `goTemplate: true` under `spec`".to_owned())
         };
         set.manifest.place(&format!("{TEMPLATE}{field}")).finding(Code::TemplateSyntax, message, fix)
     });
     let is_go_patch =
-        spec["templatePatch"].as_str().is_some_and(|patch| tags(patch).any(is_go)) && !is_enabled;
+        spec.template_patch.as_deref().is_some_and(|patch| tags(patch).any(is_go)) && !is_enabled;
     let patch = is_go_patch.then(|| {
         let message = "`templatePatch` has Go template syntax, which this set does not enable";
         set.manifest.place("/spec/templatePatch").finding(
@@ -88,7 +94,8 @@ pub fn invalid(member: &Member) -> Option<(&'static str, String)> {
 
 pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
     let (name, generators) = (set.name(), set.manifest.place("/spec/generators"));
-    let asks_clusters = !has_clusters && uses_clusters(&set.manifest.json["spec"]);
+    let asks_clusters =
+        !has_clusters && set.set.spec.all_generators().iter().any(|generator| generator.clusters.is_some());
     let fix = "give your cluster Secrets, or a list of names and labels, with --clusters FILE";
     let mut findings = Vec::from_iter(match (set.members().count(), asks_clusters) {
         (0, true) => Some(generators.finding(
@@ -121,33 +128,22 @@ pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
     {
         let message =
             format!("a parameter has no value, so {} gets `{}`", member.view.name, without_query(&written));
-        findings.push(place(&field).finding(
-            Code::UnresolvedParameter,
-            message,
-            "check its spelling against what the generators give; for an outside generator, give its `values` in --parameters",
-        ));
+        let fix = "check its spelling against what the generators give; \
+                   for an outside generator, give its `values` in --parameters";
+        findings.push(place(&field).finding(Code::UnresolvedParameter, message, fix));
     } else if let Some((field, message)) = set.members().find_map(invalid) {
-        let fix = "a name takes lower-case letters, digits, `-` and `.`, and a label at most 63 of these, capitals and `_`";
+        let fix = "a name takes lower-case letters, digits, `-` and `.`, \
+                   and a label at most 63 of these, capitals and `_`";
         findings.push(place(field).finding(Code::InvalidName, message, fix));
     }
     findings
-}
-
-fn uses_clusters(holder: &Value) -> bool {
-    let mut generators = holder["generators"].as_array().into_iter().flatten();
-    generators.any(|own| {
-        own["clusters"].is_object() || uses_clusters(&own["matrix"]) || uses_clusters(&own["merge"])
-    })
 }
 
 pub fn duplicates(sets: &[SetPlan]) -> Vec<Finding> {
     let mut owners = IndexMap::<_, Vec<&SetPlan>>::new();
     for set in sets {
         for member in set.rendered.iter().flatten() {
-            owners
-                .entry((text(&set.manifest.json["metadata"]["namespace"]), &member.view.name))
-                .or_default()
-                .push(set);
+            owners.entry((&set.set.metadata.namespace, &member.view.name)).or_default().push(set);
         }
     }
     let shared = owners.into_iter().filter(|(_, sets)| sets.len() > 1).filter_map(|((_, name), sets)| {

@@ -56,16 +56,15 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     findings
 }
 
-pub fn is_in_several_steps(set: &SetPlan) -> bool {
-    set.members().any(|member| set.specs.iter().filter(|spec| step_selects(spec, &member.view)).count() > 1)
-}
-
 /// Finds likely typos: a label key or value that only steps use, beside a similar one that only applications have.
 fn near_misses(set: &SetPlan) -> Vec<Finding> {
     let labels: BTreeSet<(&String, &String)> = set.members().flat_map(|member| &member.view.labels).collect();
     let expressions = || {
         set.specs.iter().enumerate().flat_map(|(step, spec)| {
-            spec.match_expressions.iter().enumerate().map(move |(index, own)| (step, index, own))
+            spec.match_expressions
+                .iter()
+                .enumerate()
+                .map(move |(index, expression)| (step, index, expression))
         })
     };
     let mut findings = Vec::new();
@@ -82,18 +81,21 @@ fn near_misses(set: &SetPlan) -> Vec<Finding> {
                 format!("write `{had}` here, or `{wanted}` there"),
             ));
         };
-        if labels.iter().all(|(own, _)| *own != key) {
-            let is_meant =
-                |(own, value): &&(&String, &String)| is_like(key, own) || expression.values.contains(value);
-            if let Some((own, _)) = labels.iter().filter(is_meant).min_by_key(|(own, _)| !is_like(key, own)) {
-                report(format!("{at}/key"), key, own, "a label's key".to_owned());
+        if labels.iter().all(|(label, _)| *label != key) {
+            let is_meant = |(label, value): &&(&String, &String)| {
+                is_like(key, label) || expression.values.contains(value)
+            };
+            if let Some((label, _)) =
+                labels.iter().filter(is_meant).min_by_key(|(label, _)| !is_like(key, label))
+            {
+                report(format!("{at}/key"), key, label, "a label's key".to_owned());
             }
             continue;
         }
         let is_listed = |value: &String| {
             expressions().any(|(.., other)| other.key == *key && other.values.contains(value))
         };
-        let strays = || labels.iter().filter(|(own, value)| *own == key && !is_listed(value));
+        let strays = || labels.iter().filter(|(label, value)| *label == key && !is_listed(value));
         for (number, wanted) in
             expression.values.iter().enumerate().filter(|(_, value)| !labels.contains(&(key, value)))
         {

@@ -10,7 +10,7 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     let mut findings = Vec::from_iter(no_rollout(set));
     let is_known =
         |order: &&str| ["", "AllAtOnce", "Reverse"].iter().any(|known| known.eq_ignore_ascii_case(order));
-    if let Some(order) = set.strategy()["deletionOrder"].as_str().filter(|order| !is_known(order)) {
+    if let Some(order) = set.strategy().deletion_order.as_deref().filter(|order| !is_known(order)) {
         let (place, message) = (
             set.manifest.place("/spec/strategy/deletionOrder"),
             format!("Argo CD would ignore `deletionOrder: {order}`"),
@@ -41,9 +41,9 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
 
 fn no_rollout(set: &SetPlan) -> Option<Finding> {
     let (strategy, name) = (set.strategy(), set.name());
-    let has_steps = strategy["rollingSync"]["steps"].as_array().is_some_and(|steps| !steps.is_empty());
+    let has_steps = !strategy.rolling_sync.steps.is_empty();
     let place = set.manifest.place("/spec/strategy/type");
-    match (strategy["type"].as_str(), has_steps) {
+    match (strategy.r#type.as_deref(), has_steps) {
         (Some("RollingSync"), true) => None,
         (Some("RollingSync"), false) => Some(place.finding(
             Code::NoRollout,

@@ -1,17 +1,21 @@
 //! Sync windows that do not do what they seem to.
 
-use jiff::Timestamp;
-use rollcheck_core::history::Window;
-use rollcheck_core::reference::outlook;
+use rollcheck_argocd::{AppProject, read};
 
 use crate::{Code, Finding, Manifest};
 
-pub fn mistakes(project: &Manifest, now: Timestamp) -> Vec<Finding> {
+pub fn mistakes(project: &Manifest) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, window) in rollcheck_core::argocd::project(&project.json).windows.iter().enumerate() {
+    for (index, window) in read::<AppProject>(&project.json).spec.sync_windows.iter().enumerate() {
         let place = |field: &str| project.place(&format!("/spec/syncWindows/{index}/{field}"));
         let name = format!("the {} window `{}` of {}", window.kind, window.schedule, project.name());
-        if let Some((field, fix)) = unreadable(window, now) {
+        if let Some(field) = window.unreadable_field() {
+            let fix = match field {
+                "kind" => "write allow or deny",
+                "schedule" => "write five cron fields, such as '0 22 * * *'",
+                "duration" => "write hours and minutes, such as 36h or 1h30m",
+                _ => "name a zone such as Europe/Berlin",
+            };
             findings.push(place(field).finding(
                 Code::InvalidWindow,
                 format!("Argo CD cannot read the `{field}` of {name}"),
@@ -67,35 +71,4 @@ pub fn mistakes(project: &Manifest, now: Timestamp) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn unreadable(window: &Window, now: Timestamp) -> Option<(&'static str, &'static str)> {
-    let sound = Window {
-        kind: "deny".into(),
-        schedule: "0 0 * * *".into(),
-        duration: "1h".into(),
-        ..Window::default()
-    };
-    let trials = [
-        ("kind", "write allow or deny", Window { kind: window.kind.clone(), ..sound.clone() }),
-        (
-            "schedule",
-            "write five cron fields, such as '0 22 * * *'",
-            Window { schedule: window.schedule.clone(), ..sound.clone() },
-        ),
-        (
-            "duration",
-            "write hours and minutes, such as 36h or 1h30m",
-            Window { duration: window.duration.clone(), ..sound.clone() },
-        ),
-        (
-            "timeZone",
-            "name a zone such as Europe/Berlin",
-            Window { time_zone: window.time_zone.clone(), ..sound },
-        ),
-    ];
-    trials
-        .into_iter()
-        .find(|(.., trial)| outlook(&[trial], now).is_none())
-        .map(|(field, fix, _)| (field, fix))
 }

@@ -4,21 +4,20 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use rollcheck_argocd::{self as argocd, IN_CLUSTER, SECRET_TYPE};
 use serde_json::{Value, json};
 
 use crate::names::is_label;
-use rollcheck_scenario::yaml::without_logins;
 use rollcheck_scenario::yaml::{Content, Node, Problem};
 
-pub const TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
-pub const IN_CLUSTER: &str = rollcheck_core::history::IN_CLUSTER[1];
 const NO_WAY_THERE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cluster {
     pub name: String,
     pub server: String,
-    project: Option<String>,
+    project: String,
+    namespaces: Vec<String>,
     labels: BTreeMap<String, String>,
     annotations: BTreeMap<String, String>,
 }
@@ -42,67 +41,77 @@ impl Cluster {
 
     fn named(name: String, server: Option<String>) -> Self {
         let unstated =
-            if name == "in-cluster" { IN_CLUSTER.to_owned() } else { format!("https://{name}.invalid") };
-        let mut server = json!(server.unwrap_or(unstated));
-        without_logins(&mut server);
-        let server = rollcheck_core::history::text(&server);
-        Self { name, server, project: None, labels: BTreeMap::new(), annotations: BTreeMap::new() }
+            if name == IN_CLUSTER[0] { IN_CLUSTER[1].to_owned() } else { format!("https://{name}.invalid") };
+        Self { name, server: argocd::without_login(server.unwrap_or(unstated)), ..Self::default() }
     }
 
     /// `None` for a Secret of another sort, or one that is encrypted.
     pub(super) fn from_secret(secret: &Node) -> Result<Option<Self>, Problem> {
-        let labels = secret.find("metadata.labels");
-        if labels.and_then(|labels| labels.get(TYPE_LABEL)).and_then(Node::as_str) != Some("cluster")
-            || secret.get("sops").is_some()
-        {
+        if secret_type(secret) != Some("cluster") {
             return Ok(None);
         }
-        let field = |name: &str| match (
-            secret.find(&format!("stringData.{name}")),
-            secret.find(&format!("data.{name}")),
-        ) {
-            (Some(plain), _) => plain.text().map(Some),
-            (None, Some(encoded)) => {
-                let bytes = BASE64_STANDARD.decode(encoded.text()?.split_whitespace().collect::<String>());
-                let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
-                text.map(Some).ok_or_else(|| {
-                    encoded.problem(format!("`data.{name}` is not base64; is it meant for `stringData`?"))
-                })
-            }
-            (None, None) => Ok(None),
-        };
+        let field = |name| secret_field(secret, name);
         let server =
             field("server")?.ok_or_else(|| secret.problem("this cluster Secret has no `server`; add it"))?;
         let mut annotations = texts(secret.find("metadata.annotations"))?;
         // This annotation repeats the whole Secret, credentials included.
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        let namespaces = field("namespaces")?.unwrap_or_default();
         Ok(Some(Self {
-            project: field("project")?,
-            labels: read_labels(labels)?,
+            project: field("project")?.unwrap_or_default(),
+            namespaces: namespaces
+                .split(',')
+                .map(str::trim)
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect(),
+            labels: read_labels(secret.find("metadata.labels"))?,
             annotations,
             ..Self::named(field("name")?.unwrap_or_default(), Some(server))
         }))
     }
 
+    pub fn model(&self) -> argocd::Cluster {
+        let Self { name, server, project, namespaces, .. } = self.clone();
+        argocd::Cluster { name, server, project, namespaces }
+    }
+
     /// A Secret that generators take for this cluster's, with another address.
     pub fn stand_in(&self, secret: &str, server: &str) -> Value {
         let mut labels = self.labels.clone();
-        labels.insert(TYPE_LABEL.to_owned(), "cluster".to_owned());
+        labels.insert(SECRET_TYPE.to_owned(), "cluster".to_owned());
         json!({
             "apiVersion": "v1",
             "kind": "Secret",
             "metadata": {"name": secret, "labels": labels, "annotations": self.annotations},
-            "stringData": {"name": self.name, "server": server, "project": self.project.as_deref().unwrap_or_default(), "config": NO_WAY_THERE},
+            "stringData": {"name": self.name, "server": server, "project": self.project, "config": NO_WAY_THERE},
         })
     }
+}
+
+/// `None` also for a Secret that is encrypted.
+pub(super) fn secret_type(secret: &Node) -> Option<&str> {
+    secret.find("metadata.labels")?.get(SECRET_TYPE)?.as_str().filter(|_| secret.get("sops").is_none())
+}
+
+pub(super) fn secret_field(secret: &Node, name: &str) -> Result<Option<String>, Problem> {
+    if let Some(plain) = secret.find(&format!("stringData.{name}")) {
+        return plain.text().map(Some);
+    }
+    let Some(encoded) = secret.find(&format!("data.{name}")) else { return Ok(None) };
+    let bytes = BASE64_STANDARD.decode(encoded.text()?.split_whitespace().collect::<String>());
+    let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    text.map(Some)
+        .ok_or_else(|| encoded.problem(format!("`data.{name}` is not base64; is it meant for `stringData`?")))
 }
 
 fn read_labels(map: Option<&Node>) -> Result<BTreeMap<String, String>, Problem> {
     let labels = texts(map)?;
     match labels.iter().find(|(key, value)| !is_label(key, value)).zip(map) {
-        Some(((key, _), map)) => Err(
-            map.problem(format!("the label `{key}` is not valid; in its key and its value, use only letters, digits, `-`, `_` and `.`"))
-        ),
+        Some(((key, _), map)) => {
+            let fix = "in its key and its value, use only letters, digits, `-`, `_` and `.`";
+            Err(map.problem(format!("the label `{key}` is not valid; {fix}")))
+        }
         None => Ok(labels),
     }
 }

@@ -16,14 +16,15 @@ type ByKind = Map<String, Value>;
 
 #[derive(Debug)]
 pub struct Schemas {
-    own: ByKind,
+    /// The fields that bear on a rollout, from `fields.yaml`.
+    fallback: ByKind,
     /// `None` where a version's CRDs are not at hand.
     upstream: BTreeMap<Version, Option<ByKind>>,
 }
 
 struct Walk<'a> {
     manifest: &'a Manifest,
-    own: &'a Value,
+    fallback: &'a Value,
     /// The Argo CD version whose schema is being walked. `None` for rollcheck's own schema.
     version: Option<&'a Version>,
     findings: Vec<Finding>,
@@ -32,9 +33,9 @@ struct Walk<'a> {
 impl Schemas {
     pub fn new() -> Result<Self, Error> {
         let kinds = Document::parse("fields.yaml", include_str!("fields.yaml"))?.root.to_json();
-        let own =
+        let fallback =
             kinds.as_object().into_iter().flatten().map(|(kind, shape)| (kind.clone(), open_api(shape)));
-        Ok(Self { own: own.collect(), upstream: BTreeMap::new() })
+        Ok(Self { fallback: fallback.collect(), upstream: BTreeMap::new() })
     }
 
     pub fn add(&mut self, version: &Version, crds: Option<Vec<Value>>) {
@@ -49,14 +50,14 @@ impl Schemas {
     pub fn prune(&self, input: &mut Input) -> Vec<Finding> {
         let mut findings = Vec::new();
         for manifest in input.sets.iter_mut().chain(&mut input.projects) {
-            let (kind, mut kept) = (text(&manifest.json["kind"]), manifest.json.clone());
-            let own = self.own.get(&kind).unwrap_or(&Value::Null);
+            let (kind, mut kept) = (manifest.kind().to_owned(), manifest.json.clone());
+            let fallback = self.fallback.get(&kind).unwrap_or(&Value::Null);
             for (version, upstream) in &self.upstream {
                 let upstream = upstream.as_ref().and_then(|schemas| schemas.get(&kind));
                 let mut walk =
-                    Walk { manifest, own, version: upstream.map(|_| version), findings: Vec::new() };
+                    Walk { manifest, fallback, version: upstream.map(|_| version), findings: Vec::new() };
                 kept = manifest.json.clone();
-                walk.fits(&mut kept, upstream.unwrap_or(own), Some(own), "");
+                walk.fits(&mut kept, upstream.unwrap_or(fallback), Some(fallback), "");
                 findings.append(&mut walk.findings);
             }
             manifest.json = kept;
@@ -77,7 +78,8 @@ impl Schemas {
 fn open_api(shape: &Value) -> Value {
     match shape {
         Value::Object(fields) => {
-            json!({"type": "object", "properties": Map::from_iter(fields.iter().map(|(key, own)| (key.clone(), open_api(own))))})
+            let properties = Map::from_iter(fields.iter().map(|(key, field)| (key.clone(), open_api(field))));
+            json!({"type": "object", "properties": properties})
         }
         Value::Array(items) => json!({"type": "array", "items": items.first().map(open_api)}),
         _ if shape == "texts" => json!({"type": "object", "additionalProperties": {"type": "string"}}),
@@ -87,11 +89,12 @@ fn open_api(shape: &Value) -> Value {
 }
 
 impl Walk<'_> {
-    /// `own` is the same place in rollcheck's schema. Returns whether the value can stay.
-    fn fits(&mut self, value: &mut Value, schema: &Value, own: Option<&Value>, at: &str) -> bool {
+    /// `fallback` is the same place in rollcheck's schema. Returns whether the value can stay.
+    fn fits(&mut self, value: &mut Value, schema: &Value, fallback: Option<&Value>, at: &str) -> bool {
         // The CRD leaves nested generators unchecked, and Argo CD then ignores what it does not know.
-        let schema =
-            own.filter(|_| schema[KEEPS_UNKNOWN] == true && at.contains("/generators/")).unwrap_or(schema);
+        let schema = fallback
+            .filter(|_| schema[KEEPS_UNKNOWN] == true && at.contains("/generators/"))
+            .unwrap_or(schema);
         self.complete(value, schema, at);
         match (schema["type"].as_str(), &mut *value) {
             // The API server silently drops a null field. A null item of a list is removed here.
@@ -99,14 +102,19 @@ impl Walk<'_> {
             (None, _) | (Some("string"), Value::String(_)) | (Some("boolean"), Value::Bool(_)) => {}
             (Some("integer" | "number"), Value::Number(_)) => {}
             (Some("array"), Value::Array(items)) => {
-                let (mut index, own) = (0.., own.and_then(|own| own.get("items")));
+                let (mut index, fallback) = (0.., fallback.and_then(|fallback| fallback.get("items")));
                 items.retain_mut(|item| {
-                    self.fits(item, &schema["items"], own, &format!("{at}/{}", index.next().unwrap_or(0)))
+                    self.fits(
+                        item,
+                        &schema["items"],
+                        fallback,
+                        &format!("{at}/{}", index.next().unwrap_or(0)),
+                    )
                 });
             }
             (Some("object"), Value::Object(fields)) if at != "/status" => fields.retain(|key, field| {
                 let inner = format!("{at}/{}", key.replace('~', "~0").replace('/', "~1"));
-                let known = own.and_then(|own| own["properties"].get(key));
+                let known = fallback.and_then(|fallback| fallback["properties"].get(key));
                 match schema["properties"].get(key).or_else(|| schema.get("additionalProperties")) {
                     Some(schema) => self.fits(field, schema, known, &inner),
                     None if !schema["properties"].is_object() => true,
@@ -157,9 +165,9 @@ impl Walk<'_> {
         is_unquoted
     }
 
-    fn ignored(&mut self, key: &str, at: &str, parent: &Value, is_known_elsewhen: bool) {
+    fn ignored(&mut self, key: &str, at: &str, parent: &Value, is_in_newer_release: bool) {
         let (place, path) = (self.manifest.place(at), dotted(at));
-        if let Some(version) = self.version.filter(|_| is_known_elsewhen) {
+        if let Some(version) = self.version.filter(|_| is_in_newer_release) {
             let message = format!("Argo CD {version} has no `{path}`, and would ignore it");
             return self.findings.push(
                 place
@@ -170,7 +178,7 @@ impl Walk<'_> {
         let siblings = parent["properties"].as_object().into_iter().flat_map(Map::keys);
         let exact = siblings.clone().find(|sibling| sibling.eq_ignore_ascii_case(key));
         let advice = did_you_mean(key, exact)
-            .or_else(|| home(self.own, key, &path).map(|home| format!("move it to `{home}`")));
+            .or_else(|| home(self.fallback, key, &path).map(|home| format!("move it to `{home}`")));
         let advice = advice.or_else(|| did_you_mean(key, siblings));
         // A newer Argo CD may know the field, so it is an error only if it looks like a slip or is under `strategy`.
         let is_error = advice.is_some() || at.starts_with("/spec/strategy");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::{Code, Error, Finding, Input, Manifest, Place};
 use rollcheck_scenario::yaml::{self, MAX_FOREIGN_BYTES, Part};
 
+use rollcheck_argocd::ApplicationSet;
 use rollcheck_scenario::text;
 
 const CHART: &str = "it is a chart's template; give the output of `helm template` with `-`";
@@ -15,7 +16,7 @@ pub fn read(path: &Path) -> Result<(String, String), text::Error> {
     text::read_within(path, MAX_FOREIGN_BYTES)
 }
 
-/// Also returns a note for each file that could hold a set, and was passed over.
+/// Also returns a note for each file that could hold a set, and was skipped.
 pub fn input(paths: &[PathBuf]) -> Result<(Input, Vec<Finding>), Error> {
     let (mut input, mut notes) = (Input::default(), Vec::new());
     for path in paths {
@@ -29,7 +30,8 @@ pub fn input(paths: &[PathBuf]) -> Result<(Input, Vec<Finding>), Error> {
         })?;
     }
     // A Kustomize patch has the kind and name of the set that it patches, and no generators.
-    let is_whole = |set: &Manifest| !set.json["spec"]["generators"].is_null();
+    let is_whole =
+        |set: &Manifest| rollcheck_argocd::read::<ApplicationSet>(&set.json).spec.generators.is_some();
     let whole = HashSet::<String>::from_iter(
         input.sets.iter().filter(|set| is_whole(set)).map(|set| set.name().to_owned()),
     );
@@ -45,7 +47,7 @@ pub fn input(paths: &[PathBuf]) -> Result<(Input, Vec<Finding>), Error> {
 fn note(place: Place, why: &str) -> Finding {
     place.finding(
         Code::PassedOver,
-        format!("this is passed over, since {why}"),
+        format!("this is skipped, since {why}"),
         "name it, or a plain copy of it, if it bears on a rollout",
     )
 }
@@ -58,16 +60,16 @@ fn is_in_a_chart(file: &Path) -> bool {
 fn read_directory(directory: &Path, input: &mut Input, notes: &mut Vec<Finding>) -> Result<(), Error> {
     let unreadable = |cause| text::Error::Unreadable(directory.to_owned(), cause);
     let mut paths = Result::<Vec<_>, _>::from_iter(
-        std::fs::read_dir(directory).map_err(unreadable)?.map(|entry| entry.map(|own| own.path())),
+        std::fs::read_dir(directory).map_err(unreadable)?.map(|entry| entry.map(|entry| entry.path())),
     )
     .map_err(unreadable)?;
     paths.sort();
     for path in
         paths.iter().filter(|path| !path.ends_with(".git")).map(|path| path.strip_prefix(".").unwrap_or(path))
     {
-        let is_yaml = path
-            .extension()
-            .is_some_and(|own| ["yaml", "yml", "json"].iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+        let is_yaml = path.extension().is_some_and(|extension| {
+            ["yaml", "yml", "json"].iter().any(|ending| extension.eq_ignore_ascii_case(ending))
+        });
         let why = match (path.is_dir(), path.is_symlink()) {
             // Following it could lead in a circle.
             (true, true) => Some("it is a link to a directory".to_owned()),
@@ -85,7 +87,7 @@ fn read_directory(directory: &Path, input: &mut Input, notes: &mut Vec<Finding>)
     Ok(())
 }
 
-/// Returns why the file was passed over, if it may matter.
+/// Returns why the file was skipped, if it may matter.
 fn read_found(path: &Path, input: &mut Input) -> Result<Option<String>, Error> {
     let (origin, text) = match path.is_file().then(|| read(path)) {
         Some(Ok(read)) => read,

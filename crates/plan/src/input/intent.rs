@@ -90,13 +90,13 @@ impl Selector {
     /// The applications that a bare word leaves out although a label has it between dashes, as `eu-prod` has `prod`.
     pub fn near<'a>(&self, set: &'a SetPlan) -> Vec<&'a Member> {
         let taken = std::collections::HashSet::<&String>::from_iter(
-            self.select(set).into_iter().map(|own| &own.view.name),
+            self.select(set).into_iter().map(|member| &member.view.name),
         );
         let has_it = |text: &String| {
             text.to_lowercase().replace(['_', '.'], "-").split('-').any(|part| part == self.0.to_lowercase())
         };
         set.members()
-            .filter(|own| !taken.contains(&own.view.name) && own.view.labels.values().any(has_it))
+            .filter(|member| !taken.contains(&member.view.name) && member.view.labels.values().any(has_it))
             .collect()
     }
 
@@ -105,13 +105,13 @@ impl Selector {
     pub fn select<'a>(&self, set: &'a SetPlan) -> Vec<&'a Member> {
         let (word, glob) = (&self.0, globset::Glob::new(&self.0).ok().map(|glob| glob.compile_matcher()));
         let selects = |member: &&Member| match word.split_once('=') {
-            Some((key, value)) => member.view.labels.get(key).is_some_and(|own| own == value),
+            Some((key, value)) => member.view.labels.get(key).is_some_and(|label| label == value),
             None => {
                 let (name, labels) = (&member.view.name, || member.view.labels.values());
                 let has_it = |text: &String| format!("-{text}-").contains(&format!("-{word}-"));
                 // `pre-prod` is a stage of its own, and no kind of `prod`.
-                let is_another = |own: &String| own != name && own.ends_with(&format!("-{word}"));
-                labels().any(|own| own == word)
+                let is_another = |label: &String| label != name && label.ends_with(&format!("-{word}"));
+                labels().any(|label| label == word)
                     || has_it(name) && !labels().any(is_another)
                     || glob.as_ref().is_some_and(|glob| glob.is_match(name))
             }

@@ -10,15 +10,14 @@ mod settings;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use rollcheck_argocd::{self as argocd, CRD, Projects, Repository, SECRET_TYPE};
 use serde_json::Value;
 
-use self::clusters::TYPE_LABEL;
-pub use self::clusters::{Cluster, IN_CLUSTER};
+pub use self::clusters::Cluster;
 pub use self::fields::Schemas;
 pub use self::intent::{Intent, Selector, Statement, Wish};
 pub use self::parameters::{OUTSIDE, Parameters};
 pub use self::settings::Settings;
-use crate::contents::CRD;
 use crate::finding::Place;
 use rollcheck_scenario::yaml::without_logins;
 use rollcheck_scenario::yaml::{Content, Document, Error, Node, Part};
@@ -31,6 +30,7 @@ const MAX_CLUSTERS: usize = 2_000;
 pub struct Manifest {
     file: Arc<str>,
     node: Arc<Node>,
+    head: argocd::AnyObject,
     /// With no login in any URL.
     pub json: Value,
 }
@@ -41,6 +41,9 @@ pub struct Input {
     pub projects: Vec<Manifest>,
     pub applications: Vec<Manifest>,
     pub clusters: Vec<Cluster>,
+    repositories: Vec<Repository>,
+    /// The URLs of those that are declared with `type: git`.
+    pub git_repositories: Vec<String>,
     pub settings: Settings,
     /// A digest of each object so far, since a file may be named twice, or also lie in a directory that is named.
     seen: HashSet<String>,
@@ -50,11 +53,11 @@ pub struct Input {
 
 impl Manifest {
     pub fn name(&self) -> &str {
-        self.json["metadata"]["name"].as_str().unwrap_or_default()
+        &self.head.metadata.name
     }
 
     pub fn kind(&self) -> &str {
-        self.json["kind"].as_str().unwrap_or_default()
+        &self.head.kind
     }
 
     /// The line of a JSON pointer's value or, if the file lacks that value, of its nearest ancestor.
@@ -78,6 +81,7 @@ impl Manifest {
         Self {
             file: Arc::clone(&self.file),
             node: Arc::new(self.node.with(Content::Scalar(Value::Null))),
+            head: argocd::read(&json),
             json,
         }
     }
@@ -107,7 +111,7 @@ impl Cluster {
         let error = |cause: String| Err(Error::new(origin, 1, cause));
         match clusters.len() {
             0 => error(format!(
-                "there is no cluster here; give Secrets labelled `{TYPE_LABEL}: cluster`, \
+                "there is no cluster here; give Secrets labelled `{SECRET_TYPE}: cluster`, \
                  or a list such as `- {{name: dev, labels: {{env: dev}}}}`"
             )),
             1..=MAX_CLUSTERS => Ok(clusters),
@@ -117,12 +121,22 @@ impl Cluster {
 }
 
 impl Input {
+    /// The projects, in the order of their manifests, and all that adds to them.
+    pub fn model(&self) -> Projects {
+        Projects {
+            all: self.projects.iter().map(|project| argocd::read(&project.json)).collect(),
+            globals: self.settings.global_projects(),
+            repositories: self.repositories.clone(),
+            clusters: self.clusters.iter().map(Cluster::model).collect(),
+        }
+    }
+
     /// Whether a file found in a directory is worth parsing, since directories also hold charts and values.
     pub fn may_concern(text: &str) -> bool {
         let declares = |line: &str| {
             line.contains("kind") && ["Application", "AppProject", CRD].iter().any(|kind| line.contains(kind))
         };
-        text.lines().any(declares) || text.contains(TYPE_LABEL) || Settings::may_be_in(text)
+        text.lines().any(declares) || text.contains(SECRET_TYPE) || Settings::may_be_in(text)
     }
 
     pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
@@ -131,15 +145,15 @@ impl Input {
             // Documents of other kinds are not parsed, so they may be huge or invalid.
             match part.kind().filter(|_| kind_by_fields(part.text).is_none()) {
                 Some(CRD) => self.crds.push(part.text.to_owned()),
-                Some("Secret") if !part.text.contains(TYPE_LABEL) => {}
+                Some("Secret") if !part.text.contains(SECRET_TYPE) => {}
                 Some("ConfigMap") if Settings::may_be_in(part.text) => {
                     if let Some(document) = part.parse(origin)? {
                         self.settings.take(origin, &document.root);
                     }
                 }
                 Some(kind)
-                    if !kind.ends_with("List") && !KINDS.iter().any(|own| own.eq_ignore_ascii_case(kind)) => {
-                }
+                    if !kind.ends_with("List")
+                        && !KINDS.iter().any(|known| known.eq_ignore_ascii_case(kind)) => {}
                 _ => {
                     if let Some(document) = part.parse(origin)? {
                         self.take(&origin.into(), &document, &document.root)?;
@@ -176,13 +190,19 @@ impl Input {
             "Secret" => {
                 let cluster = Cluster::from_secret(node).map_err(|problem| document.locate(problem))?;
                 self.clusters.extend(cluster);
+                let field = |name| clusters::secret_field(node, name).ok().flatten().unwrap_or_default();
+                if clusters::secret_type(node) == Some("repository") {
+                    let url = argocd::without_login(field("url"));
+                    self.git_repositories.extend((field("type") == "git").then(|| url.clone()));
+                    self.repositories.push(Repository { url, project: field("project") });
+                }
                 return Ok(());
             }
             CRD => {
                 self.crds.push(node.to_json().to_string());
                 return Ok(());
             }
-            _ if let Some(meant) = KINDS.iter().find(|own| own.eq_ignore_ascii_case(kind)) => {
+            _ if let Some(meant) = KINDS.iter().find(|known| known.eq_ignore_ascii_case(kind)) => {
                 return refuse(
                     node.get("kind").unwrap_or(node),
                     format!("Kubernetes has no kind `{kind}`; write `{meant}`"),
@@ -195,8 +215,13 @@ impl Input {
         }
         let mut json = node.to_json();
         without_logins(&mut json);
-        if self.seen.insert(rollcheck_core::argocd::digest_of_text(&json.to_string())) {
-            list.push(Manifest { file: Arc::clone(file), node: Arc::new(node.clone()), json });
+        if self.seen.insert(argocd::digest_of_text(&json.to_string())) {
+            list.push(Manifest {
+                file: Arc::clone(file),
+                node: Arc::new(node.clone()),
+                head: argocd::read(&json),
+                json,
+            });
         }
         Ok(())
     }

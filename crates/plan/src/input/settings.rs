@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rollcheck_core::argocd::sources_of;
-use rollcheck_core::history::text;
+use rollcheck_argocd::glob::matches;
+use rollcheck_argocd::{self as argocd, Declared, GlobalProject, text};
 use serde_json::Value;
 
 use crate::finding::Place;
-use crate::projects::matches;
-use crate::{Code, Finding, Manifest};
+use crate::{Code, Finding};
 use rollcheck_scenario::yaml::{Node, Part};
 
 const PROGRESSIVE: &str = "applicationsetcontroller.enable.progressive.syncs";
@@ -70,15 +69,13 @@ impl Settings {
             (None, _) => self.take_values(file, node, 0),
             // Argo CD often manages itself, with the chart's values in an Application.
             (Some("Application"), _) => {
-                let spec = node.get("spec").map(Node::to_json).unwrap_or_default();
-                for helm in
-                    sources_of(&spec).iter().filter(|own| own["chart"] == "argo-cd").map(|own| &own["helm"])
-                {
-                    for values in [helm["valuesObject"].to_string(), text(&helm["values"])] {
-                        let documents =
-                            Part::all(&values).into_iter().filter_map(|part| part.parse(file).ok()?);
-                        documents.for_each(|document| self.take_values(file, &document.root, node.line));
-                    }
+                let app: argocd::Application = argocd::read(&node.to_json());
+                let charts =
+                    app.spec.written_sources().iter().filter(|source| source.chart() == Some("argo-cd"));
+                for values in charts.flat_map(argocd::Source::helm_values) {
+                    let documents =
+                        Part::all(&values).into_iter().filter_map(|part| part.parse(file).ok()?);
+                    documents.for_each(|document| self.take_values(file, &document.root, node.line));
                 }
             }
             _ => {}
@@ -98,14 +95,14 @@ impl Settings {
     }
 
     fn take_keys(&mut self, file: &str, data: Option<&Node>, line: usize) {
-        for (key, node) in data.and_then(|own| own.entries().ok()).into_iter().flatten() {
+        for (key, node) in data.and_then(|data| data.entries().ok()).into_iter().flatten() {
             let place = Place { file: file.to_owned(), line: if line > 0 { line } else { node.line } };
             self.keys.insert(key.clone(), (text(&node.to_json()), place));
         }
     }
 
     fn take_parameters(&mut self, file: &str, data: &Node, line: usize) {
-        let is_on = |key: &str| data.get(key).is_some_and(|own| own.flag().unwrap_or(false));
+        let is_on = |key: &str| data.get(key).is_some_and(|value| value.flag().unwrap_or(false));
         self.has_progressive_syncs |= is_on(PROGRESSIVE);
         self.has_new_globbing |= is_on(GLOBBING);
         self.parameters = Some(Place {
@@ -122,7 +119,7 @@ impl Settings {
         let words =
             self.keys.get("kustomize.buildOptions").into_iter().flat_map(|(text, _)| text.split_whitespace());
         let is_safe = |word: &&str| {
-            SAFE_OPTIONS.iter().any(|own| word.starts_with(own)) || ["none", "legacy"].contains(word)
+            SAFE_OPTIONS.iter().any(|safe| word.starts_with(safe)) || ["none", "legacy"].contains(word)
         };
         Vec::from_iter(words.filter(is_safe)).join(" ")
     }
@@ -134,9 +131,9 @@ impl Settings {
         };
         let in_one_key = || {
             let all = self.yaml("resource.customizations");
-            let (_, own) = all.as_object()?.iter().find(|(pattern, _)| matches(pattern, &name("/")))?;
+            let (_, entry) = all.as_object()?.iter().find(|(pattern, _)| matches(pattern, &name("/")))?;
             Some((
-                own["health.lua"].as_str()?.to_owned(),
+                entry["health.lua"].as_str()?.to_owned(),
                 self.keys.get("resource.customizations")?.1.clone(),
             ))
         };
@@ -144,12 +141,12 @@ impl Settings {
     }
 
     /// Leaves out what Argo CD is told to overlook on every cluster.
-    pub fn exclude(&self, objects: &mut Vec<Value>) {
+    pub fn exclude(&self, objects: &mut Vec<Declared>) {
         let rules = self.yaml("resource.exclusions");
         objects.retain(|object| {
-            let (group, kind) = crate::contents::kind_of(object);
+            let (group, kind) = object.group_and_kind();
             let has = |patterns: &Value, word: &str| {
-                patterns.as_array().is_none_or(|all| all.iter().any(|own| matches(&text(own), word)))
+                patterns.as_array().is_none_or(|all| all.iter().any(|pattern| matches(&text(pattern), word)))
             };
             !rules.as_array().into_iter().flatten().any(|rule| {
                 has(&rule["apiGroups"], group) && has(&rule["kinds"], kind) && has(&rule["clusters"], "*")
@@ -157,47 +154,33 @@ impl Settings {
         });
     }
 
-    /// Gives each project the windows and the lists of the global projects that select it.
-    pub fn inherit(&self, projects: &mut [Manifest]) {
-        for global in self.yaml("globalProjects").as_array().into_iter().flatten() {
-            let Some(from) =
-                projects.iter().find(|own| global["projectName"] == own.name()).map(|own| own.json.clone())
-            else {
-                continue;
-            };
-            for project in projects.iter_mut().filter(|own| global["projectName"] != own.name()) {
-                let lists = from["spec"]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|(key, own)| Some((key, own.as_array()?)));
-                if selects(&global["labelSelector"], &project.json["metadata"]["labels"])
-                    && project.json["spec"].is_object()
-                {
-                    for (key, items) in lists {
-                        let own = project.json["spec"][key].as_array().into_iter().flatten();
-                        project.json["spec"][key] = own.chain(items).cloned().collect();
-                    }
-                }
-            }
-        }
+    pub fn global_projects(&self) -> Vec<GlobalProject> {
+        self.keys.get(GlobalProject::KEY).map(|(text, _)| GlobalProject::read_all(text)).unwrap_or_default()
     }
 
     pub fn findings(&self, has_a_rollout: bool) -> Vec<Finding> {
-        let off = self.parameters.clone().filter(|_| has_a_rollout && !self.has_progressive_syncs).map(|place| {
-            let message = "these settings do not switch progressive syncs on, so no RollingSync has any effect";
-            place.finding(Code::ProgressiveSyncsOff, message, format!("set `{PROGRESSIVE}: \"true\"` in argocd-cmd-params-cm, or under the chart's `configs.params`"))
-        });
+        let off =
+            self.parameters.clone().filter(|_| has_a_rollout && !self.has_progressive_syncs).map(|place| {
+                let message =
+                    "these settings do not switch progressive syncs on, so no RollingSync has any effect";
+                let homes = "in argocd-cmd-params-cm, or under the chart's `configs.params`";
+                place.finding(
+                    Code::ProgressiveSyncsOff,
+                    message,
+                    format!("set `{PROGRESSIVE}: \"true\"` {homes}"),
+                )
+            });
         let is_unsafe = |key: &str, value: &str| match key {
             "kustomize.buildOptions" => {
                 value.split_whitespace().count() != self.kustomize_options().split_whitespace().count()
             }
-            _ => UNSAFE_KEYS.iter().any(|own| key.starts_with(own)),
+            _ => UNSAFE_KEYS.iter().any(|prefix| key.starts_with(prefix)),
         };
         let passed =
             self.keys.iter().filter(|(key, (value, _))| is_unsafe(key, value)).map(|(key, (_, place))| {
-                let message =
-                    format!("the setting `{key}` is passed over where it would run a command or name a host");
+                let message = format!(
+                    "ignored `{key}`: rollcheck runs no command and contacts no host that your settings name"
+                );
                 place.clone().finding(
                     Code::PassedOver,
                     message,
@@ -206,19 +189,4 @@ impl Settings {
             });
         off.into_iter().chain(passed).collect()
     }
-}
-
-fn selects(selector: &Value, labels: &Value) -> bool {
-    let holds = |own: &Value| {
-        let value = &labels[text(&own["key"])];
-        let is_listed = own["values"].as_array().is_some_and(|all| all.contains(value));
-        match own["operator"].as_str() {
-            Some("In") => is_listed,
-            Some("NotIn") => !is_listed,
-            Some("Exists") => !value.is_null(),
-            _ => value.is_null(),
-        }
-    };
-    selector["matchLabels"].as_object().into_iter().flatten().all(|(key, value)| labels[key] == *value)
-        && selector["matchExpressions"].as_array().into_iter().flatten().all(holds)
 }

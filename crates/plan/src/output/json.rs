@@ -1,8 +1,6 @@
 //! A plan as `--json` prints it.
 
-use rollcheck_core::argocd;
-use rollcheck_core::history::Window;
-use rollcheck_core::reference::outlook;
+use rollcheck_argocd::window::{Window, outlook};
 use serde_json::{Value, json};
 
 use crate::{Plan, SetPlan};
@@ -11,7 +9,11 @@ impl Plan {
     pub fn to_json(&self) -> Value {
         let when = |windows: &[Window]| {
             let outlook = outlook(&Vec::from_iter(windows), self.at);
-            json!({"open": outlook.map(|own| own.is_open), "next_open": outlook.and_then(|own| own.opens), "next_shut": outlook.and_then(|own| own.shuts)})
+            json!({
+                "open": outlook.map(|outlook| outlook.is_open),
+                "next_open": outlook.and_then(|outlook| outlook.opens),
+                "next_shut": outlook.and_then(|outlook| outlook.shuts),
+            })
         };
         let with = |mut object: Value, key: &str, value: Value| {
             object[key] = value;
@@ -19,26 +21,30 @@ impl Plan {
         };
         let set = |set: &SetPlan| {
             let steps = set.steps.iter().enumerate();
-            let steps = steps.map(|(index, step)| json!({"applications": step.applications, "max_update": step.limit, "manual": set.is_manual(index)}));
+            let steps = steps.map(|(index, step)| {
+                let manual = set.is_manual(index);
+                json!({"applications": step.applications, "max_update": step.limit, "manual": manual})
+            });
             let windows = set.by_windows().into_iter().map(|(names, windows)| {
                 with(with(when(windows), "applications", json!(names)), "windows", json!(windows))
             });
             json!({
-                "name": set.name(), "kind": set.manifest.json["kind"],
+                "name": set.name(), "kind": set.manifest.kind(),
                 "steps": Vec::from_iter(steps),
                 "unmatched": set.unmatched,
                 "applications": Vec::from_iter(set.members().map(|member| &member.view.name)),
                 "windows": Vec::from_iter(windows),
             })
         };
-        let projects = self.input.projects.iter().map(|project| {
-            let windows = argocd::project(&project.json).windows.into_iter();
+        let projects = self.projects().into_iter().map(|project| {
+            let windows = project.spec.sync_windows.into_iter();
             let windows =
                 windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
-            json!({"name": project.name(), "windows": Vec::from_iter(windows)})
+            json!({"name": project.metadata.name, "windows": Vec::from_iter(windows)})
         });
         let plan = json!({
-        "format": 1, "not_rendered": self.unrendered(),
+            "format": 1,
+            "not_rendered": self.unrendered(),
             "rendered_by": self.renderer,
             "sets": Vec::from_iter(self.sets.iter().map(set)),
             "projects": Vec::from_iter(projects),

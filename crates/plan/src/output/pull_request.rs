@@ -10,10 +10,10 @@ const MOST_BYTES: usize = 60_000;
 
 impl Plan {
     pub fn to_markdown(&self) -> String {
-        let cells = |cells: &[&str]| row(&Vec::from_iter(cells.iter().map(|own| escape(own))));
+        let cells = |cells: &[&str]| row(&Vec::from_iter(cells.iter().map(|cell| escape(cell))));
         let heading = |names: &[&str]| format!("{}\n{}", cells(names), cells(&vec!["---"; names.len()]));
         let mut lines = vec![format!("### rollcheck: {}\n", escape(&totals(self)))];
-        for finding in self.findings.iter().filter(|own| own.severity != Severity::Info) {
+        for finding in self.findings.iter().filter(|finding| finding.severity != Severity::Info) {
             let Finding { severity, code, place, message, fix, .. } = finding;
             lines.push(format!(
                 "- **{severity}** `{code}` {}:{}: {}. Fix: {}",
@@ -28,8 +28,13 @@ impl Plan {
             Some([]) => lines.push("\nNo application changes.".to_owned()),
             Some(changes) => {
                 lines.push(format!("\n{}", heading(&["Step", "Application", "Action", "What happens"])));
-                lines.extend(changes.iter().map(|own| {
-                    cells(&[&step_of(own), &own.application, &own.action.to_string(), &effects(own)])
+                lines.extend(changes.iter().map(|change| {
+                    cells(&[
+                        &step_of(change),
+                        &change.application,
+                        &change.action.to_string(),
+                        &effects(change),
+                    ])
                 }));
             }
         }
@@ -61,7 +66,7 @@ impl Plan {
 impl Finding {
     /// A workflow command of GitHub Actions, escaped so that a user's text cannot end it or begin another.
     pub fn to_annotation(&self) -> Option<String> {
-        let text = |own: &str| own.replace('%', "%25").replace(char::is_control, " ");
+        let text = |text: &str| text.replace('%', "%25").replace(char::is_control, " ");
         let file = text(&self.place.file).replace(':', "%3A").replace(',', "%2C");
         let Finding { severity, code, place, message, fix, .. } = self;
         (*severity != Severity::Info).then(|| {

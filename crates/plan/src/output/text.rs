@@ -5,9 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use crate::{ApplicationChange, Plan, SetPlan, Severity, listed};
 use console::style;
 use jiff::Timestamp;
-use rollcheck_core::argocd;
-use rollcheck_core::history::{Window, text};
-use rollcheck_core::reference::{Outlook, outlook};
+use rollcheck_argocd::text;
+use rollcheck_argocd::window::{Outlook, Window, outlook};
 use serde_json::Value;
 
 /// Fits a text to the terminal, given what its first line starts with and how far its other lines are indented.
@@ -40,7 +39,7 @@ impl PlanText<'_> {
         } else {
             "not rendered".to_owned()
         };
-        self.heading(f, &format!("{} {}: {size}", text(&set.manifest.json["kind"]), set.name()))?;
+        self.heading(f, &format!("{} {}: {size}", set.manifest.kind(), set.name()))?;
         if set.steps.is_empty() && !names.is_empty() {
             self.row(f, "at once", &names.join(", "))?;
         }
@@ -100,11 +99,11 @@ impl PlanText<'_> {
 impl Display for PlanText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.plan.sets.iter().try_for_each(|set| self.write_set(set, f))?;
-        for project in &self.plan.input.projects {
-            let windows = argocd::project(&project.json).windows;
+        for project in self.plan.projects() {
+            let windows = project.spec.sync_windows;
             self.heading(
                 f,
-                &format!("AppProject {}: {}", project.name(), counted(windows.len(), "sync window")),
+                &format!("AppProject {}: {}", project.metadata.name, counted(windows.len(), "sync window")),
             )?;
             for window in &windows {
                 let by_hand = if window.manual_sync { "; a sync by hand is let through" } else { "" };
@@ -153,7 +152,10 @@ impl Display for PlanText<'_> {
 
 pub fn totals(plan: &Plan) -> String {
     let count = |severity: Severity| {
-        counted(plan.findings.iter().filter(|own| own.severity == severity).count(), &severity.to_string())
+        counted(
+            plan.findings.iter().filter(|finding| finding.severity == severity).count(),
+            &severity.to_string(),
+        )
     };
     let unknown = Some(plan.unrendered())
         .filter(|count| *count > 0)
@@ -177,13 +179,14 @@ pub fn effects(change: &ApplicationChange) -> String {
         ("adds", &change.added),
         ("changes", &change.changed),
         ("prunes", &change.pruned),
+        ("waits for a person to confirm the removal of", &change.unconfirmed),
         ("leaves behind", &change.kept),
     ];
     let mut parts = Vec::from_iter(
         lists
             .into_iter()
-            .filter(|(_, own)| !own.is_empty())
-            .map(|(verb, own)| format!("{verb} {}", listed(own))),
+            .filter(|(_, titles)| !titles.is_empty())
+            .map(|(verb, titles)| format!("{verb} {}", listed(titles))),
     );
     parts.extend(
         parts.is_empty().then(|| {

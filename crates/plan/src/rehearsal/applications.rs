@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
-use rollcheck_core::argocd::sources_of;
+use rollcheck_argocd::{Finalizer, GROUP, Metadata};
+use rollcheck_scenario::builder::{self, File, full_name};
 use serde_json::{Map, Value, json};
 
-use super::manifests::{Adapter, Own};
-use super::{literal, unique};
+use super::manifests::{Adapted, Adapter};
+use super::names::{literal, unique};
 use crate::{Contents, Member, Plan, SetPlan, listed};
 use rollcheck_scenario::fixture::FIRST_COMMIT;
 
 /// Leaves room in a 63-character label for the run's id before the name, and a workload's name after it.
 const NAME_LETTERS: usize = 42;
 /// Leaves room in a fixture's 1 MiB for the rest.
-const OWN_BYTES: usize = 500 << 10;
+const OBJECT_BYTES: usize = 500 << 10;
 
 /// A project with no destinations, for the applications that their own project refuses.
 const REFUSING: &str = "${id}-refusing";
@@ -23,13 +24,13 @@ pub struct RehearsedSet<'a> {
     pub set: &'a SetPlan,
     pub apps: Vec<RehearsedApplication<'a>>,
     crds: Vec<Value>,
-    /// A missing kind may keep the first rollout from ending.
+    /// Whether a missing kind may keep the first rollout from ending.
     pub may_stick: bool,
-    /// It is certain not to end.
+    /// Whether the first rollout is certain not to end.
     pub is_hopeless: bool,
     pub installs_crds: bool,
     /// The user's health checks, by the kinds' names in the fixture.
-    pub settings: Map<String, Value>,
+    pub health_checks: Map<String, Value>,
     pub replaced: Vec<String>,
 }
 
@@ -38,7 +39,7 @@ pub struct RehearsedApplication<'a> {
     /// Its short name in the fixture, and its directory.
     pub name: String,
     pub step: Option<usize>,
-    pub own: Vec<Own>,
+    pub objects: Vec<Adapted>,
 }
 
 impl RehearsedApplication<'_> {
@@ -51,8 +52,8 @@ impl RehearsedApplication<'_> {
         format!("{}-stand-in", self.name)
     }
 
-    pub fn stand_in_file(&self) -> (String, Value) {
-        (format!("{}/stand-in.yaml", self.name), json!({"stock": "Deployment"}))
+    pub fn stand_in_file(&self) -> (String, File) {
+        (format!("{}/stand-in.yaml", self.name), File::deployment())
     }
 
     pub fn sources(&self) -> (&'static str, Value) {
@@ -61,28 +62,26 @@ impl RehearsedApplication<'_> {
         } else {
             self.name.clone()
         };
-        let (spec, first) = (
-            &self.member.json["spec"],
-            json!({"repoURL": "${repo}", "targetRevision": "main", "path": path}),
-        );
-        if spec["sources"].as_array().is_none_or(Vec::is_empty) {
-            return ("source", first);
-        }
-        let all = sources_of(spec);
-        let others = all.iter().enumerate().skip(1).map(|(index, source)| {
-            let moves_with_first = ["repoURL", "targetRevision"].iter().all(|key| source[key] == all[0][key]);
-            json!({"repoURL": "${repo}", "targetRevision": if moves_with_first { "main" } else { FIRST_COMMIT }, "ref": format!("source{index}")})
+        let spec = &self.member.app.spec;
+        let Some((first, others)) = spec.sources.split_first().filter(|_| spec.has_multiple_sources()) else {
+            return ("source", builder::source(&path));
+        };
+        let others = (1..).zip(others).map(|(index, source)| {
+            let moves_with_first =
+                source.repo_url() == first.repo_url() && source.target_revision() == first.target_revision();
+            let revision = if moves_with_first { "main" } else { FIRST_COMMIT };
+            json!({"repoURL": "${repo}", "targetRevision": revision, "ref": format!("source{index}")})
         });
-        ("sources", std::iter::once(first).chain(others).collect())
+        ("sources", std::iter::once(builder::source(&path)).chain(others).collect())
     }
 
     /// The user's policy with one quick retry, since the usual back-off takes minutes to make a failure final.
     pub fn sync_policy(&self) -> Value {
-        let (own, mut policy) = (&self.member.json["spec"]["syncPolicy"], Map::new());
+        let (written, mut policy) = (&self.member.json["spec"]["syncPolicy"], Map::new());
         policy.extend(
             ["automated", "syncOptions"]
                 .iter()
-                .filter_map(|key| Some((key.to_string(), literal(own.get(key)?.clone())))),
+                .filter_map(|key| Some((key.to_string(), literal(written.get(key)?.clone())))),
         );
         policy.insert("retry".to_owned(), json!({"limit": 1, "backoff": {"duration": "1s"}}));
         Value::Object(policy)
@@ -90,24 +89,25 @@ impl RehearsedApplication<'_> {
 }
 
 impl<'a> RehearsedSet<'a> {
-    pub fn new(set: &'a SetPlan, plan: &Plan, crds: &[String]) -> Self {
+    pub fn new(set: &'a SetPlan, plan: &Plan) -> Self {
         let settings = &plan.input.settings;
-        let (mut adapter, mut taken, mut room) = (Adapter::new(crds, settings), BTreeSet::new(), OWN_BYTES);
+        let (mut adapter, mut taken, mut room) =
+            (Adapter::new(&plan.input.crds, settings), BTreeSet::new(), OBJECT_BYTES);
         let (mut apps, mut causes) = (Vec::new(), IndexMap::<String, Vec<&str>>::new());
         for member in set.members() {
             let rendered = match &member.contents {
-                Contents::Rendered(objects) => Ok(objects.clone()),
+                Contents::Rendered(objects) => Ok(objects),
                 Contents::Broken(cause) | Contents::Unknown(cause) => Err(cause.clone()),
             };
             let name = unique(&member.view.name, NAME_LETTERS, &mut taken);
-            let own = rendered.map(|objects| adapter.adapt(&name, member, objects)).and_then(|own| {
-                let bytes: usize = own.iter().map(|own| own.text.len()).sum();
+            let objects = rendered.map(|objects| adapter.adapt(&name, member, objects)).and_then(|objects| {
+                let bytes: usize = objects.iter().map(|object| object.text.len()).sum();
                 room = room
                     .checked_sub(bytes)
                     .ok_or("the set's manifests together are too large for one fixture")?;
-                Ok(own)
+                Ok(objects)
             });
-            let how = match &own {
+            let how = match &objects {
                 Err(cause) if matches!(member.contents, Contents::Broken(_)) => {
                     format!("a path that does not exist, since the source is broken: {cause}")
                 }
@@ -119,7 +119,7 @@ impl<'a> RehearsedSet<'a> {
                 member,
                 name,
                 step: set.step_of(&member.view.name),
-                own: own.unwrap_or_default(),
+                objects: objects.unwrap_or_default(),
             });
         }
 
@@ -130,11 +130,12 @@ impl<'a> RehearsedSet<'a> {
         replaced
             .extend(causes.into_iter().map(|(how, names)| format!("sources of {}: {how}", listed(names))));
         let each = |read: fn(&Member) -> String| listed(set.members().map(read).collect::<IndexSet<_>>());
-        let destinations = each(|own| {
+        let destinations = each(|member| {
             format!(
                 "{} on {}",
-                own.view.namespace,
-                own.view
+                member.view.namespace,
+                member
+                    .view
                     .clusters
                     .first()
                     .map_or("no cluster", |cluster| crate::render::without_query(cluster))
@@ -143,7 +144,7 @@ impl<'a> RehearsedSet<'a> {
         replaced.push(format!("destinations ({destinations}): one namespace of the test cluster"));
         replaced.push(format!(
             "projects ({}): one that admits whatever yours do, with windows only in their own scenarios",
-            each(|own| own.view.project.clone())
+            each(|member| member.view.project.clone())
         ));
         replaced.push("retries: one, after 1 s".to_owned());
         replaced.push("annotations, ignoreDifferences, namespace metadata and finalizers other than Argo CD's: left out".to_owned());
@@ -152,17 +153,16 @@ impl<'a> RehearsedSet<'a> {
         let missing = adapter.missing_kinds();
         if !missing.is_empty() {
             replaced.push(format!(
-                "your clusters' CRDs: none for {}, whose resources say that it may be missing, so those kinds are MISSING; if your clusters have them, add the output of \
+                "your clusters' CRDs: none for {}, whose resources say that it may be missing, \
+                 so those kinds are MISSING; if your clusters have them, add the output of \
                  `kubectl get crd -o yaml` to the input",
                 listed(&missing)
             ));
         }
         let (mut checks, installs_crds) = (adapter.checks.clone(), adapter.installs_crds());
         let is_hopeless = crate::findings::has_a_late_crd(set, plan)
-            || checks.values().any(|own| crate::findings::is_never_healthy(&own.to_string()));
-        if let Some((lua, _)) =
-            settings.health_check(rollcheck_core::argocd::GROUP, "Application").filter(|_| set.is_parent())
-        {
+            || checks.values().any(|check| crate::findings::is_never_healthy(&check.to_string()));
+        if let Some((lua, _)) = settings.health_check(GROUP, "Application").filter(|_| set.is_parent()) {
             checks.insert("argoproj.io/Application".to_owned(), literal(json!({"health.lua": lua})));
         }
         let (crds, notes) = adapter.finish();
@@ -173,37 +173,45 @@ impl<'a> RehearsedSet<'a> {
             may_stick: !missing.is_empty(),
             is_hopeless,
             installs_crds,
-            settings: checks,
+            health_checks: checks,
             replaced: [replaced, notes].concat(),
         }
     }
 
-    pub fn files(&self) -> Vec<(String, Value)> {
-        let each = self.apps.iter().flat_map(|app| {
-            std::iter::once(app.stand_in_file())
-                .chain(app.own.iter().map(|own| (own.path.clone(), json!(own.text))))
+    pub fn files(&self) -> impl Iterator<Item = (String, File)> {
+        self.apps.iter().flat_map(|app| {
+            let objects =
+                app.objects.iter().map(|object| (object.path.clone(), File::Text(object.text.clone())));
+            std::iter::once(app.stand_in_file()).chain(objects)
+        })
+    }
+
+    /// The manifests that must be applied before the set or the parent.
+    pub fn prerequisites(&self) -> impl Iterator<Item = Value> {
+        let refusing = json!({
+            "apiVersion": "argoproj.io/v1alpha1",
+            "kind": "AppProject",
+            "metadata": {"name": REFUSING},
+            "spec": {"sourceRepos": ["*"]},
         });
-        each.collect()
+        self.crds
+            .iter()
+            .cloned()
+            .chain(self.apps.iter().any(|app| app.project() == REFUSING).then_some(refusing))
     }
 
-    pub fn manifests(&self) -> Vec<Value> {
-        let refusing = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": REFUSING}, "spec": {"sourceRepos": ["*"]}});
-        let refusing = self.apps.iter().any(|app| app.project() == REFUSING).then_some(refusing);
-        let top = if self.set.is_parent() { super::parent::manifest(self) } else { self.set_manifest() };
-        self.crds.iter().cloned().chain(refusing).chain([top]).collect()
-    }
-
-    fn set_manifest(&self) -> Value {
+    pub fn set_manifest(&self) -> Value {
         let (user, policies) = (
             &self.set.manifest.json,
             self.apps.iter().map(RehearsedApplication::sync_policy).collect::<Vec<_>>(),
         );
         // The reference controller looks for `automated` in the template.
-        let shared = policies.first().filter(|first| policies.iter().all(|own| own == *first));
+        let shared = policies.first().filter(|first| policies.iter().all(|policy| policy == *first));
         let elements = self.apps.iter().zip(&policies).map(|(app, policy)| {
-            let (metadata, (field, sources)) = (&app.member.json["metadata"], app.sources());
-            let mut patch = json!({"metadata": {"labels": literal(json!(app.member.view.labels))}, "spec": {field: sources}});
-            if let Some(finalizers) = own_finalizers(metadata) {
+            let (metadata, (field, sources)) = (&app.member.app.metadata, app.sources());
+            let labels = literal(json!(metadata.labels));
+            let mut patch = json!({"metadata": {"labels": labels}, "spec": {field: sources}});
+            if let Some(finalizers) = argocd_finalizers(metadata) {
                 patch["metadata"]["finalizers"] = finalizers;
             }
             if shared.is_none() {
@@ -211,23 +219,16 @@ impl<'a> RehearsedSet<'a> {
             }
             json!({"name": app.name, "project": app.project(), "patch": patch})
         });
-        let destination = json!({"server": "https://kubernetes.default.svc", "namespace": "${id}"});
-        let mut set = json!({
-            "apiVersion": "argoproj.io/v1alpha1",
-            "kind": "ApplicationSet",
-            "metadata": {"name": self.set_name()},
-            "spec": {
-                "strategy": literal(self.set.strategy().clone()),
-                "goTemplate": true,
-                "generators": [{"list": {"elements": Vec::from_iter(elements)}}],
-                "template": {"metadata": {"name": "${id}-{{.name}}"}, "spec": {"project": "{{.project}}", "destination": destination}},
-                "templatePatch": "{{toJson .patch}}",
-            },
-        });
+        let spec = json!({"project": "{{.project}}", "destination": builder::destination("${id}")});
+        let template = json!({"metadata": {"name": full_name("{{.name}}")}, "spec": spec});
+        let strategy = literal(user["spec"]["strategy"].clone());
+        let mut set =
+            builder::application_set(&self.set_name(), vec![builder::list(elements)], strategy, template);
+        set["spec"]["templatePatch"] = json!("{{toJson .patch}}");
         if let Some(policy) = shared {
             set["spec"]["template"]["spec"]["syncPolicy"] = policy.clone();
         }
-        if let Some(finalizers) = own_finalizers(&user["metadata"]) {
+        if let Some(finalizers) = argocd_finalizers(&self.set.set.metadata) {
             set["metadata"]["finalizers"] = finalizers;
         }
         for key in ["syncPolicy", "preservedFields"].into_iter().filter(|key| user["spec"][key].is_object()) {
@@ -237,7 +238,7 @@ impl<'a> RehearsedSet<'a> {
             let renamed = rules.iter().filter(|rule| rule.is_object()).map(|rule| {
                 let mut rule = literal(rule.clone());
                 if let Some(app) = self.apps.iter().find(|app| rule["name"] == app.member.view.name) {
-                    rule["name"] = json!(format!("${{id}}-{}", app.name));
+                    rule["name"] = json!(full_name(&app.name));
                 }
                 rule
             });
@@ -246,8 +247,9 @@ impl<'a> RehearsedSet<'a> {
         set
     }
 
+    /// Its short name in the fixture.
     pub fn set_name(&self) -> String {
-        format!("${{id}}-{}", unique(self.set.name(), NAME_LETTERS, &mut BTreeSet::new()))
+        unique(self.set.name(), NAME_LETTERS, &mut BTreeSet::new())
     }
 
     pub fn in_step(&self, step: usize) -> Vec<&RehearsedApplication<'a>> {
@@ -261,10 +263,8 @@ impl<'a> RehearsedSet<'a> {
 }
 
 /// Keeps only Argo CD's finalizers, since nothing on the test cluster would remove any others.
-pub fn own_finalizers(metadata: &Value) -> Option<Value> {
-    let is_own = |finalizer: &&Value| {
-        finalizer.as_str().is_some_and(|name| name.starts_with(rollcheck_core::argocd::FINALIZER))
-    };
-    let own: Vec<_> = metadata["finalizers"].as_array()?.iter().filter(is_own).cloned().collect();
-    (!own.is_empty()).then(|| literal(json!(own)))
+pub fn argocd_finalizers(metadata: &Metadata) -> Option<Value> {
+    let kept =
+        Vec::from_iter(metadata.finalizers.iter().filter(|name| Finalizer::of(name) == Finalizer::Resources));
+    (!kept.is_empty()).then(|| literal(json!(kept)))
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rollcheck_core::history::{Marks, text};
+use rollcheck_argocd::{CRD, Declared, Marks, text};
 use serde_json::{Map, Value, json};
 
-use super::{content, literal, unique};
-use crate::contents::CRD;
+use super::content;
+use super::names::{literal, unique};
 use crate::findings::is_never_healthy;
 use crate::{Member, Settings, listed};
 
@@ -30,7 +30,7 @@ const POD_NEEDS: [&str; 5] =
     ["nodeName", "priorityClassName", "runtimeClassName", "serviceAccountName", "serviceAccount"];
 
 /// One object of the user's, as a file of the fixture.
-pub struct Own {
+pub struct Adapted {
     pub path: String,
     pub text: String,
     pub marks: Marks,
@@ -73,31 +73,25 @@ impl<'a> Adapter<'a> {
         }
     }
 
-    pub fn adapt(&mut self, directory: &str, member: &Member, objects: Vec<Value>) -> Vec<Own> {
+    pub fn adapt(&mut self, directory: &str, member: &Member, objects: &[Declared]) -> Vec<Adapted> {
         // Each of the user's clusters gets its own API groups, so that a CRD on one does not serve another.
         let cluster =
             self.clusters.insert_full(member.view.clusters.first().cloned().unwrap_or_default()).0 + 1;
-        let each = objects.into_iter().map(|object| {
-            let (kind, metadata) = (text(&object["kind"]), &object["metadata"]);
-            let old = metadata["name"].as_str().or(metadata["generateName"].as_str()).unwrap_or_default();
-            let name = unique(&format!("{directory}-{old}"), NAME_LETTERS, &mut self.names);
-            let marks = Marks::read(|key| metadata["annotations"][key].as_str());
-            let adapted = self.object(literal(object), &kind, &name, cluster);
-            Own {
-                path: format!("{directory}/own-{name}.yaml"),
-                text: rollcheck_scenario::yaml::for_kubernetes(&adapted),
-                marks,
-            }
+        let each = objects.iter().map(|object| {
+            let name = unique(&format!("{directory}-{}", object.name()), NAME_LETTERS, &mut self.names);
+            let text = rollcheck_scenario::yaml::for_kubernetes(&self.object(object, &name, cluster));
+            Adapted { path: format!("{directory}/own-{name}.yaml"), text, marks: object.marks.clone() }
         });
         each.collect()
     }
 
-    fn object(&mut self, mut object: Value, kind: &str, name: &str, cluster: usize) -> Value {
+    fn object(&mut self, declared: &Declared, name: &str, cluster: usize) -> Value {
+        let (mut object, kind) = (literal(declared.json.clone()), declared.head.kind.as_str());
         let api = text(&object["apiVersion"]);
         let (group, version) = api.rsplit_once('/').unwrap_or(("", &api));
         let regrouped = |group: &str| format!("${{id}}-{cluster}.{group}");
         let mut metadata = metadata(&object["metadata"], name);
-        let is_built_in = rollcheck_core::argocd::is_kubernetes_group(group);
+        let is_built_in = rollcheck_argocd::is_kubernetes_group(group);
         let mut note = |what| self.notes.entry(what).or_default().insert(kind.to_owned());
         note("in one namespace, under new names, with no annotations but Argo CD's and Helm's hooks");
         if is_built_in && KEPT.contains(&kind) {
@@ -111,7 +105,7 @@ impl<'a> Adapter<'a> {
             crd["metadata"]["annotations"] = metadata["annotations"].take();
             crd["metadata"]["annotations"]["api-approved.kubernetes.io"] = json!("unapproved");
             return crd;
-        } else if group == rollcheck_core::argocd::GROUP && rollcheck_core::argocd::KINDS.contains(&kind)
+        } else if group == rollcheck_argocd::GROUP && rollcheck_argocd::KINDS.contains(&kind)
             || is_built_in && !KEPT.contains(&kind)
         {
             note("a ConfigMap with the same sync options, wave and hook");
@@ -127,7 +121,7 @@ impl<'a> Adapter<'a> {
             } else {
                 "with no content, and taken for healthy, in a group of the run's own"
             });
-            let may_be_missing = crate::contents::marks(&object).has("SkipDryRunOnMissingResource=true");
+            let may_be_missing = declared.marks.has("SkipDryRunOnMissingResource=true");
             let spec = object.get("spec").cloned().zip(check.as_ref()).map(|(mut spec, (lua, _))| {
                 content::blank_for_check(&mut spec, lua, false, &mut Default::default());
                 spec
@@ -173,7 +167,7 @@ impl<'a> Adapter<'a> {
             self.needed.values().map(identity).chain(self.assumed.keys().cloned()).collect();
         self.used
             .difference(&self.carried)
-            .filter(|own| !supplied.contains(*own))
+            .filter(|used| !supplied.contains(*used))
             .map(|(_, kind)| kind.clone())
             .collect()
     }
@@ -199,8 +193,11 @@ impl<'a> Adapter<'a> {
             )
         });
         let made = assumed.into_iter().map(|((group, kind), versions)| {
-let versions = Vec::from_iter(versions.iter().enumerate().map(|(index, name)| json!({"name": name, "served": true, "storage": index == 0})));
-schemaless(&json!({"spec": {"scope": "Namespaced", "names": {"kind": kind, "plural": kind.to_lowercase() + "s"}, "versions": versions}}), group) });
+            let version = |(index, name)| json!({"name": name, "served": true, "storage": index == 0});
+            let versions = Vec::from_iter(versions.iter().enumerate().map(version));
+            let names = json!({"kind": kind, "plural": kind.to_lowercase() + "s"});
+            schemaless(&json!({"spec": {"scope": "Namespaced", "names": names, "versions": versions}}), group)
+        });
         (needed.chain(made).collect(), notes.chain(listing).collect())
     }
 }
@@ -236,11 +233,17 @@ fn schemaless(crd: &Value, group: &str) -> Value {
         json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}),
     );
     let versions = spec["versions"].as_array().into_iter().flatten();
-    let versions = versions.map(|own| json!({"name": own["name"], "served": own["served"], "storage": own["storage"], "schema": schema}));
+    let versions = versions.map(|version| {
+        let [name, served, storage] = ["name", "served", "storage"].map(|key| &version[key]);
+        json!({"name": name, "served": served, "storage": storage, "schema": schema})
+    });
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": CRD,
-        "metadata": {"name": format!("{}.{group}", text(&spec["names"]["plural"])), "annotations": {"api-approved.kubernetes.io": "unapproved"}},
+        "metadata": {
+            "name": format!("{}.{group}", text(&spec["names"]["plural"])),
+            "annotations": {"api-approved.kubernetes.io": "unapproved"},
+        },
         "spec": {"group": group, "scope": spec["scope"], "names": spec["names"], "versions": Vec::from_iter(versions)},
     })
 }

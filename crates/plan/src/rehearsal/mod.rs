@@ -3,15 +3,18 @@
 mod applications;
 mod content;
 mod manifests;
+mod names;
 mod parent;
 mod scenarios;
 mod script;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::applications::RehearsedSet;
+pub use self::names::unique;
+use self::scenarios::Scenario;
 use crate::{Plan, SetPlan};
 use rollcheck_scenario::register::Register;
 use rollcheck_scenario::suite::{Expectations, KnownViolation, When};
@@ -29,7 +32,7 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    /// A rehearsal for each set. `Err` holds the name of a set that has no rollout, or whose applications Argo CD would not make.
+    /// `Err` holds the name of a set that has no rollout, or whose applications Argo CD would not make.
     pub fn of_each_set(plan: &Plan) -> impl Iterator<Item = Result<Self, &str>> {
         let mut names = BTreeSet::new();
         plan.sets.iter().map(move |set| {
@@ -41,40 +44,27 @@ impl Rehearsal {
     }
 
     fn of(name: &str, set: &SetPlan, plan: &Plan) -> Self {
-        let rehearsed = RehearsedSet::new(set, plan, &plan.input.crds);
-        let mut rehearsal =
-            Self { name: name.to_owned(), fixtures: BTreeMap::new(), replaced: rehearsed.replaced.clone() };
-        let notes: String = rehearsed
-            .replaced
-            .iter()
-            .map(|line| format!("# - {}\n", line.replace(char::is_control, " ")))
-            .collect();
-        let all = if set.is_parent() {
-            parent::scenarios(&rehearsed)
-        } else {
-            scenarios::all(&rehearsed, &plan.intent)
+        let rehearsed = RehearsedSet::new(set, plan);
+        let notes = String::from_iter(
+            rehearsed.replaced.iter().map(|line| format!("# - {}\n", line.replace(char::is_control, " "))),
+        );
+        let (top, scenarios) = match set.is_parent() {
+            true => (parent::manifest(&rehearsed), parent::scenarios(&rehearsed)),
+            false => (rehearsed.set_manifest(), scenarios::all(&rehearsed, &plan.intent)),
         };
-        for scenario in all {
-            let mut fixture = json!({"format": 1, "about": scenario.about, "basis": "intent"});
-            for (key, value) in scenario.header {
-                fixture[key] = value;
+        let fixtures = scenarios.into_iter().map(|Scenario { name: scenario, mut draft }| {
+            if !rehearsed.health_checks.is_empty() {
+                draft
+                    .settings
+                    .insert("resource.customizations".to_owned(), json!(rehearsed.health_checks).to_string());
             }
-            if !rehearsed.settings.is_empty() {
-                fixture["settings"] =
-                    json!({"resource.customizations": Value::Object(rehearsed.settings.clone()).to_string()});
-            }
-            // Argo CD reloads the cluster's schema for each event of a CRD, so side by side it hears of them too late.
-            if rehearsed.installs_crds {
-                fixture["needs"]["ownCluster"] = json!(true);
-            }
-            fixture["files"] = Value::Object(rehearsed.files().into_iter().chain(scenario.files).collect());
-            fixture["manifests"] = scenario.manifests.into_iter().chain(rehearsed.manifests()).collect();
-            fixture["steps"] = json!(scenario.steps);
-            let text = serde_yaml::to_string(&fixture).unwrap_or_else(|_| fixture.to_string());
-            let name = format!("{name}/{}", scenario.name);
-            rehearsal.fixtures.insert(name, format!("{PREAMBLE}\n{notes}{text}"));
-        }
-        rehearsal
+            // Argo CD reloads the cluster's schema for each event of a CRD, which is too slow on a shared cluster.
+            draft.needs.own_cluster = rehearsed.installs_crds;
+            draft.files = rehearsed.files().chain(draft.files).collect();
+            draft.manifests.extend(rehearsed.prerequisites().chain([top.clone()]));
+            (format!("{name}/{scenario}"), format!("{PREAMBLE}\n{notes}{}", draft.text()))
+        });
+        Self { name: name.to_owned(), fixtures: fixtures.collect(), replaced: rehearsed.replaced }
     }
 
     /// Expects the faults that its scenarios provoke on each version, since those say nothing of this set.
@@ -83,7 +73,7 @@ impl Rehearsal {
             let versions = expectations
                 .versions
                 .iter()
-                .filter(|own| fault.expected_in(expectations, own, None).is_some());
+                .filter(|version| fault.expected_in(expectations, version, None).is_some());
             KnownViolation {
                 versions: versions.cloned().collect(),
                 ..KnownViolation::of_fault(&fault.id, When::Sometimes)
@@ -94,25 +84,4 @@ impl Rehearsal {
             expectations.fixtures.entry(name.clone()).or_insert_with(|| provoked.clone());
         }
     }
-}
-
-/// Makes `name` a DNS label of at most `most` characters that is not in `taken`, and adds it there.
-pub fn unique(name: &str, most: usize, taken: &mut BTreeSet<String>) -> String {
-    let plain = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-    let plain = Some(plain.trim_matches('-')).filter(|plain| !plain.is_empty()).unwrap_or("x");
-    // Long names tend to differ at their ends.
-    let cut = |room: usize| match plain.len() <= room {
-        true => plain.to_owned(),
-        false => format!("{}-{}", &plain[..room / 3], &plain[plain.len() - (room - room / 3 - 1)..]),
-    };
-    let numbered =
-        (2..).map(|number: usize| format!("{}-{number}", cut(most - 1 - number.to_string().len())));
-    let mut candidates = std::iter::once(cut(most)).chain(numbered);
-    candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
-}
-
-/// Escapes `${`, so that a user's text is not taken for a placeholder.
-fn literal(mut value: Value) -> Value {
-    rollcheck_scenario::yaml::each_text(&mut value, &mut |text| *text = text.replace("${", "$${"));
-    value
 }

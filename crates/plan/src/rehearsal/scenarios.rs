@@ -1,32 +1,26 @@
 //! The standard scenarios. The rules judge each, so few need an `expect`.
 
-use rollcheck_core::history::Window;
-use serde_json::{Value, json};
+use rollcheck_core::history::{Fate, Health, Window};
+use rollcheck_scenario::builder::{self, Draft, File, Is, Step, Subject, full_name};
 
 use super::applications::{RehearsedApplication, RehearsedSet};
 use super::script::Script;
 use crate::{Intent, Member, Wish};
 
-#[derive(Default)]
-pub struct StandardScenario {
+pub struct Scenario {
     pub name: String,
-    pub about: String,
-    pub header: Vec<(&'static str, Value)>,
-    pub files: Vec<(String, Value)>,
-    pub manifests: Vec<Value>,
-    pub steps: Vec<Value>,
+    /// Without the set and its files, which all scenarios share.
+    pub draft: Draft,
 }
 
-pub fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -> StandardScenario {
-    StandardScenario {
+pub fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -> Scenario {
+    Scenario {
         name: name.into(),
-        about: about.into(),
-        steps: script.steps,
-        ..StandardScenario::default()
+        draft: Draft { about: about.into(), steps: script.steps, ..Draft::default() },
     }
 }
 
-pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
+pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<Scenario> {
     if let Some(only) = doomed(rehearsed) {
         return vec![only];
     }
@@ -36,11 +30,8 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
     let (ahead, behind): (Vec<&RehearsedApplication>, Vec<&RehearsedApplication>) =
         rehearsed.apps.iter().partition(|app| app.step.is_some_and(|step| step < stop));
     // A missing CRD can stall a step without breaking a rule. The user wants to know, so `expect` reports it.
-    let unattended = if rehearsed.may_stick {
-        begin().expect(&ahead, json!({"done": true}))
-    } else {
-        begin().roll(..stop)
-    };
+    let unattended =
+        if rehearsed.may_stick { begin().expect(&ahead, &[Is::Done]) } else { begin().roll(..stop) };
     let unattended = unattended.expect_untouched(&behind);
     let mut scenarios = vec![
         scenario(
@@ -73,15 +64,15 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<StandardScenario> {
     }
     scenarios.extend(windows(rehearsed));
     scenarios.extend(kept_resources(rehearsed));
-    scenarios.extend((1..).zip(&intent.0).filter_map(|(number, own)| {
-        let about = format!("The stated intent holds: {}.", own.sentence);
-        Some(scenario(format!("intent-{number}"), about, wish(rehearsed, &own.wish)?))
+    scenarios.extend((1..).zip(&intent.0).filter_map(|(number, statement)| {
+        let about = format!("The stated intent holds: {}.", statement.sentence);
+        Some(scenario(format!("intent-{number}"), about, wish(rehearsed, &statement.wish)?))
     }));
     scenarios
 }
 
 /// If an application can never sync or become healthy, every scenario would end in the same place.
-pub fn doomed(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
+pub fn doomed(rehearsed: &RehearsedSet) -> Option<Scenario> {
     let broken = Vec::from_iter(rehearsed.apps.iter().filter(|app| app.member.is_broken()));
     let awaited = if broken.is_empty() {
         rehearsed.apps.iter().filter(|app| rehearsed.is_hopeless && app.step.is_some()).collect()
@@ -89,47 +80,46 @@ pub fn doomed(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
         broken
     };
     let script = Script::new(rehearsed)
-        .then(json!("start"))
-        .wait(awaited.get(..1)?, json!({"exists": true}))
-        .expect(&awaited, json!({"done": true}));
+        .then(Step::Start)
+        .wait(awaited.get(..1)?, &[Is::Existing(true)])
+        .expect(&awaited, &[Is::Done]);
     Some(scenario("first-rollout", "The first rollout gets through every application.", script))
 }
 
-fn mid_rollout(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
+fn mid_rollout(rehearsed: &RehearsedSet) -> Option<Scenario> {
     let step = rehearsed.steps().into_iter().take(2).next_back()?;
     let held = [*rehearsed.in_step(step).first()?];
     let script = Script::new(rehearsed)
         .start()
         .roll(..)
         .settle()
-        .decide("hold", &held)
+        .decide(Fate::Hold, &held)
         .commit("B", &[])
         .roll(..step)
         .open(step);
-    let script = script.wait(&held, json!({"applied": "B", "health": "Progressing"})).settle();
+    let script = script.wait(&held, &[Is::Applied("B"), Is::Health(Health::Progressing)]).settle();
     let about = format!(
         "A commit lands while step {} is coming up with the one before. The rollout starts over with it.",
         step + 1
     );
-    Some(scenario("commit-mid-rollout", about, script.commit("C", &[]).decide("release", &held).roll(..)))
+    Some(scenario("commit-mid-rollout", about, script.commit("C", &[]).decide(Fate::Release, &held).roll(..)))
 }
 
-fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<StandardScenario> {
+fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<Scenario> {
     let Some(app) = rehearsed.in_step(step).first().copied() else { return Vec::new() };
     let (who, number) = (&app.member.view.name, step + 1);
     let up_to_it = |failing: String| {
-        Script::new(rehearsed).then(json!({"fail": failing})).start().roll(..step).open(step)
+        Script::new(rehearsed).then(Step::Fail(vec![failing])).start().roll(..step).open(step)
     };
-    let degraded = up_to_it(app.stand_in()).wait(&[app], json!({"health": "Degraded"}));
-    let recovered = degraded.settle().decide("release", &[app]).finish(step).roll(number..);
+    let degraded = up_to_it(app.stand_in()).wait(&[app], &[Is::Health(Health::Degraded)]);
+    let recovered = degraded.settle().decide(Fate::Release, &[app]).finish(step).roll(number..);
     let about = format!("{who} is Degraded, and holds the rollout at step {number} until it recovers.");
-    let hook = |phase: &str, name: &str| {
-        let script =
-            up_to_it(format!("{}-rehearsed-hook", app.name)).wait(&[app], json!({"lastSync": "Failed"}));
+    let hook = |phase: &'static str, name: &str| {
+        let script = up_to_it(format!("{}-rehearsed-hook", app.name)).wait(&[app], &[Is::Failed]);
         let about = format!("A {phase} hook of {who} fails, and holds the rollout at step {number}.");
-        let files =
-            vec![(format!("{}/rehearsed-hook.yaml", app.name), json!({"stock": "Job", "hook": phase}))];
-        StandardScenario { files, ..scenario(format!("step-{number}-{name}-fails"), about, script) }
+        let mut failing = scenario(format!("step-{number}-{name}-fails"), about, script);
+        failing.draft.files.insert(format!("{}/rehearsed-hook.yaml", app.name), File::hook(phase));
+        failing
     };
     vec![
         scenario(format!("step-{number}-degraded"), about, recovered),
@@ -138,15 +128,15 @@ fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<StandardScenario> {
     ]
 }
 
-fn limit(rehearsed: &RehearsedSet, step: usize) -> Option<StandardScenario> {
+fn limit(rehearsed: &RehearsedSet, step: usize) -> Option<Scenario> {
     let (apps, limit) = (rehearsed.in_step(step), rehearsed.set.steps[step].limit);
     (1..apps.len()).contains(&limit).then(|| {
         let script = Script::new(rehearsed)
-            .decide("hold", &apps)
+            .decide(Fate::Hold, &apps)
             .start()
             .roll(..step)
             .settle()
-            .decide("release", &apps)
+            .decide(Fate::Release, &apps)
             .finish(step);
         scenario(
             format!("step-{}-limit", step + 1),
@@ -156,58 +146,62 @@ fn limit(rehearsed: &RehearsedSet, step: usize) -> Option<StandardScenario> {
     })
 }
 
-fn deletion(rehearsed: &RehearsedSet) -> StandardScenario {
+fn deletion(rehearsed: &RehearsedSet) -> Scenario {
     let script = Script::new(rehearsed)
         .start()
         .roll(..)
         .settle()
-        .then(json!({"delete": format!("ApplicationSet/{}", rehearsed.set_name())}));
-    let script = script.wait(&Vec::from_iter(&rehearsed.apps), json!({"exists": false}));
+        .then(Step::Delete(format!("ApplicationSet/{}", full_name(rehearsed.set_name()))));
+    let script = script.wait(&Vec::from_iter(&rehearsed.apps), &[Is::Existing(false)]);
     let mut scenario = scenario(
         "deletion",
         "Deleting the set removes its applications, in the order that it asks for.",
         script,
     );
 
-    scenario.header.push(("subject", json!("deletion")));
-    if rehearsed.set.strategy()["deletionOrder"] == "Reverse" {
-        scenario.header.push(("needs", json!({"argocd": "3.2"})));
-    }
+    scenario.draft.subject = Some(Subject::Deletion);
+    scenario.draft.needs.argocd = rehearsed.set.strategy().deletes_in_reverse().then_some("3.2");
     scenario
 }
 
 /// One scenario for each sync window, rescheduled so that it blocks syncs at first and then allows them.
-fn windows(rehearsed: &RehearsedSet) -> Vec<StandardScenario> {
+fn windows(rehearsed: &RehearsedSet) -> Vec<Scenario> {
     let mut distinct: Vec<(&str, &Window)> = Vec::new();
     for app in rehearsed.apps.iter().filter(|app| app.step.is_some()) {
-        for own in app.member.windows.iter().map(|window| (app.member.view.project.as_str(), window)) {
-            distinct.extend(Some(own).filter(|own| !distinct.contains(own)));
+        for entry in app.member.windows.iter().map(|window| (app.member.view.project.as_str(), window)) {
+            distinct.extend(Some(entry).filter(|entry| !distinct.contains(entry)));
         }
     }
     let each = (1..).zip(distinct).filter_map(|(number, (project, window))| {
-        let is_covered = |app: &&RehearsedApplication| app.member.view.project == project && app.member.windows.contains(window);
-        let covered: Vec<&RehearsedApplication> = rehearsed.apps.iter().filter(is_covered).collect();
-        let step = covered.iter().filter_map(|app| app.step).min()?;
-        let names: Vec<_> = covered.iter().map(|app| format!("${{id}}-{}", app.name)).collect();
-        let moved = |is_active: bool| {
-            let schedule = if is_active { "${cron -5m}" } else { "${cron +6h}" };
-            json!([{"kind": window.kind, "schedule": schedule, "duration": "3h", "applications": names, "manualSync": window.manual_sync}])
+        let is_covered = |app: &&RehearsedApplication| {
+            app.member.view.project == project && app.member.windows.contains(window)
         };
-        let mut manifest = rollcheck_scenario::fixture::setup(&[], "${id}", "${argocd}").pop()?;
-        manifest["spec"]["syncWindows"] = moved(window.kind == "deny");
-        let opening = json!({"object": "AppProject/${id}", "merge": {"spec": {"syncWindows": moved(window.kind != "deny")}}});
-        let script = Script::new(rehearsed).start().roll(..step).expect_untouched(&covered).then(json!({"patch": opening})).roll(step..);
-        let about = format!("The {} window `{}` of {project}, moved to now, holds the rollout, which goes on once it opens.", window.kind, window.schedule);
-        Some(StandardScenario { manifests: vec![manifest],  ..scenario(format!("window-{number}"), about, script) })
+        let covered = Vec::from_iter(rehearsed.apps.iter().filter(is_covered));
+        let step = covered.iter().filter_map(|app| app.step).min()?;
+        let moved = |is_active| {
+            let names = covered.iter().map(|app| full_name(&app.name)).collect();
+            [builder::Window {
+                manual_sync: window.manual_sync,
+                ..builder::Window::new(&window.kind, is_active, names)
+            }]
+        };
+        let held = Script::new(rehearsed).start().roll(..step).expect_untouched(&covered);
+        let script = held.then(Step::set_windows(&moved(window.kind != "deny"))).roll(step..);
+        let which = format!("The {} window `{}` of {project}", window.kind, window.schedule);
+        let about = format!("{which}, moved to now, holds the rollout, which goes on once it opens.");
+        let mut scenario = scenario(format!("window-{number}"), about, script);
+        scenario.draft.manifests.push(builder::project(&moved(window.kind == "deny")));
+        Some(scenario)
     });
     each.collect()
 }
 
 /// `Prune=false` shows only once the resource has left git.
-fn kept_resources(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
-    let own = rehearsed.apps.iter().flat_map(|app| &app.own);
-    let kept: Vec<&str> =
-        own.filter(|own| own.marks.has("Prune=false")).map(|own| own.path.as_str()).collect();
+fn kept_resources(rehearsed: &RehearsedSet) -> Option<Scenario> {
+    let objects = rehearsed.apps.iter().flat_map(|app| &app.objects);
+    let kept = Vec::from_iter(
+        objects.filter(|object| object.marks.has("Prune=false")).map(|object| object.path.clone()),
+    );
     let about = "A commit removes the resources that have Prune=false. They stay, and the rollout goes on.";
     (!kept.is_empty()).then(|| {
         scenario(
@@ -221,24 +215,24 @@ fn kept_resources(rehearsed: &RehearsedSet) -> Option<StandardScenario> {
 /// `AtMost` needs no scenario: the plan checks `maxUpdate` against it, and the rules check Argo CD against `maxUpdate`.
 fn wish<'a>(rehearsed: &'a RehearsedSet<'a>, wish: &Wish) -> Option<Script<'a>> {
     let apps = |members: Vec<&Member>| {
-        let own = rehearsed
+        let named = rehearsed
             .apps
             .iter()
             .filter(|app| members.iter().any(|member| member.view.name == app.member.view.name));
-        Some(own.collect::<Vec<_>>()).filter(|apps| !apps.is_empty())
+        Some(named.collect::<Vec<_>>()).filter(|apps| !apps.is_empty())
     };
     match wish {
         Wish::Before(first, second) => {
             let (first, second) = (apps(first.select(rehearsed.set))?, apps(second.select(rehearsed.set))?);
             let last = first.into_iter().max_by_key(|app| app.step.unwrap_or(usize::MAX))?;
-            let script = Script::new(rehearsed).decide("hold", &[last]).start();
+            let script = Script::new(rehearsed).decide(Fate::Hold, &[last]).start();
             Some(script.roll(..last.step.unwrap_or(usize::MAX)).expect_untouched(&second))
         }
         Wish::Manual(who) => {
             let who = apps(who.select(rehearsed.set))?;
             Some(rehearsed.steps().into_iter().fold(Script::new(rehearsed).start(), |script, step| {
-                let own: Vec<_> = who.iter().copied().filter(|app| app.step == Some(step)).collect();
-                if own.is_empty() { script } else { script.expect_untouched(&own) }.roll(step..=step)
+                let manual: Vec<_> = who.iter().copied().filter(|app| app.step == Some(step)).collect();
+                script.expect_untouched(&manual).roll(step..=step)
             }))
         }
         Wish::AtMost { .. } => None,

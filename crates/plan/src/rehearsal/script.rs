@@ -1,6 +1,8 @@
 //! Writes a scenario's steps, and plays the person at each manual gate.
 
-use serde_json::{Value, json};
+use rollcheck_core::history::Fate;
+use rollcheck_scenario::builder::{Is, Step};
+use rollcheck_scenario::fixture::FIRST_COMMIT;
 
 use super::applications::{RehearsedApplication, RehearsedSet};
 
@@ -8,74 +10,64 @@ pub struct Script<'a> {
     rehearsed: &'a RehearsedSet<'a>,
     /// The name of the newest commit.
     commit: &'static str,
-    pub steps: Vec<Value>,
+    pub steps: Vec<Step>,
 }
 
 impl<'a> Script<'a> {
     pub fn new(rehearsed: &'a RehearsedSet<'a>) -> Self {
-        Self { rehearsed, commit: rollcheck_scenario::fixture::FIRST_COMMIT, steps: Vec::new() }
+        Self { rehearsed, commit: FIRST_COMMIT, steps: Vec::new() }
     }
 
-    pub fn then(mut self, step: Value) -> Self {
+    pub fn then(mut self, step: Step) -> Self {
         self.steps.push(step);
         self
     }
 
     pub fn settle(self) -> Self {
-        self.then(json!("settle"))
+        self.then(Step::Settle)
     }
 
-    /// `verb` is `hold`, `release` or `fail`.
-    pub fn decide(self, verb: &str, apps: &[&RehearsedApplication]) -> Self {
-        self.then(json!({verb: Vec::from_iter(apps.iter().map(|app| app.stand_in()))}))
+    pub fn decide(self, fate: Fate, apps: &[&RehearsedApplication]) -> Self {
+        self.then(Step::decide(fate, apps.iter().map(|app| app.stand_in())))
     }
 
     pub fn start(self) -> Self {
-        let all: Vec<_> = self.rehearsed.apps.iter().collect();
-        self.then(json!("start")).wait(&all, json!({"compared": "A"}))
+        let all = Vec::from_iter(&self.rehearsed.apps);
+        self.then(Step::Start).wait(&all, &[Is::Compared(FIRST_COMMIT)])
     }
 
-    pub fn wait(self, apps: &[&RehearsedApplication], state: Value) -> Self {
-        self.then(json!({"wait": condition(apps, &state)}))
+    pub fn wait(self, apps: &[&RehearsedApplication], state: &[Is]) -> Self {
+        self.then(Step::wait(apps.iter().map(|app| &app.name), state))
     }
 
     pub fn expect_untouched(self, apps: &[&RehearsedApplication]) -> Self {
-        self.expect(apps, json!({"applied": "none"}))
+        self.expect(apps, &[Is::Applied("none")])
     }
 
-    pub fn expect(self, apps: &[&RehearsedApplication], state: Value) -> Self {
-        if apps.is_empty() { self } else { self.then(json!({"expect": condition(apps, &state)})) }
+    pub fn expect(self, apps: &[&RehearsedApplication], state: &[Is]) -> Self {
+        if apps.is_empty() { self } else { self.then(Step::expect(apps.iter().map(|app| &app.name), state)) }
     }
 
     /// Adds a commit that changes every application.
-    pub fn commit(mut self, name: &'static str, remove: &[&str]) -> Self {
-        let files: serde_json::Map<_, _> =
-            self.rehearsed.apps.iter().map(RehearsedApplication::stand_in_file).collect();
-        let mut commit = json!({"name": name, "files": files});
-        if !remove.is_empty() {
-            commit["remove"] = json!(remove);
-        }
+    pub fn commit(mut self, name: &'static str, remove: &[String]) -> Self {
+        let files = self.rehearsed.apps.iter().map(RehearsedApplication::stand_in_file).collect();
         self.commit = name;
-        self.then(json!({"commit": commit}))
+        self.then(Step::commit(name, files, remove.to_vec()))
     }
 
     /// Syncs a step by hand, if it is a manual gate.
-    pub fn open(mut self, step: usize) -> Self {
-        if self.rehearsed.set.is_manual(step) {
-            let (apps, state) = (self.rehearsed.in_step(step), json!({"compared": self.commit}));
-            self = self.wait(&apps, state).settle();
-            for app in apps {
-                self = self.then(
-                    json!({"argocd": {"args": ["app", "sync", "--async", format!("${{id}}-{}", app.name)]}}),
-                );
-            }
+    pub fn open(self, step: usize) -> Self {
+        if !self.rehearsed.set.is_manual(step) {
+            return self;
         }
-        self
+        let (apps, state) = (self.rehearsed.in_step(step), [Is::Compared(self.commit)]);
+        let syncs = apps.iter().map(|app| Step::sync_by_hand(&app.name, &["--async"]));
+        syncs.fold(self.wait(&apps, &state).settle(), Self::then)
     }
 
     pub fn finish(self, step: usize) -> Self {
-        let (apps, state) = (self.rehearsed.in_step(step), json!({"applied": self.commit, "done": true}));
-        self.wait(&apps, state)
+        let (apps, state) = (self.rehearsed.in_step(step), [Is::Applied(self.commit), Is::Done]);
+        self.wait(&apps, &state)
     }
 
     /// Takes the newest commit through these steps.
@@ -83,8 +75,4 @@ impl<'a> Script<'a> {
         let steps = self.rehearsed.steps().into_iter().filter(|step| steps.contains(step));
         steps.fold(self, |script, step| script.open(step).finish(step))
     }
-}
-
-fn condition(apps: &[&RehearsedApplication], state: &Value) -> Value {
-    Value::Object(apps.iter().map(|app| (app.name.clone(), state.clone())).collect())
 }

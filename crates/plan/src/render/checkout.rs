@@ -15,7 +15,7 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    /// Whether it is no repository and has nothing to deploy, as a copy of only what a git generator reads.
+    /// Whether it seems to hold only the files that a git generator reads: it is no repository, and has no manifest.
     pub fn is_partial(&self) -> bool {
         let deploys = |file: &PathBuf| {
             file.ends_with("Chart.yaml")
@@ -38,10 +38,9 @@ impl std::str::FromStr for Checkout {
         let home = dir.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
         let dir = home.unwrap_or_else(|| dir.into());
         let found = dir.canonicalize().ok().filter(|dir| dir.is_dir());
-        let mut url = url.into();
-        rollcheck_scenario::yaml::without_logins(&mut url);
+
         Ok(Self {
-            url: rollcheck_core::history::text(&url),
+            url: rollcheck_argocd::without_login(url),
             dir: found.ok_or(format!("{} is no directory", dir.display()))?,
         })
     }
@@ -53,12 +52,12 @@ pub fn with_remotes(given: &[Checkout], paths: &[PathBuf]) -> Vec<Checkout> {
         paths.iter().filter_map(|path| Worktree::around(if path == "-" { Path::new(".") } else { path })),
     );
     trees.dedup();
-    let own = trees.iter().flat_map(|tree| {
+    let found = trees.iter().flat_map(|tree| {
         tree.remote_urls()
             .into_iter()
-            .map(|url| Checkout { url: rollcheck_core::argocd::without_login(url), dir: tree.top.clone() })
+            .map(|url| Checkout { url: rollcheck_argocd::without_login(url), dir: tree.top.clone() })
     });
-    given.iter().cloned().chain(own.filter(|own| !identity(&own.url).is_empty())).collect()
+    given.iter().cloned().chain(found.filter(|checkout| !identity(&checkout.url).is_empty())).collect()
 }
 
 /// `base` is the URL of `home`.

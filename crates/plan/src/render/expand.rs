@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_argocd::{Application, Declared, KINDS, Message, read};
 use serde_json::Value;
 
 use super::rewrite::reads_addresses;
 use super::sources::Tree;
 use super::{AT_ONCE, Renderer, Rewriter};
-use crate::contents::is_argocd;
 use crate::job::Revision;
 use crate::{Code, Contents, Error, Finding, Manifest, Parameters, SetPlan, Severity};
 
@@ -36,7 +36,9 @@ impl<R: Renderer> Expansion<'_, R> {
         self.renderer.set_clusters(rewriter.stand_ins().collect()).await?;
         let tree = Tree { checkouts, repositories, settings: &input.settings };
 
-        let contents = self.contents(input.applications.iter().map(|manifest| &manifest.json), &tree).await?;
+        let applications =
+            Vec::from_iter(input.applications.iter().map(|manifest| read::<Application>(&manifest.json)));
+        let contents = self.contents(applications.iter(), &tree).await?;
         // Applications that may turn out to be parents.
         let mut candidates = Vec::from_iter(input.applications.iter().cloned().zip(contents));
         let broken = Vec::from_iter(candidates.iter().filter_map(|(manifest, contents)| match contents {
@@ -51,8 +53,8 @@ impl<R: Renderer> Expansion<'_, R> {
             let mut parents = Vec::new();
             for (parent, contents) in candidates.drain(..) {
                 let deployed = |kind| {
-                    let objects = contents.objects().iter().filter(move |object| is_argocd(object, kind));
-                    objects.map(|object| parent.child(object.clone()))
+                    let objects = contents.objects().iter().filter(move |object| object.head.is_argocd(kind));
+                    objects.map(|object| parent.child(object.json.clone()))
                 };
                 sets.extend(deployed("ApplicationSet").filter(|set| seen.insert(key(set))));
                 input.projects.extend(deployed("AppProject").filter(|project| seen.insert(key(project))));
@@ -68,12 +70,12 @@ impl<R: Renderer> Expansion<'_, R> {
             let generated =
                 generated.into_iter().map(|result| result.map_err(|why| findings.extend(why)).ok());
             for (manifest, applications) in sets.drain(..).zip(generated).chain(parents) {
-                let mut plan = SetPlan::new(manifest, applications, &input.projects, &input.clusters);
+                let mut plan = SetPlan::new(manifest, applications, &input.clusters);
                 let contents =
-                    self.contents(plan.rendered.iter().flatten().map(|member| &member.json), &tree).await?;
+                    self.contents(plan.rendered.iter().flatten().map(|member| &member.app), &tree).await?;
                 for (member, contents) in plan.rendered.iter_mut().flatten().zip(contents) {
                     let is_of_argocd =
-                        |object| rollcheck_core::argocd::KINDS.iter().any(|kind| is_argocd(object, kind));
+                        |object: &Declared| KINDS.iter().any(|kind| object.head.is_argocd(kind));
                     if contents.objects().iter().any(is_of_argocd) {
                         let mut json = member.json.clone();
                         json["kind"] = "Application".into();
@@ -110,23 +112,24 @@ impl<R: Renderer> Expansion<'_, R> {
         };
         let mut applications = match self.renderer.generate(safe).await? {
             Ok(applications) => applications,
-            Err(cause) => return Ok(Err(vec![self.failure(set, &rewriter.as_the_user_s(&cause))])),
+            Err(cause) => return Ok(Err(vec![self.failure(set, &rewriter.with_real_addresses(&cause))])),
         };
         applications.iter_mut().for_each(|application| rewriter.restore(application, set));
         // A merge generator returns the applications in a different order each time.
-        applications.sort_by_cached_key(|application| application["metadata"]["name"].to_string());
+        applications
+            .sort_by_cached_key(|application| read::<rollcheck_argocd::AnyObject>(application).metadata.name);
         Ok(Ok(applications))
     }
 
     fn failure(&self, set: &Manifest, cause: &str) -> Finding {
-        let fix = match cause.contains("repository not found") {
+        let fix = match Message::RepositoryNotFound.is_in(cause) {
             true => "give that repository with --checkout URL=DIR, spelt as the template spells it",
             false => "mend the generator or the template that this names",
         };
-        let is_of_patch = cause.contains("templatePatch") || cause.contains("converting template to json");
-        let at = if is_of_patch && set.json["spec"]["templatePatch"].is_string() {
+        let has_patch = read::<rollcheck_argocd::ApplicationSet>(&set.json).spec.template_patch.is_some();
+        let at = if has_patch && Message::BadTemplatePatch.is_in(cause) {
             "templatePatch"
-        } else if cause.contains("template") {
+        } else if Message::BadTemplate.is_in(cause) {
             "template"
         } else {
             "generators"

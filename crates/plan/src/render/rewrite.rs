@@ -4,10 +4,11 @@ use rollcheck_core::history::text;
 use serde_json::{Map, Value, json};
 
 use super::{Repositories, identity, without_query};
-use crate::input::{IN_CLUSTER, OUTSIDE};
+use crate::input::OUTSIDE;
 use crate::{Cluster, Code, Finding, Manifest, Parameters};
 use rollcheck_scenario::yaml::{each_text, without_logins};
 
+const IN_CLUSTER: &str = rollcheck_argocd::IN_CLUSTER[1];
 /// Argo CD renders no set whose project is absent or templated, so the real project goes in this annotation.
 const PROJECT: &str = "rollcheck.dev/project";
 /// The git generator's keys to keep. Argo CD's CLI ignores case, so another key could be a second `repoURL`.
@@ -53,7 +54,12 @@ impl Rewriter<'_> {
             }
         });
         let metadata = json!({"name": "plan"});
-        let safe = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": metadata, "spec": safe});
+        let safe = json!({
+            "apiVersion": "argoproj.io/v1alpha1",
+            "kind": "ApplicationSet",
+            "metadata": metadata,
+            "spec": safe,
+        });
         if lacks.is_empty() { Ok(safe) } else { Err(lacks) }
     }
 
@@ -162,13 +168,14 @@ impl Rewriter<'_> {
         }
         let annotations = application.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
         // A `templatePatch` may have taken all annotations away.
-        let written = set.json.pointer("/spec/template/spec/project").filter(|own| !text(own).contains("{{"));
+        let written =
+            set.json.pointer("/spec/template/spec/project").filter(|project| !text(project).contains("{{"));
         let project =
             annotations.and_then(|annotations| annotations.remove(PROJECT)).or_else(|| written.cloned());
-        if let Some((project, own)) = project.zip(application.pointer_mut("/spec/project")) {
-            *own = project;
+        if let Some((project, field)) = project.zip(application.pointer_mut("/spec/project")) {
+            *field = project;
         }
-        each_text(application, &mut |text| *text = self.as_the_user_s(text));
+        each_text(application, &mut |text| *text = self.with_real_addresses(text));
         // A checkout's files can give URLs too.
         without_logins(application);
         for field in steering_fields(application) {
@@ -179,7 +186,7 @@ impl Rewriter<'_> {
         }
     }
 
-    pub fn as_the_user_s(&self, text: &str) -> String {
+    pub fn with_real_addresses(&self, text: &str) -> String {
         let mut text = text.replace(&format!("{}/", self.repositories.base), "");
         if text.contains("?stand-in=") {
             for (index, cluster) in self.clusters.iter().enumerate() {

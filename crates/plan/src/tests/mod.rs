@@ -54,10 +54,10 @@ fn plan(text: &str, applications: &str, wishes: &[&str], version: &str) -> Plan 
     let rendered = applications.split_whitespace().filter_map(|pair| pair.split_once('=')).map(|(name, env)| {
         json!({"metadata": {"name": name, "labels": {"env": env}}, "spec": set.json["spec"]["template"]["spec"]})
     });
-    let sets = vec![SetPlan::new(set.clone(), Some(rendered.collect()), &input.projects, &[])];
+    let sets = vec![SetPlan::new(set.clone(), Some(rendered.collect()), &[])];
     let mut plan =
         Plan { sets, input, intent, findings, renderer: None, at: NOW.parse().unwrap(), changes: None };
-    plan.examine(&standards(&versions));
+    plan.examine(None, &standards(&versions));
     plan
 }
 
@@ -80,13 +80,15 @@ fn yaml_files(directory: &str) -> impl Iterator<Item = (String, String)> {
 
 /// Each as `severity code line`, but for those that any set gets.
 fn said(plan: &Plan) -> Vec<String> {
-    let own = plan.findings.iter().filter(|finding| {
+    let particular = plan.findings.iter().filter(|finding| {
         !matches!(
             finding.code,
             Code::KnownFault | Code::PartialCheck | Code::CommonFaults | Code::IntentHolds
         )
     });
-    own.map(|finding| format!("{} {} {}", finding.severity, finding.code, finding.place.line)).collect()
+    particular
+        .map(|finding| format!("{} {} {}", finding.severity, finding.code, finding.place.line))
+        .collect()
 }
 
 #[test]
@@ -234,7 +236,7 @@ fn a_set_is_held_to_the_intent(#[case] max_update: &str, #[case] wish: &str, #[c
 fn known_faults_depend_on_the_version_and_on_the_set() {
     let fixtures = |text: &str, version| {
         Vec::from_iter(
-            plan(text, APPLICATIONS, &[], version).findings.into_iter().filter_map(|own| own.fault),
+            plan(text, APPLICATIONS, &[], version).findings.into_iter().filter_map(|finding| finding.fault),
         )
     };
     let overlapping = SET.replace("values: [prod]", "values: [prod, dev]");
@@ -268,18 +270,18 @@ fn however_it_is_saved_it_reads_the_same(#[case] save: fn(&str) -> String) {
 fn files_of_format_1_open_whole() {
     let mut intent = Intent::default();
     intent.read_file("", include_str!("../../../../tests/samples/sets/format-1/intent.yaml")).unwrap();
-    assert_eq!(Vec::from_iter(intent.0.iter().map(|own| own.place.line)), [3, 3, 3, 4, 5]);
+    assert_eq!(Vec::from_iter(intent.0.iter().map(|statement| statement.place.line)), [3, 3, 3, 4, 5]);
     let parameters =
         Parameters::parse("", include_str!("../../../../tests/samples/sets/format-1/parameters.yaml"))
             .unwrap();
     assert_eq!(
-        [parameters.of("web", "plugin"), parameters.of("db", "plugin")].map(|own| own.unwrap().len()),
+        [parameters.of("web", "plugin"), parameters.of("db", "plugin")].map(|given| given.unwrap().len()),
         [2, 1]
     );
     let clusters =
         Cluster::read_all("", include_str!("../../../../tests/samples/sets/format-1/clusters.yaml")).unwrap();
     assert_eq!(
-        Vec::from_iter(clusters.iter().map(|own| &own.server)),
+        Vec::from_iter(clusters.iter().map(|cluster| &cluster.server)),
         ["https://dev.invalid", "https://prod.example.com"]
     );
     assert_eq!(clusters[1].stand_in("", "")["metadata"]["labels"]["ring"], "2");
@@ -339,5 +341,5 @@ fn an_intent_does_not_hold_by_leaving_a_near_match_out(
 #[case("kind: ConfigMap\nmetadata: {name: argocd-cm}\ndata: {a: b}", false)]
 fn settings_that_leave_progressive_syncs_off_are_an_error(#[case] settings: &str, #[case] is_off: bool) {
     let plan = plan(&format!("{SET}---\n{settings}\n"), APPLICATIONS, &[], "3.4.3");
-    assert_eq!(plan.findings.iter().any(|own| own.code == Code::ProgressiveSyncsOff), is_off);
+    assert_eq!(plan.findings.iter().any(|finding| finding.code == Code::ProgressiveSyncsOff), is_off);
 }

@@ -3,7 +3,7 @@
 //! `RECORD=1` starts a local cluster and records the cases whose files have changed; `RECORD=all` records every case.
 //! `INSTA_UPDATE=always` accepts new output, and rewrites `docs/findings.md`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -11,6 +11,7 @@ use std::process::Command;
 use rollcheck_cluster::backend::Request;
 use rollcheck_cluster::progress::Progress;
 use rollcheck_core::argocd::digest_of_text;
+use rollcheck_core::faults::FaultId;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -64,7 +65,12 @@ impl Case {
     }
 
     /// A snapshot's name and text for each version.
-    async fn outputs(&self, name: &str, live: Option<&Live>) -> Vec<(String, String)> {
+    async fn outputs(
+        &self,
+        name: &str,
+        live: Option<&Live>,
+        exposed: &mut BTreeSet<FaultId>,
+    ) -> Vec<(String, String)> {
         let (scratch, path) = (tempfile::tempdir().unwrap(), format!("{CASES}/{name}.answers.json"));
         let root = scratch.path().canonicalize().unwrap();
         self.write(&root);
@@ -93,6 +99,7 @@ impl Case {
             schemas.add(version, self.crds.clone());
             let (job, standards) = (Job::read(&sources).unwrap(), standards(std::slice::from_ref(version)));
             let plan = job.plan_with(Some(&player), &schemas, &standards).await.unwrap();
+            exposed.extend(plan.exposed_to(version));
             let shown = self.show(&plan).replace(&format!("{}/", root.display()), "");
             outputs.push((format!("{name}@{version}"), shown));
         }
@@ -125,22 +132,30 @@ async fn each_case_gives_its_snapshot_and_each_code_has_one() {
         Some(_) => Some(Live::start(&Request::default(), &Progress::to_stderr()).await.unwrap()),
         None => None,
     };
-    let mut outputs = Vec::new();
+    let (mut outputs, mut exposed) = (Vec::new(), BTreeSet::new());
     for (name, text) in yaml_files(CASES) {
         let case: Case = serde_yaml::from_str(&text).unwrap();
         assert!(!case.argocd.is_empty(), "{name} names no version");
-        outputs.extend(case.outputs(&name, live.as_ref()).await);
+        outputs.extend(case.outputs(&name, live.as_ref(), &mut exposed).await);
     }
     if let Some(live) = live {
         live.stop().await;
     }
-    insta::with_settings!({snapshot_path => "../../tests/cases", prepend_module_to_snapshot => false, omit_expression => true}, {
+    insta::with_settings!({
+        snapshot_path => "../../tests/cases",
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, {
         outputs.iter().for_each(|(name, text)| insta::assert_snapshot!(name.as_str(), text));
     });
     let is_pinned =
         |code: &Code| outputs.iter().any(|(_, text)| text.contains(&format!("{} [{code}]", code.severity())));
     let missing = Vec::from_iter(Code::ALL.iter().filter(|code| !is_pinned(code)));
     assert!(missing.is_empty(), "no case in {CASES} gives {missing:?} with its usual severity");
+    let unseen = Vec::from_iter(
+        FaultId::ALL.iter().filter(|id| id.in_set().function().is_some() && !exposed.contains(id)),
+    );
+    assert!(unseen.is_empty(), "no case in {CASES} is exposed to {unseen:?}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use rollcheck_core::history::Rule;
 use semver::Version;
 use serde::Serialize;
 
-use super::{Need, Rate, Severity, When};
+use super::{Rate, Severity, When};
 
 #[derive(Debug, Clone)]
 pub struct Fault {
@@ -27,7 +27,6 @@ pub struct Fault {
 #[derive(Debug, Clone)]
 pub struct Exposure {
     pub text: String,
-    pub needs: Vec<Need>,
     pub variant: Option<String>,
     pub is_rehearsed: bool,
 }

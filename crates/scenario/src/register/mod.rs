@@ -15,7 +15,7 @@ pub use rate::{Rate, When};
 pub use rewrite::{Broken, Observation};
 pub(crate) use rewrite::{flow_list, flow_rates, scalar};
 use semver::Version;
-pub use shape::{Need, Severity};
+pub use shape::Severity;
 
 use crate::yaml::Error;
 

@@ -58,10 +58,9 @@ fn played(heading: &str) -> Played {
 }
 
 fn read_exposure(node: &Node) -> Result<Exposure, Problem> {
-    let [text, needs, variant, rehearsed] = node.fields(shape::Exposure::KEYS)?;
+    let [text, _needs, variant, rehearsed] = node.fields(shape::Exposure::KEYS)?;
     Ok(Exposure {
         text: text.required()?.prose()?,
-        needs: each(needs, Node::word)?,
         variant: variant.read(Node::text)?,
         is_rehearsed: rehearsed.read(Node::flag)?.unwrap_or(false),
     })

@@ -30,8 +30,8 @@ shapes! {
     Exposure {
         /// What in a set or an application exposes it to the fault.
         text: String,
-        /// `plan` warns of a set of which all these hold.
-        needs: Option<OneOrMany<Need>>,
+        /// Ignored. Earlier releases of rollcheck read from this which sets are exposed.
+        needs: Option<OneOrMany<String>>,
         /// Only this variant's measurements say which versions such a set is exposed on.
         variant: Option<Text>,
         /// The scenarios of a rehearsal provoke it whatever the set deploys, so it does not fail one.
@@ -60,28 +60,6 @@ pub enum Severity {
     Unsafe,
     /// Something is held up, repeated or misreported.
     Stuck,
-}
-
-/// Something that `plan` can tell of a set.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Need {
-    Rolling,
-    TwoSteps,
-    ThreeSteps,
-    InlineValues,
-    SelfHeal,
-    Automated,
-    SkipsMissingKinds,
-    KeepsResources,
-    PostSyncHook,
-    OverlappingSteps,
-    PercentageWithUnmatched,
-    Limit,
-    NoSteps,
-    NoRetries,
-    ReverseDeletion,
-    Windows,
 }
 
 rollcheck_core::display_as_serialized!(Severity);
