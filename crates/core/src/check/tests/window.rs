@@ -140,7 +140,7 @@ fn a_global_project_s_window_holds_only_the_projects_that_inherit_it() {
 fn a_global_project_s_window_goes_with_it() {
     let deleted = || {
         let (mut scene, global) = (beside_a_global_project(true), argocd("AppProject", "global"));
-        scene.edit(&global, Verb::Delete).gone(&global);
+        scene.write(&global).edit(&global, Verb::Delete).gone(&global);
         scene
     };
     deleted().deliver("app").finish().assert_passes();
