@@ -1,0 +1,1 @@
+//! Says what holds a real rollout.
