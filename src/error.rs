@@ -84,6 +84,20 @@ macro_rules! wrap {
 wrap!(Catalog(catalog::Error), Report(report::Error), Run(run::Error), Plan(rollcheck_plan::Error));
 
 #[doc(hidden)]
+impl From<rollcheck_explain::Error> for Error {
+    fn from(cause: rollcheck_explain::Error) -> Self {
+        use rollcheck_explain::Error::{Empty, Invalid, NoSuchSet, NotListed, Refused, Unreadable};
+        match cause {
+            Empty | NoSuchSet { .. } => Self::usage(report::plain(&cause.to_string())),
+            NotListed => Self::keeper(cause.to_string()),
+            Refused { act, cause } => run::Error::Refused { act, cause }.into(),
+            Unreadable(cause) => catalog::Error::from(cause).into(),
+            Invalid(mistake) => catalog::Error::from(mistake).into(),
+        }
+    }
+}
+
+#[doc(hidden)]
 impl From<backend::Error> for Error {
     fn from(cause: backend::Error) -> Self {
         run::Error::from(cause).into()

@@ -18,7 +18,6 @@ mod catalog;
 mod cli;
 mod controller;
 mod error;
-mod explain;
 mod explore;
 mod harness;
 mod record;

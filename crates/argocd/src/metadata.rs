@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::lenient::objects;
-use crate::{GROUP, Marks, REFRESH, SET_REFRESH};
+use crate::{GROUP, KINDS, Marks, REFRESH, SET_REFRESH};
 
 objects! {
     /// An object of any kind.
@@ -89,4 +89,17 @@ impl Expression {
     pub fn lists(&self, labels: &BTreeMap<String, String>) -> bool {
         labels.get(&self.key).is_some_and(|value| self.values.contains(value))
     }
+}
+
+/// Which of [`KINDS`] an object is. `object` is read from `json`.
+///
+/// The items of an `ApplicationList`, and what `argocd app list` prints, have no kind, so their spec tells.
+pub fn kind_of(json: &serde_json::Value, object: &AnyObject) -> Option<&'static str> {
+    let is_argocd = object.api_version.is_empty() || object.group() == GROUP;
+    let mut kinds = KINDS.into_iter().zip(["template", "destination", "sourceRepos"]);
+    let is_it = |&(kind, field): &(&str, &str)| match &*object.kind {
+        "" => !json["spec"][field].is_null(),
+        written => written == kind,
+    };
+    Some(kinds.find(is_it).filter(|_| is_argocd)?.0)
 }

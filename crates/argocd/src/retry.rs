@@ -27,6 +27,18 @@ pub struct Retry {
     pub refreshes: bool,
 }
 
+impl Retry {
+    /// Whether its attempts will be used up soon enough to wait for that.
+    pub fn is_soon_over(&self) -> bool {
+        self.remaining_seconds.is_some_and(|seconds| seconds <= crate::thresholds::PATIENCE_SECONDS)
+    }
+
+    /// The words that follow "it is retried".
+    pub fn how_long(&self) -> String {
+        self.remaining_seconds.map_or("for ever".to_owned(), |seconds| format!("for up to {seconds} s more"))
+    }
+}
+
 /// The back-offs of further retries are not added up: a policy with that many outlasts any run.
 const MOST_RETRIES: u64 = 1_000;
 

@@ -25,10 +25,6 @@ pub fn sources_of(spec: &Value) -> &[Value] {
     }
 }
 
-pub(crate) fn string(value: &Value) -> String {
-    read(value)
-}
-
 pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

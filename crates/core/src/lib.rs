@@ -9,7 +9,7 @@
 pub mod argocd;
 pub mod check;
 pub mod diagnose;
-pub mod explain;
+pub mod dump;
 pub mod faults;
 pub mod history;
 pub mod markdown;

@@ -5,7 +5,6 @@
 pub mod builder;
 pub mod fixture;
 pub mod generate;
-pub mod incident;
 pub mod register;
 pub mod suite;
 pub mod text;

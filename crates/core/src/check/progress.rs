@@ -152,9 +152,7 @@ fn blocked_by_retries(trace: &Trace, app: &ApplicationHistory) -> Option<Violati
         _ => return None,
     };
     let (name, old, new) = (trace.name_of(app), trace.label_of(app, operation.attempted()), &change.label);
-    let how = retry
-        .remaining_seconds
-        .map_or("for ever".to_owned(), |seconds| format!("for up to {seconds} s more"));
+    let how = retry.how_long();
     let message = format!("{name} is kept from {new} by its failed sync of {old}, which is retried {how}");
     (trace.access(app, Initiator::Automated, trace.now) == Access::Open).then(|| {
         promise.broken(Some(name), message, &[operation.at, change.at, operation.last_seen(), trace.now])

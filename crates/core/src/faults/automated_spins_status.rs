@@ -6,7 +6,10 @@ pub const HISTORY: InHistory = By(|case| {
     (loops::spins(case) || loops::is_synced_by_its_set(case)) && loops::is_reset_from_pending(case)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Loop(repetition @ Loop::Statuses { restarts: 2.., .. }) = symptom else { return None };
+    (!seen.has_older_controller()).then(|| repetition.finding(seen))
+});
 
 pub const SET: InSet = By(|set| set.by_app(|app| app.view.automated && set.is_rolling()));
 

@@ -8,7 +8,8 @@ pub const HISTORY: InHistory = By(|case| {
         && case.has_condition("ComparisonError")
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump =
+    Never("It holds nothing by itself. `explain` goes by the ComparisonError, and not by the health.");
 
 pub const SET: InSet = Never("Any source can break, and `plan` reports a broken one as an error.");
 

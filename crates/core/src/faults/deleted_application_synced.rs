@@ -6,7 +6,8 @@ pub const HISTORY: InHistory = By(|case| {
     case.breaks(unasked::NOT_WHILE_DELETED) && case.sync().is_some_and(|sync| sync.origin == Origin::Rollout)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump =
+    Never("A dump can show a sync beside a deletion, but not what that sync has created again.");
 
 pub const SET: InSet = Never("It takes a person who deletes an application behind the set's back.");
 

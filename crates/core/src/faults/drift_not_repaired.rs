@@ -16,7 +16,12 @@ pub const HISTORY: InHistory = By(|case| {
         && (has_gained_a_kind || case.app.view.out_of_sync().any(is_tampered))
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::NotSyncedAgain(sync) = symptom else { return None };
+    let words = "has drifted from git since the set called it Healthy, and the set does not sync it again.";
+    (sync.revision.spec == seen.view.spec && seen.is_called(&Claim::Healthy))
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::Drift))
+});
 
 pub const SET: InSet = By(|set| set.by_app(|app| set.is_rolling() && app.self_heals()));
 

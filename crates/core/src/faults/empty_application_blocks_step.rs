@@ -8,7 +8,11 @@ pub const HISTORY: InHistory = By(|case| {
         && case.app.operations.is_empty()
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let words = "is Synced and Healthy, and the set leaves it Pending, since it had nothing to sync.";
+    (matches!(symptom, Symptom::LeftPending) && seen.view.state.is_none())
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::NoResources))
+});
 
 pub const SET: InSet =
     By(|set| set.by_app(|app| set.awaits(app) && app.rendered.is_some_and(<[_]>::is_empty)));

@@ -4,7 +4,11 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| order::is_taken_for_done(case) && order::has_failed_a_hook(case));
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Overtaken(overtaking) = symptom else { return None };
+    seen.has_a_hook_in(&Phase::Failed)
+        .then(|| overtaking.finding("has a failed hook").cause(Cause::FailedHook))
+});
 
 pub const SET: InSet =
     By(|set| set.by_object(|app, object| object.is_hook_of(SyncPhase::PostSync) && set.awaits(app)));

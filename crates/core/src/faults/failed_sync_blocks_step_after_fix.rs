@@ -6,7 +6,11 @@ pub const HISTORY: InHistory = By(|case| {
     stalls::holds_though_synced(case) && matches!(stalls::last_end(case), Some(End::Failed | End::Excused))
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let words = "is Synced and Healthy, and the set leaves it Pending, since its last sync failed.";
+    (matches!(symptom, Symptom::LeftPending) && seen.view.state.as_ref()?.phase != Phase::Succeeded)
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::FailureRemoved))
+});
 
 pub const SET: InSet = Never("It takes a failed sync and then a certain later commit.");
 

@@ -4,7 +4,18 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| stalls::access_at_narrowed_commit(case) == Some(Access::Open));
 
-pub const DUMP: InDump = Never("A dump does not say whether the commit touched the annotation's paths.");
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::NotAutoSynced = symptom else { return None };
+    let has_work = seen.view.out_of_sync().any(|resource| !resource.requires_pruning);
+    let is_unsynced = seen.view.state.is_some() && seen.current_sync().is_none();
+    // Auto-sync asks for its sync before it reports the comparison, so one that is still absent is not coming.
+    let is_final = !seen.app.awaits_refresh && seen.idle() >= STALL_SECONDS;
+    let words = "is OutOfSync, and by its manifest-generate-paths auto-sync sees no change. If the last commit did change \
+        it, this is the fault generate-paths-hides-commit or, after a sync window, \
+        generate-paths-forgets-commit-under-window. If not, it has drifted.";
+    (!seen.view.generate_paths.is_empty() && has_work && is_unsynced && is_final)
+        .then(|| seen.needs_a_sync(State::Unknown, words))
+});
 
 pub const SET: InSet = By(|set| {
     set.by_app(|app| set.auto_syncs(app) && !app.view.generate_paths.is_empty() && !app.has_git_secrets)

@@ -7,7 +7,20 @@ pub const HISTORY: InHistory = By(|case| {
     case.breaks(IGNORES_HEALTH) && hangs::awaited(case).any(is_ignored)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::AwaitsHealth(key) = symptom else { return None };
+    let resource =
+        seen.view.resources.iter().find(|resource| resource.key == *key && !key.is_argocd("Application"))?;
+    // A live resource that is not yet healthy would make the application Progressing, unless its health is ignored.
+    let is_ignored = matches!(seen.view.health, Health::Healthy | Health::Missing)
+        && resource.sync != SyncStatus::OutOfSync
+        && resource.health != Health::Healthy;
+    let words =
+        format!("does not count the health of {key}, and its sync still waits for that to be healthy.");
+    let advice = format!("Make {key} healthy, or move it to the application's last sync wave.");
+    (is_ignored && seen.has_hung() && seen.app.compared > seen.app.began)
+        .then(|| seen.says(State::Stuck, words).advise(advice))
+});
 
 pub const SET: InSet = By(|set| {
     set.by_object(|app, object| {

@@ -9,7 +9,8 @@ pub const HISTORY: InHistory = By(|case| {
         && readings::kept(case).any(|resource| resource.requires_pruning)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump =
+    Never("It holds nothing by itself, and an Application does not list its resources' options.");
 
 pub const SET: InSet = Never("It matters only to a reader of the status, who is in no manifest.");
 

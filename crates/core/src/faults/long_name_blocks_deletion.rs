@@ -8,7 +8,13 @@ pub const HISTORY: InHistory = By(|case| {
         && case.has_condition("must be no more than 63")
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let why = "its name is too long for the label of its deletion hook";
+    // Kubernetes allows no longer value in a label.
+    let is_too_long = seen.name().len() > 63 && seen.reports(Message::LabelTooLong);
+    (matches!(symptom, Symptom::Deleting) && seen.app.has_deletion_hook && is_too_long)
+        .then(|| seen.needs_its_finalizers_removed(why))
+});
 
 pub const SET: InSet =
     By(|set| set.by_object(|app, object| object.marks.is_deletion_hook() && app.view.name.len() > 63));

@@ -4,7 +4,13 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| stalls::differs_only_for(case, Excuse::MissingKind));
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::StaysOutOfSync(key, Excuse::MissingKind) = symptom else { return None };
+    let (kind, group) = (key.kind(), key.group());
+    let words = format!("is Healthy but stays OutOfSync, since the cluster does not serve the kind {kind}.");
+    let advice = format!("Install the CRD of {kind}.{group}, and then sync the application:");
+    Some(seen.command(seen.says(State::Stuck, words).cause(Cause::MissingKind), &advice, "sync", &[]))
+});
 
 pub const SET: InSet = By(|set| {
     let whole = set.by_app(|app| set.awaits(app) && app.options(None).may_lack_kind());

@@ -17,14 +17,14 @@ mod tests;
 
 use serde::Serialize;
 
+use crate::dump;
+
 /// How a fault shows in one kind of evidence.
 #[derive(Debug, Clone, Copy)]
 pub enum Shows<F> {
     By(F),
     /// Why it cannot show there, as a sentence.
     Never(&'static str),
-    /// It can show there, and its function is still to be written. This variant goes with its last use.
-    Todo,
 }
 
 impl<F> Shows<F> {
@@ -35,9 +35,10 @@ impl<F> Shows<F> {
 
 /// Whether the fault explains one suspect's part in a violation.
 pub type InHistory = Shows<fn(&history::case::Case) -> bool>;
-pub type InDump = Shows<fn()>;
 /// What in a user's set exposes it to the fault, on a release that has the fault.
 pub type InSet = Shows<fn(&set::PlannedSet) -> Option<set::Exposure>>;
+/// What the fault makes of a symptom, if that is its own. A finding whose state is `Unknown` offers it as a possibility.
+pub type InDump = Shows<fn(&dump::Seen, dump::Symptom) -> Option<dump::Finding>>;
 
 macro_rules! faults {
     ($($id:ident in $file:ident,)*) => {

@@ -12,7 +12,12 @@ pub const HISTORY: InHistory = By(|case| {
     })
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let message = "The set has a RollingSync with no steps, which crashes the ApplicationSet controller.";
+    (matches!(symptom, Symptom::NoSteps) && seen.has_older_controller()).then(|| {
+        Finding::new(State::Stuck, message).advise("Give `rollingSync.steps` a step, or remove the strategy.")
+    })
+});
 
 pub const SET: InSet =
     By(|set| (set.spec.strategy.is_rolling() && set.steps.is_empty()).then_some(Exposure::Spec));

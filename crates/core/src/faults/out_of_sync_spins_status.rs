@@ -8,7 +8,10 @@ pub const HISTORY: InHistory = By(|case| {
         && loops::repeats(case, Some(Claim::Progressing), Some(Claim::Waiting))
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Loop(repetition @ Loop::Statuses { .. }) = symptom else { return None };
+    (seen.has_older_controller() && seen.view.sync == SyncStatus::OutOfSync).then(|| repetition.finding(seen))
+});
 
 pub const SET: InSet = By(|set| set.common_from(1));
 

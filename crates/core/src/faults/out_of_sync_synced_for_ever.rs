@@ -10,7 +10,10 @@ pub const HISTORY: InHistory = By(|case| {
         && !loops::is_reset_from_pending(case)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Loop(repetition @ Loop::Syncs { .. }) = symptom else { return None };
+    (seen.has_older_controller() && seen.view.sync == SyncStatus::OutOfSync).then(|| repetition.finding(seen))
+});
 
 pub const SET: InSet = By(|set| set.by_app(|app| set.rolls_out(app) && !app.retries()));
 

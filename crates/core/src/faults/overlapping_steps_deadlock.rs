@@ -7,7 +7,15 @@ pub const HISTORY: InHistory = By(|case| {
     stalls::is_due(case) && case.claim() == Some(&Claim::Waiting) && steps.count() > 1
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::LeftWaiting(strategy) = symptom else { return None };
+    let selecting = strategy.steps.iter().filter(|step| reference::step_selects(step, seen.view));
+    let words = "is selected by two steps, and the later one waits for the earlier.";
+    let advice =
+        "Make the steps select different applications, with `operator: NotIn` in a step that takes the rest.";
+    (selecting.count() > 1 && seen.has_older_controller())
+        .then(|| seen.says(State::Stuck, words).cause(Cause::OverlappingSteps).advise(advice))
+});
 
 pub const SET: InSet = By(|set| {
     set.by_app(|app| {

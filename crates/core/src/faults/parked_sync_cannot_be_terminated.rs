@@ -8,7 +8,11 @@ pub const HISTORY: InHistory = By(|case| {
         && case.then.access(case.app, Initiator::Automated, case.then.now) == Access::Shut
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Terminating(sync) = symptom else { return None };
+    let window = seen.shut_window().filter(|_| Message::BlockedByWindow.is_in(&sync.message))?;
+    Some(seen.says(State::Stuck, format!("cannot end its sync while a window is shut. {}", window.message)))
+});
 
 pub const SET: InSet = Never("It takes a person who terminates a sync, which no manifest foretells.");
 

@@ -18,7 +18,13 @@ pub const HISTORY: InHistory = By(|case| {
         && since.zip(commit).is_some_and(|(since, commit)| since < commit.at.line)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::LeftPending = symptom else { return None };
+    let (sync, target) = (seen.view.state.as_ref()?, &seen.entry?.target_revisions);
+    let words = "is Synced and Healthy, and the set leaves it Pending, since it synced a newer commit than the set had in mind.";
+    (sync.phase == Phase::Succeeded && sync.revision.commits != *target && !target.is_empty())
+        .then(|| seen.says(State::Stuck, words).advise("Upgrade. Until then, sync the later steps by hand."))
+});
 
 pub const SET: InSet = By(|set| set.common_from(1));
 

@@ -1,8 +1,10 @@
 //! The names that the faults' files use.
 
 pub use rollcheck_argocd as argocd;
+pub use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
+pub use rollcheck_argocd::{ConditionType, Message};
 
-pub use super::Shows::{By, Never, Todo};
+pub use super::Shows::{By, Never};
 pub use super::history::case::Case;
 pub use super::history::past::Transition;
 pub use super::history::{deletions, hangs, hooks, limits, loops, order, readings, stalls, syncs};
@@ -16,6 +18,7 @@ pub use crate::check::hooks::sequence::{IN_PHASES, IN_WAVES, ONCE};
 pub use crate::check::loops::{RESTS, SYNCS_END};
 pub use crate::check::termination::{DELETION_ENDS, IGNORES_HEALTH, IN_REVERSE, SYNC_ENDS};
 pub(crate) use crate::check::{progress, prune, unasked, waves};
+pub use crate::dump::{Cause, Finding, Loop, NO_FINALIZERS, State, Symptom};
 pub use crate::history::*;
 pub use crate::reference::{self, Access, Initiator};
 pub use crate::trace::{Author, Change, End, Excuse, Life, Operation, Origin, SyncResult, Write};

@@ -7,7 +7,12 @@ pub const HISTORY: InHistory = By(|case| {
         && case.has_condition("unable to find destination server")
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    (matches!(symptom, Symptom::Deleting) && seen.app.has_deletion_hook && seen.reports(Message::ClusterGone))
+        .then(|| {
+            seen.needs_its_finalizers_removed("its deletion hook is for a cluster that has been removed")
+        })
+});
 
 pub const SET: InSet = By(|set| {
     set.by_object(|app, object| object.is_post_delete_hook() && app.view.clusters != argocd::IN_CLUSTER)

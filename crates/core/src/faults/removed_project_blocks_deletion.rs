@@ -9,7 +9,14 @@ pub const HISTORY: InHistory = By(|case| {
         && case.has_condition("DeletionError")
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Deleting = symptom else { return None };
+    let (error, project) = (seen.view.condition(&ConditionType::DeletionError)?, &seen.view.project);
+    let advice = format!("Create the project {project} again, as it was, until the application has gone.");
+    Message::ProjectGone
+        .is_in(error)
+        .then(|| seen.cannot_be_deleted(&format!("its project {project} has gone")).advise(advice))
+});
 
 pub const SET: InSet = By(|set| {
     set.by_app(|app| {

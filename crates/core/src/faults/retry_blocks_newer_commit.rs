@@ -7,7 +7,15 @@ pub const HISTORY: InHistory = By(|case| {
         && case.app.pending().and_then(|sync| sync.retry).is_some_and(|retry| !retry.refreshes)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Retrying(sync) = symptom else { return None };
+    let retry = sync.retry.filter(|retry| !retry.refreshes && !retry.is_soon_over())?;
+    let how_long = retry.how_long();
+    let words =
+        format!("is kept from a newer commit by a failed sync of an older one, which is retried {how_long}.");
+    (seen.has_newer_commit(sync) && seen.app.last_request.sync.names_revision())
+        .then(|| seen.needs_terminating(words))
+});
 
 pub const SET: InSet = By(|set| {
     // About twice as long as the default retries take.

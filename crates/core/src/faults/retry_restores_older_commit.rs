@@ -23,7 +23,13 @@ pub const HISTORY: InHistory = By(|case| {
     syncs.iter().enumerate().any(went_back)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::SyncFellShort(_) = symptom else { return None };
+    let was_retried_at_a_revision = seen.app.was_retried && seen.app.last_request.sync.names_revision();
+    let words = "went back to an older commit when its sync was retried, and the set does not sync it again.";
+    (was_retried_at_a_revision && seen.current_sync().is_none() && !seen.app.was_selective())
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::RetryAfterSyncByHand))
+});
 
 pub const SET: InSet = Never("It takes an earlier sync at a named revision, which is in no manifest.");
 

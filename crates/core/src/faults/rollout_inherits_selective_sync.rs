@@ -17,7 +17,12 @@ pub const HISTORY: InHistory = By(|case| {
     syncs::culprit(case).is_some_and(|(sync, _)| sync.origin == Origin::Rollout && was_partial(sync))
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let words =
+        "was synced only in part, since the rollout's sync took over an earlier selection of resources.";
+    (matches!(symptom, Symptom::SyncFellShort(_)) && seen.app.was_selective())
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::SelectiveSync))
+});
 
 pub const SET: InSet = Never("It takes a person's selective sync, which no manifest foretells.");
 

@@ -4,7 +4,11 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| order::is_taken_for_done(case) && awaits_a_hook(case));
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Overtaken(overtaking) = symptom else { return None };
+    let is_running = seen.has_a_hook_in(&Phase::Running) && !seen.current_sync()?.has_ended();
+    (is_running && !seen.has_a_hook_in(&Phase::Failed)).then(|| overtaking.finding("is still running a hook"))
+});
 
 pub const SET: InSet = By(|set| {
     set.by_object(|app, object| {

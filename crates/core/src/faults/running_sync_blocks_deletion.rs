@@ -11,7 +11,13 @@ pub const HISTORY: InHistory = By(|case| {
         && !case.app.view.results().iter().any(|result| has_begun(&result.key))
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::Deleting = symptom else { return None };
+    let began_earlier = seen.view.operation.is_some() && Some(seen.app.began) <= seen.view.deleted_at;
+    (began_earlier && seen.has_hung()).then(|| {
+        seen.needs_terminating("cannot be deleted, since a sync that began earlier is still running.")
+    })
+});
 
 pub const SET: InSet = Never("It takes a deletion during a sync that hangs, which no manifest foretells.");
 

@@ -6,7 +6,8 @@ pub const HISTORY: InHistory = By(|case| {
     case.is(Rule::Order) && order::is_called_healthy(case) && case.has_condition("ComparisonError")
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump =
+    Never("A source that cannot be rendered gives no commit, so a dump cannot show that a step is ahead.");
 
 pub const SET: InSet = Never("Any source can break, and `plan` reports a broken one as an error.");
 

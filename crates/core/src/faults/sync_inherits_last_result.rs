@@ -4,7 +4,16 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| syncs::inherited(case).is_some_and(|from| !from.request.partial));
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::SyncFellShort(sync) = symptom else { return None };
+    // A sync that ends with a hook also finds no more tasks.
+    let did_nothing = Message::NoMoreTasks.is_in(&sync.message)
+        && seen.app.hooks.iter().all(|(_, phase)| phase == "PreSync");
+    let words =
+        "is OutOfSync though its sync succeeded, since that took the results of the sync before for its own.";
+    (did_nothing && seen.current_sync().is_some() && !seen.app.was_selective())
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::DelayedSync))
+});
 
 pub const SET: InSet = By(|set| {
     let waiting = set.by_object(|app, object| {

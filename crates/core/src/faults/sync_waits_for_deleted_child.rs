@@ -4,7 +4,13 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| hangs::awaits_gone(case, |key, _| key.is_argocd("Application")));
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::AwaitsHealth(key) = symptom else { return None };
+    let is_missed = seen.view.out_of_sync().any(|resource| resource.key.name() == key.name());
+    let words = format!("waits for its child {} to be Healthy, which has been deleted.", key.name());
+    (key.is_argocd("Application") && seen.child(key).is_none() && is_missed && seen.has_hung())
+        .then(|| seen.needs_terminating(words))
+});
 
 pub const SET: InSet = Never("It takes a deletion in the middle of a sync, which no manifest foretells.");
 

@@ -4,7 +4,15 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| hangs::awaits_gone(case, |_, deletion| deletion.has_expired));
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::AwaitsMissingHook(SyncResultEntry { key, message, .. }) = symptom else { return None };
+    // A dump does not say when a hook was made, and a new one is missing from the resources for a moment.
+    let is_gone = Message::PendingDeletion.is_in(message)
+        || seen.context.seconds_since(seen.app.last_activity) >= OVERDUE_SECONDS;
+    let words =
+        format!("waits for its hook {key}, which has gone, as a Job with ttlSecondsAfterFinished does.");
+    (key.kind() == "Job" && is_gone && !seen.has_failed_to_apply()).then(|| seen.needs_terminating(words))
+});
 
 pub const SET: InSet = By(|set| {
     // A Job that stays no longer than this may be gone before the sync looks at it.

@@ -10,7 +10,11 @@ pub const HISTORY: InHistory = By(|case| {
     })
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::AwaitsMissingHook(SyncResultEntry { key, .. }) = symptom else { return None };
+    let words = format!("waits for its hook {key}, which the sync has deleted itself.");
+    seen.has_failed_to_apply().then(|| seen.needs_terminating(words))
+});
 
 pub const SET: InSet =
     By(|set| set.by_object(|app, object| object.is_recreated_hook() && app.is_hook_among_resources(object)));

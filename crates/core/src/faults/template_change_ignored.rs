@@ -8,7 +8,12 @@ pub const HISTORY: InHistory = By(|case| {
         && stalls::newest_change(case).is_some_and(Change::is_edit)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::NotSyncedAgain(sync) = symptom else { return None };
+    let words = "is OutOfSync after an edit of the template, and the set starts no rollout for that.";
+    (sync.revision.spec != seen.view.spec)
+        .then(|| seen.needs_a_sync(State::Stuck, words).cause(Cause::TemplateEdit))
+});
 
 pub const SET: InSet = By(|set| set.by_app(|app| set.is_rolling() && app.has_inline_values()));
 

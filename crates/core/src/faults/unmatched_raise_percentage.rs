@@ -14,7 +14,8 @@ pub const HISTORY: InHistory = By(|case| {
     case.violation.lines.len() <= inflated && inflated > plan.steps[0].limit
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump =
+    Never("A dump can show too many syncs at once, but not how the set came to allow them.");
 
 pub const SET: InSet = By(|set| {
     let is_percentage = set.spec.strategy.steps().first().is_some_and(|step| step.max_update.is_string());

@@ -14,7 +14,8 @@ pub const HISTORY: InHistory = By(|case| {
     case.is(Rule::Window) && is_a_sync && !windows.is_empty() && view.clusters.iter().any(is_missed_as)
 });
 
-pub const DUMP: InDump = Todo;
+pub const DUMP: InDump =
+    Never("Only the Secret of a cluster says which name goes with which URL, and `explain` reads no Secret.");
 
 pub const SET: InSet = By(|set| set.by_app(|app| !app.missed_windows.is_empty()));
 

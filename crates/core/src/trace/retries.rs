@@ -17,8 +17,7 @@ impl Trace {
         let has_met_everything =
             operation.retries.last().is_some_and(|retry| retry.at > self.stall_detector.last_news);
         let is_worth_it = state.retry.is_none_or(|retry| {
-            retry.remaining_seconds.is_some_and(|seconds| seconds <= PATIENCE_SECONDS)
-                || retry.wait_seconds <= PATIENCE_SECONDS && !has_met_everything
+            retry.is_soon_over() || retry.wait_seconds <= PATIENCE_SECONDS && !has_met_everything
         });
         state.retry_due && is_worth_it && !app.has_delivered(app.newest())
     }

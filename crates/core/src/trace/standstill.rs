@@ -1,6 +1,6 @@
 //! Decides that nothing more will happen: barrier rounds complete, and no new state appears.
 
-use rollcheck_argocd::thresholds::{HANG_SECONDS, PATIENCE_SECONDS, STALL_SECONDS};
+use rollcheck_argocd::thresholds::{HANG_SECONDS, STALL_SECONDS};
 use rollcheck_argocd::{CRD, GROUP, is_kubernetes_group};
 
 use super::{ApplicationHistory, Author, Moment, Operation, Repeated, Threshold, Trace};
@@ -84,7 +84,7 @@ impl Trace {
     /// Whether more of an application's repeated syncs can be expected soon: the last has ended, or will.
     fn is_cycling(&self, app: &ApplicationHistory) -> bool {
         app.pending().is_none_or(|operation| match app.view.state.as_ref().and_then(|state| state.retry) {
-            Some(retry) => retry.remaining_seconds.is_some_and(|seconds| seconds <= PATIENCE_SECONDS),
+            Some(retry) => retry.is_soon_over(),
             None => self.awaited_sync(app).is_none() && !self.sync_has_cause_to_wait(app, operation),
         })
     }

@@ -7,23 +7,29 @@ use std::collections::{BTreeMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
-use rollcheck_core::argocd;
+use rollcheck_argocd::{AppProject, Claim, GROUP, SyncStatus};
+use rollcheck_core::dump::{App, Set};
 use rollcheck_core::history::{
-    Application, Basis, Event, FORMAT, Header, History, Key, Record, Rendering, Source, SyncStatus,
+    Application, Basis, Event, FORMAT, Header, History, Key, Project, Record, Rendering, Source,
 };
-use serde_json::Value;
 
-use crate::report::Sketch;
+use crate::Rollout;
 
 const REPOSITORY: &str = "watched";
-const COLUMNS: usize = 100;
 /// A rollout that spins for hours must not fill the memory. The timeline then ends early.
 const MOST_EVENTS: usize = 200_000;
+
+/// A watched rollout, to be drawn as a run is.
+pub struct Timeline {
+    pub history: History,
+    /// Which commit each letter stands for.
+    pub legend: String,
+}
 
 pub struct Recording {
     started: Timestamp,
     events: Vec<(u64, Event)>,
-    claims: BTreeMap<String, rollcheck_core::history::Claim>,
+    claims: BTreeMap<String, Claim>,
 }
 
 impl Recording {
@@ -37,45 +43,40 @@ impl Recording {
         }
     }
 
-    pub fn put(&mut self, raw: &Value, now: Timestamp) {
-        match raw["kind"].as_str() {
-            Some("Application") => {
-                self.push(Event::Application(Box::new(on_one_branch(argocd::application(raw)))), now)
+    pub fn application(&mut self, app: &App, now: Timestamp) {
+        self.push(Event::Application(Box::new(on_one_branch(app.view.clone()))), now);
+    }
+
+    pub fn set(&mut self, set: &Set, now: Timestamp) {
+        self.push(Event::Set(set.view.clone()), now);
+        for (name, entry) in &set.entries {
+            if self.claims.insert(name.clone(), entry.status.clone()).as_ref() != Some(&entry.status) {
+                self.push(
+                    Event::Claim { application: name.clone(), status: Some(entry.status.clone()) },
+                    now,
+                );
             }
-            Some("ApplicationSet") => {
-                self.push(Event::Set(argocd::set(raw)), now);
-                for (application, claim) in std::collections::BTreeMap::from_iter(
-                    argocd::read::<argocd::ApplicationSet>(raw)
-                        .status
-                        .application_status
-                        .into_iter()
-                        .map(|entry| (entry.application, entry.status)),
-                ) {
-                    if self.claims.insert(application.clone(), claim.clone()).as_ref() != Some(&claim) {
-                        self.push(Event::Claim { application, status: Some(claim) }, now);
-                    }
-                }
-            }
-            _ => self.push(Event::Project(argocd::project(raw)), now),
         }
     }
 
-    pub fn remove(&mut self, kind: &str, name: &str, now: Timestamp) {
-        self.push(Event::Gone { key: Key::new(argocd::GROUP, kind, "", name), rv: u64::MAX }, now);
+    pub fn project(&mut self, project: &AppProject, now: Timestamp) {
+        self.push(Event::Project(Project::new(project, &[])), now);
     }
 
-    /// The timeline of the named sets and applications, with a key to its commits.
-    pub fn lines(mut self, names: &HashSet<&str>, now: Timestamp) -> Vec<String> {
+    pub fn remove(&mut self, kind: &str, name: &str, now: Timestamp) {
+        self.push(Event::Gone { key: Key::new(GROUP, kind, "", name), rv: u64::MAX }, now);
+    }
+
+    pub fn timeline(mut self, rollouts: &[Rollout], now: Timestamp) -> Timeline {
+        let names = rollouts.iter().flat_map(|rollout| rollout.applications().chain([&rollout.id.name]));
+        let names = HashSet::<&str>::from_iter(names.map(String::as_str));
         self.push(Event::BarrierEnded, now);
         self.events.retain(|(_, event)| match event {
             Event::Application(view) => names.contains(view.name.as_str()),
             Event::Set(set) => names.contains(set.name.as_str()),
             _ => true,
         });
-        let views =
-            Vec::from_iter(self.events.iter().filter_map(|(_, own)| {
-                if let Event::Application(view) = own { Some(&**view) } else { None }
-            }));
+        let views = Vec::from_iter(self.events.iter().filter_map(|(_, event)| view_in(event)));
         let differing = views.iter().filter(|view| view.sync == SyncStatus::OutOfSync);
         let touched = HashSet::<_>::from_iter(
             differing.flat_map(|view| view.compared.commits.iter().map(|sha| (&view.name, sha))),
@@ -85,12 +86,10 @@ impl Recording {
         let (mut records, mut commits, mut digests) =
             (Vec::new(), IndexMap::<&String, char>::new(), BTreeMap::new());
         for (t, event) in &self.events {
-            let revisions = if let Event::Application(view) = event {
-                Vec::from_iter(view.state.iter().map(|own| &own.revision).chain([&view.compared]))
-            } else {
-                Vec::new()
-            };
-            for sha in revisions.into_iter().flat_map(|own| &own.commits) {
+            let revisions = view_in(event)
+                .into_iter()
+                .flat_map(|view| view.state.iter().map(|sync| &sync.revision).chain([&view.compared]));
+            for sha in revisions.flat_map(|revision| &revision.commits) {
                 if commits.contains_key(sha) {
                     continue;
                 }
@@ -118,12 +117,8 @@ impl Recording {
         }
         let records =
             (2..).zip(records).map(|(line, (t, event))| (line, Record { t, n: None, event })).collect();
-        let mut lines = Sketch::of(&History { header: self.header(), records }, &[]).lines(COLUMNS);
-        lines.push(
-            Vec::from_iter(commits.iter().take(26).map(|(sha, name)| format!("{name} is {sha:.7}")))
-                .join("  "),
-        );
-        lines
+        let legend = Vec::from_iter(commits.iter().take(26).map(|(sha, name)| format!("{name} is {sha:.7}")));
+        Timeline { history: History { header: self.header(), records }, legend: legend.join("  ") }
     }
 
     fn header(&self) -> Header {
@@ -160,11 +155,16 @@ impl Recording {
     }
 }
 
+fn view_in(event: &Event) -> Option<&Application> {
+    if let Event::Application(view) = event { Some(view) } else { None }
+}
+
 /// Several sources count as one, whose revision is theirs joined.
 fn on_one_branch(mut view: Application) -> Application {
     view.sources = vec![Source { repo: REPOSITORY.to_owned(), ..Source::default() }];
-    for revision in view.state.iter_mut().map(|own| &mut own.revision).chain([&mut view.compared]) {
-        revision.commits = Vec::from_iter(Some(revision.commits.join("+")).filter(|own| !own.is_empty()));
+    for revision in view.state.iter_mut().map(|sync| &mut sync.revision).chain([&mut view.compared]) {
+        revision.commits =
+            Vec::from_iter(Some(revision.commits.join("+")).filter(|joined| !joined.is_empty()));
     }
     view
 }

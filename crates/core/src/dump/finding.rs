@@ -14,19 +14,31 @@ pub enum State {
     Done,
 }
 
-crate::display_as_serialized!(State);
-
-/// A cause that is no registered fault, and that a fixture can bring about again.
+/// What a fixture must bring about, for a rollout to be held in the same way again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Hold {
+pub enum Cause {
     Gate,
     Window,
     Unready,
     Degraded,
     FailedHook,
     RunningHook,
-    Surplus,
     SourceError,
+    /// A resource leaves git, and is not pruned.
+    Surplus,
+    /// The same, with `Prune=false`.
+    KeptSurplus,
+    MissingKind,
+    Drift,
+    TemplateEdit,
+    /// A sync has to wait at its start.
+    DelayedSync,
+    RetryAfterSyncByHand,
+    SelectiveSync,
+    NoResources,
+    OverlappingSteps,
+    /// A commit removes the resource that failed to apply.
+    FailureRemoved,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -35,8 +47,8 @@ pub struct Finding {
     pub state: State,
     pub is_unsafe: bool,
     /// An id in the register.
-    pub fault: Option<&'static str>,
-    pub hold: Option<Hold>,
+    pub fault: Option<String>,
+    pub cause: Option<Cause>,
     /// Whole sentences.
     pub message: String,
     /// What to do or to fetch next, as a sentence. A command in it is the last thing, after a line break.
@@ -44,24 +56,14 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(state: State, application: Option<&str>, message: String) -> Self {
-        Self {
-            application: application.map(str::to_owned),
-            state,
-            is_unsafe: false,
-            fault: None,
-            hold: None,
-            message,
-            fix: None,
-        }
+    /// A finding about a set as a whole.
+    pub fn new(state: State, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { application: None, state, is_unsafe: false, fault: None, cause: None, message, fix: None }
     }
 
-    pub fn fault(self, fault: &'static str) -> Self {
-        Self { fault: Some(fault), ..self }
-    }
-
-    pub fn hold(self, hold: Hold) -> Self {
-        Self { hold: Some(hold), ..self }
+    pub fn cause(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
     }
 
     pub fn advise(self, words: impl Into<String>) -> Self {
@@ -74,11 +76,8 @@ impl Finding {
         self.advise(format!("{words}\n{}", command.replace(char::is_control, " ")))
     }
 
-    /// The evidence is that of a fault which this version is not known to have.
-    pub(super) fn doubt(&mut self) {
-        if let Some(fault) = self.fault.take() {
-            self.message += &format!(" That is how {fault} shows, but this version is not known to have it.");
-            self.state = if self.state == State::Stuck { State::Unknown } else { self.state };
-        }
+    /// Advises `kubectl get`, for what the dump lacks.
+    pub fn fetch(self, words: &str, what: &[&str]) -> Self {
+        self.run(words, &[&["kubectl", "get"], what, &["-o", "yaml"]].concat())
     }
 }

@@ -2,37 +2,37 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
-use rollcheck_core::explain::{Circumstances, Dump, Explained, Id, State, explain};
+use rollcheck_core::check::Violation;
 use rollcheck_core::history::{Event, History, Rule, Verdict};
+use rollcheck_explain::{Dump, Id, Question, Rollout, State};
+use rollcheck_scenario::register::Register;
 use serde_json::Value;
 
-use crate::report::{Report, open_history};
-
 /// What `explain` says after each change of an object, with the history's line. It is told no version and no exact time.
-fn moments(
-    path: &Path,
-    history: &History,
-    is_wanted: impl Fn(usize) -> bool,
-) -> Vec<(usize, Vec<Explained>)> {
-    let (mut dump, text) =
-        (Dump::default(), std::fs::read_to_string(path.with_file_name("snapshots.jsonl")).unwrap());
+fn moments(path: &Path, history: &History, is_wanted: impl Fn(usize) -> bool) -> Vec<(usize, Vec<Rollout>)> {
+    let (mut dump, register) = (Dump::default(), Register::parse([]).unwrap());
+    let text = std::fs::read_to_string(path.with_file_name("snapshots.jsonl")).unwrap();
     let each = text.lines().filter_map(|line| {
         let change: Value = serde_json::from_str(line).unwrap();
-        match change["type"] == "DELETED" {
-            true => dump.remove(change["object"]["kind"].as_str().unwrap(), &Id::of(&change["object"])),
-            false => dump.add(&change["object"]),
+        let object: rollcheck_argocd::AnyObject = rollcheck_argocd::read(&change["object"]);
+        if change["type"] == "DELETED" {
+            dump.remove(&object.kind, &Id::of(&object.metadata));
+        } else {
+            dump.add(&change["object"]);
         }
         let line = change["line"].as_u64().unwrap() as usize;
-        let at = history.header.started
-            + std::time::Duration::from_millis(history.record(line).map_or(0, |own| own.t));
+        let at =
+            history.header.started + Duration::from_millis(history.record(line).map_or(0, |record| record.t));
+        let question = Question { register: &register, argocd: None, set: None, at, is_exact: false };
         is_wanted(line)
-            .then(|| (line, explain(&dump, Circumstances { at, is_exact: false, can_have: &|_| true })))
+            .then(|| (line, question.answer(&dump).map(|answer| answer.rollouts).unwrap_or_default()))
     });
     each.collect()
 }
 
-fn is_stuck(sets: &[Explained]) -> bool {
+fn is_stuck(sets: &[Rollout]) -> bool {
     sets.iter().any(|set| set.state() == State::Stuck || set.is_unsafe())
 }
 
@@ -60,27 +60,31 @@ impl Score {
     }
 
     fn add(&mut self, dir: &Path) {
-        for result in Report::open(dir).unwrap().results {
-            let Some(path) = result.history.as_ref().map(|own| dir.join(own)) else { continue };
-            let history = open_history(&path).unwrap();
+        let report: Value = std::fs::read_to_string(dir.join("report.json")).unwrap().parse().unwrap();
+        for result in report["results"].as_array().unwrap() {
+            let Some(path) = result["history"].as_str().map(|history| dir.join(history)) else { continue };
+            let history = History::parse(&std::fs::read(&path).unwrap()).unwrap();
             let judgement = rollcheck_core::judge(&history);
 
-            let is_stall = |own: &&crate::Violation| {
-                own.rule == Rule::Progress
-                    || own.rule == Rule::Termination && own.message.contains("nothing moved")
+            let is_stall = |violation: &&Violation| {
+                violation.rule == Rule::Progress
+                    || violation.rule == Rule::Termination && violation.message.contains("nothing moved")
             };
             let stall = judgement.violations.iter().find(is_stall);
             if stall.is_none() && judgement.verdict != Verdict::Pass {
                 continue;
             }
-            let moments =
-                moments(&path, &history, |line| stall.is_none_or(|own| line < *own.lines.last().unwrap()));
+            let moments = moments(&path, &history, |line| {
+                stall.is_none_or(|stall| line < *stall.lines.last().unwrap())
+            });
             if let Some(stall) = stall {
                 let sets = &moments.last().unwrap().1;
-                let named =
-                    Vec::from_iter(sets.iter().flat_map(|set| &set.findings).filter_map(|own| own.fault));
-                let is_right =
-                    |id: &&str| judgement.violations.iter().any(|own| own.fault.as_deref() == Some(id));
+                let named = Vec::from_iter(
+                    sets.iter().flat_map(|set| &set.findings).filter_map(|finding| finding.fault.as_deref()),
+                );
+                let is_right = |id: &&str| {
+                    judgement.violations.iter().any(|violation| violation.fault.as_deref() == Some(id))
+                };
                 match named.iter().all(is_right) {
                     true if stall.fault.as_deref().is_some_and(|id| named.contains(&id)) => {
                         self.count("stalls whose fault is named")
@@ -94,7 +98,7 @@ impl Score {
                         path.display(),
                         stall.lines,
                         stall.fault,
-                        sets.iter().map(super::headline).collect::<Vec<_>>()
+                        sets.iter().map(Rollout::headline).collect::<Vec<_>>()
                     )),
                 }
             }
@@ -117,7 +121,7 @@ impl Score {
                     (true, false) => self.mistakes.push(format!(
                         "{} at {first}: {:?}",
                         path.display(),
-                        sets.iter().flat_map(|own| &own.findings).collect::<Vec<_>>()
+                        sets.iter().flat_map(|set| &set.findings).collect::<Vec<_>>()
                     )),
                 }
             }

@@ -1,0 +1,187 @@
+//! What a dump shows of one application, and the wording that its findings share.
+
+use rollcheck_argocd::thresholds::HANG_SECONDS;
+use rollcheck_argocd::{Difference, Differences, Excuse, Message, Options, SetEntry};
+
+use super::{App, Cause, Context, Finding, State};
+use crate::history::{Application, Claim, Key, OperationState, Phase, Resource, ResultCode, SyncStatus};
+use crate::reference::{EndedSync, Snapshot};
+
+/// A merge patch.
+pub const NO_FINALIZERS: &str = r#"{"metadata":{"finalizers":null}}"#;
+
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub app: &'a App,
+    pub view: &'a Application,
+    /// What its set's rollout says of it.
+    pub entry: Option<&'a SetEntry>,
+    pub context: &'a Context<'a>,
+}
+
+impl<'a> Seen<'a> {
+    pub fn new(app: &'a App, entry: Option<&'a SetEntry>, context: &'a Context<'a>) -> Self {
+        Self { app, view: &app.view, entry, context }
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.app.id.name
+    }
+
+    pub fn child(&self, key: &Key) -> Option<Self> {
+        Some(Self::new(self.context.dump.child(key)?, None, self.context))
+    }
+
+    pub fn is_called(&self, claim: &Claim) -> bool {
+        self.entry.is_some_and(|entry| entry.status == *claim)
+    }
+
+    /// Until 3.3, the set's controller restarts whatever is OutOfSync.
+    pub fn has_older_controller(&self) -> bool {
+        self.entry.is_some_and(SetEntry::is_of_older_controller)
+    }
+
+    /// For how many seconds neither it nor what the set says of it has changed.
+    pub fn idle(&self) -> u64 {
+        let entry_changed = self.entry.and_then(|entry| entry.last_transition_time).unwrap_or_default();
+        self.context.seconds_since(self.app.last_activity.max(entry_changed))
+    }
+
+    pub fn has_hung(&self) -> bool {
+        self.context.seconds_since(self.app.last_activity) >= HANG_SECONDS
+    }
+
+    /// Whether it has been compared as it is specified now.
+    pub fn is_current(&self) -> bool {
+        self.view.is_compared() && self.view.is_specified_as(&self.view.compared)
+    }
+
+    /// Its last sync, if that was of what it is compared with now.
+    pub fn current_sync(&self) -> Option<&'a OperationState> {
+        let sync = self.view.state.as_ref()?;
+        (sync.revision.commits == self.view.compared.commits && sync.revision.spec == self.view.spec)
+            .then_some(sync)
+    }
+
+    /// Whether it is compared with other commits than those of this sync.
+    pub fn has_newer_commit(&self, sync: &OperationState) -> bool {
+        !sync.revision.commits.is_empty() && sync.revision.commits != self.view.compared.commits
+    }
+
+    /// Whether its last sync failed to apply a resource.
+    pub fn has_failed_to_apply(&self) -> bool {
+        self.view.results().iter().any(|result| result.status == ResultCode::SyncFailed)
+    }
+
+    pub fn has_a_hook_in(&self, phase: &Phase) -> bool {
+        self.view.results().iter().any(|result| result.phase == *phase && self.app.is_hook(&result.key))
+    }
+
+    /// Whether one of its conditions has this message.
+    pub fn reports(&self, message: Message) -> bool {
+        self.view.conditions.iter().any(|condition| message.is_in(condition))
+    }
+
+    pub fn options(&self, key: &Key) -> Options<'a> {
+        Options { release: self.context.release, ..self.view.options(self.context.dump.marks(key)) }
+    }
+
+    fn difference(&self, resource: &Resource) -> Difference<'a> {
+        let (key, mut results) = (&resource.key, self.view.results().iter());
+        let result =
+            results.find(|result| (result.key.kind(), result.key.name()) == (key.kind(), key.name()));
+        Difference {
+            options: self.options(key),
+            is_surplus: resource.requires_pruning,
+            lacks_kind: result
+                .is_some_and(|result| result.has_failed() && Message::NoSuchKind.is_in(&result.message)),
+            result_message: result.map(|result| &*result.message),
+            sync_message: self.current_sync().map(|sync| &*sync.message),
+        }
+    }
+
+    /// Its OutOfSync resources, each with the reason why it does not count, if there is one.
+    pub fn out_of_sync(&self) -> impl Iterator<Item = (&'a Key, Option<Excuse>)> {
+        self.view.out_of_sync().map(|resource| (&resource.key, self.difference(resource).excuse()))
+    }
+
+    pub fn differences(&self) -> Differences {
+        Differences::of(&self.view.sync, self.view.out_of_sync().map(|resource| self.difference(resource)))
+    }
+
+    /// By the checker's own definition.
+    pub fn is_done(&self) -> bool {
+        let view = self.view;
+        let lacks_a_kind = self.out_of_sync().any(|(_, excuse)| excuse == Some(Excuse::MissingKind));
+        let ended = self.current_sync().filter(|sync| sync.has_ended() && view.operation.is_none());
+        let failed = ended.is_some_and(|sync| sync.phase != Phase::Succeeded && !lacks_a_kind);
+        let snapshot = Snapshot {
+            view,
+            is_current: self.is_current() && !view.deleting,
+            differences: self.differences(),
+            is_syncing: view.operation.is_some(),
+            last_sync: ended.map(|_| EndedSync { failed, prunes: self.app.last_request.sync.prune }),
+            is_delivered: lacks_a_kind
+                || view.sync == SyncStatus::OutOfSync && self.current_sync().is_some() && !failed,
+            owes_a_hook: false,
+        };
+        snapshot.is_done()
+    }
+
+    /// `words` follow the application's name.
+    pub fn says(&self, state: State, words: impl std::fmt::Display) -> Finding {
+        let name = self.name();
+        Finding { application: Some(name.to_owned()), ..Finding::new(state, format!("{name} {words}")) }
+    }
+
+    /// Advises `argocd app VERB NAME REST`.
+    pub fn command(&self, finding: Finding, words: &str, verb: &str, rest: &[&str]) -> Finding {
+        let address = match self.app.id.namespace.as_str() {
+            "" => self.name().to_owned(),
+            namespace => format!("{namespace}/{}", self.name()),
+        };
+        finding.run(words, &[&["argocd", "app", verb, &address], rest].concat())
+    }
+
+    /// A finding that a sync by hand resolves.
+    pub fn needs_a_sync(&self, state: State, words: &str) -> Finding {
+        self.command(self.says(state, words), "Sync it by hand:", "sync", &[])
+    }
+
+    /// It is stuck until someone ends its sync.
+    pub fn needs_terminating(&self, words: impl std::fmt::Display) -> Finding {
+        self.command(self.says(State::Stuck, words), "End that sync:", "terminate-op", &[])
+    }
+
+    pub fn cannot_be_deleted(&self, why: &str) -> Finding {
+        self.says(State::Stuck, format!("cannot be deleted, since {why}."))
+    }
+
+    /// Its deletion is stuck on a deletion hook that cannot run.
+    pub fn needs_its_finalizers_removed(&self, why: &str) -> Finding {
+        let namespace = self.app.id.namespace_flag();
+        self.cannot_be_deleted(why).run(
+            "To give up its hook, and leave any resources that it still has:",
+            &[
+                "kubectl",
+                "patch",
+                "application",
+                self.name(),
+                &namespace,
+                "--type=merge",
+                "-p",
+                NO_FINALIZERS,
+            ],
+        )
+    }
+
+    /// `None` if no window keeps an automated sync out.
+    pub fn shut_window(&self) -> Option<Finding> {
+        let when = match self.context.shut_until(self.app)? {
+            Some(opens) => opens.strftime("until %a %Y-%m-%d %H:%M UTC").to_string(),
+            None => "with no opening in sight".to_owned(),
+        };
+        let words = format!("is held by a sync window of the project {}, {when}.", self.view.project);
+        Some(self.says(State::Waiting, words).cause(Cause::Window))
+    }
+}

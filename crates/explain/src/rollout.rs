@@ -1,0 +1,48 @@
+//! Where one rollout stands.
+
+use rollcheck_core::dump::{Finding, Id, State};
+use rollcheck_core::history::Strategy;
+
+/// A set, or a parent of applications, or an application that has neither.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Rollout {
+    pub id: Id,
+    pub is_set: bool,
+    /// The first step or wave that has not ended, from 1.
+    pub step: Option<usize>,
+    pub steps: Vec<StepRow>,
+    pub strategy: Strategy,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StepRow {
+    pub applications: Vec<String>,
+    pub done: usize,
+    /// How many may be in flight at once.
+    pub limit: usize,
+}
+
+impl Rollout {
+    pub fn state(&self) -> State {
+        self.findings.iter().map(|finding| finding.state).min().unwrap_or(State::Done)
+    }
+
+    pub fn is_unsafe(&self) -> bool {
+        self.findings.iter().any(|finding| finding.is_unsafe)
+    }
+
+    pub(crate) fn applications(&self) -> impl Iterator<Item = &String> {
+        self.steps.iter().flat_map(|step| &step.applications)
+    }
+
+    /// The state, and the gravest reason for it.
+    pub fn headline(&self) -> String {
+        let (unit, count) = (if self.is_set { "step" } else { "wave" }, self.steps.len());
+        let place = self.step.map(|step| format!(" at {unit} {step} of {count}")).unwrap_or_default();
+        let warning = if self.is_unsafe() { ", and unsafe" } else { "" };
+        let reason = self.findings.first().map(|finding| format!(" {}", finding.message)).unwrap_or_default();
+        format!("{}: {:?}{place}{warning}.{reason}", self.id.name, self.state())
+    }
+}

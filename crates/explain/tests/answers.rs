@@ -1,0 +1,219 @@
+//! Pins the answer for each real dump in `dumps`.
+//!
+//! `NAME.json.gz` is a `List` with two more fields: `argocd`, the version, and `taken`, the time. `NAME.jsonl.gz` is a
+//! watch, with each change of an object on a line. Both are cut from the `snapshots.jsonl` of `rollcheck run --snapshots`.
+//! A fault's dump has the fault's id as its name.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use rollcheck_core::faults::FaultId;
+use rollcheck_explain::{Answer, Dump, Finding, Outcome, Question, State, Terminal, Watch};
+use rollcheck_scenario::fixture::Fixture;
+use rollcheck_scenario::register::Register;
+use rstest::rstest;
+use serde_json::{Value, json};
+
+const DUMPS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/dumps");
+const UNWRAPPED: Terminal =
+    Terminal { wrapped: |text, first, _| format!("{first}{text}"), plain: str::to_owned };
+static REGISTER: LazyLock<Register> = LazyLock::new(|| {
+    let read = |id: String| {
+        let path = format!("{}/../../faults/{id}.yaml", env!("CARGO_MANIFEST_DIR"));
+        (std::fs::read_to_string(path).unwrap(), id)
+    };
+    let files = Vec::from_iter(FaultId::ALL.iter().map(ToString::to_string).map(read));
+    Register::parse(files.iter().map(|(text, id)| (&**id, &**text))).unwrap()
+});
+
+fn unpack(file: &str) -> Option<String> {
+    let (file, mut text) = (std::fs::File::open(Path::new(DUMPS).join(file)).ok()?, String::new());
+    flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
+    Some(text)
+}
+
+fn list(name: &str) -> Value {
+    unpack(&format!("{name}.json.gz"))
+        .unwrap_or_else(|| panic!("there is no dump named {name}"))
+        .parse()
+        .unwrap()
+}
+
+fn ask(list: &Value) -> Answer<'static> {
+    let mut dump = Dump::default();
+    rollcheck_explain::read("dump", &list.to_string(), &mut dump).unwrap();
+    let version = Box::leak(Box::new(list["argocd"].as_str().unwrap().parse().unwrap()));
+    let at = list["taken"].as_str().unwrap().parse().unwrap();
+    Question { register: &REGISTER, argocd: Some(version), set: None, at, is_exact: true }
+        .answer(&dump)
+        .unwrap()
+}
+
+fn replay(changes: &str) -> Answer<'static> {
+    let changes = Vec::from_iter(changes.lines().map(|line| line.parse::<Value>().unwrap()));
+    let time = |change: &Value| change["at"].as_str().unwrap().parse().unwrap();
+    let mut watch = Watch::new(time(&changes[0]));
+    changes.iter().for_each(|change| watch.put(&change["object"], time(change)));
+    let at = time(changes.last().unwrap());
+    watch.answer(Question { register: &REGISTER, argocd: None, set: None, at, is_exact: true }).unwrap()
+}
+
+fn answer(name: &str) -> Answer<'static> {
+    unpack(&format!("{name}.jsonl.gz")).map_or_else(|| ask(&list(name)), |changes| replay(&changes))
+}
+
+fn names() -> impl Iterator<Item = String> {
+    let files =
+        std::fs::read_dir(DUMPS).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    files.map(|file| file.split_once('.').unwrap().0.to_owned())
+}
+
+fn pin(name: &str, text: &str) {
+    insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, text);
+    });
+}
+
+#[test]
+fn each_dump_keeps_its_answer() {
+    for name in names() {
+        let answer = answer(&name);
+        pin(&name, &format!("{}\n\n{:#}", answer.to_text(UNWRAPPED), answer.to_json()));
+    }
+}
+
+#[test]
+fn each_fault_that_shows_in_a_dump_has_one_that_names_it() {
+    for fault in FaultId::ALL.iter().filter(|fault| fault.in_dump().function().is_some()) {
+        let id = fault.to_string();
+        let names_it = |finding: &Finding| match &finding.fault {
+            Some(named) => *named == id,
+            None => {
+                finding.state == State::Unknown
+                    && finding.message.contains(&format!("this is the fault {id}"))
+            }
+        };
+        assert!(answer(&id).rollouts.iter().flat_map(|rollout| &rollout.findings).any(names_it), "{id}");
+    }
+}
+
+#[test]
+fn each_reproduction_is_a_fixture_with_none_of_the_dump_s_names() {
+    let written = names().filter_map(|name| Some((answer(&name).to_fixture(|_| None)?, name)));
+    let written = Vec::from_iter(written);
+    for (text, name) in &written {
+        Fixture::parse(name, name, text).unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(!text.contains("shop"), "{text}");
+    }
+    let (text, _) = written.iter().find(|(_, name)| name == "sync-inherits-last-result").unwrap();
+    pin("reproduction", text);
+}
+
+fn application(list: &mut Value) -> &mut Value {
+    list["items"].as_array_mut().unwrap().iter_mut().find(|item| item["kind"] == "Application").unwrap()
+}
+
+fn with_config_map(mut list: Value, metadata: Value, data: Value) -> Value {
+    let config_map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
+    list["items"].as_array_mut().unwrap().push(config_map);
+    list
+}
+
+#[track_caller]
+fn assert_says(list: &Value, state: State, words: &str) {
+    let answer = ask(list);
+    let text = answer.to_text(UNWRAPPED);
+    assert!(answer.rollouts[0].state() == state && text.contains(words), "{text}");
+}
+
+/// The sync began at 09:31:29.
+#[rstest]
+#[case::of_an_earlier_sync("09:31:25", State::Waiting, "argocd app confirm-deletion argocd/shop-web")]
+#[case::of_this_sync("09:31:50", State::Moving, "is syncing")]
+fn an_approval_counts_by_its_time(#[case] time: &str, #[case] state: State, #[case] words: &str) {
+    let mut list = list("waits-to-confirm-again");
+    let annotations = &mut application(&mut list)["metadata"]["annotations"];
+    annotations["argocd.argoproj.io/deletion-approved"] = json!(format!("2026-12-31T{time}Z"));
+    assert_says(&list, state, words);
+}
+
+#[rstest]
+#[case::unconfirmed("3.4.3", None, State::Waiting, "confirm-deletion")]
+#[case::confirmed_before_the_deletion(
+    "3.4.3",
+    Some("2020-01-01T00:00:00Z"),
+    State::Waiting,
+    "confirm-deletion"
+)]
+#[case::confirmed("3.4.3", Some("2030-01-01T00:00:00Z"), State::Moving, "is being deleted")]
+#[case::before_the_option_existed("3.3.6", None, State::Moving, "is being deleted")]
+fn an_application_s_own_option_asks_to_confirm_its_deletion(
+    #[case] argocd: &str,
+    #[case] approved: Option<&str>,
+    #[case] state: State,
+    #[case] words: &str,
+) {
+    let mut list = list("waits-to-confirm-an-application");
+    list["argocd"] = json!(argocd);
+    let application = application(&mut list);
+    application["metadata"]["annotations"] = json!({"argocd.argoproj.io/deletion-approved": approved});
+    // Without Argo CD's own flag, only the option tells.
+    application["status"]["resources"][0]["requiresDeletionConfirmation"] = json!(false);
+    assert_says(&list, state, words);
+}
+
+#[rstest]
+#[case::inherited("prod", State::Waiting, "is held by a sync window")]
+#[case::for_other_projects("dev", State::Moving, "has opened")]
+fn argocd_cm_says_whose_windows_are_global(#[case] tier: &str, #[case] state: State, #[case] words: &str) {
+    let setting = format!("- {{projectName: shop-global, labelSelector: {{matchLabels: {{tier: {tier}}}}}}}");
+    let metadata = json!({"name": "argocd-cm", "namespace": "argocd"});
+    let list =
+        with_config_map(list("window-of-another-project"), metadata, json!({"globalProjects": setting}));
+    assert_says(&list, state, words);
+}
+
+/// The application has `Prune=false`.
+#[rstest]
+#[case::inherited("3.4.3", "", State::Stuck, "kept-resource-blocks-step")]
+#[case::overridden("3.4.3", "Prune=true", State::Waiting, "argocd/shop-dev --prune")]
+#[case::before_the_option_existed("3.3.6", "", State::Waiting, "argocd/shop-dev --prune")]
+#[case::the_resource_s("3.3.6", "Prune=false", State::Stuck, "kept-resource-blocks-step")]
+fn a_resource_s_prune_option_overrides_its_application_s(
+    #[case] argocd: &str,
+    #[case] option: &str,
+    #[case] state: State,
+    #[case] words: &str,
+) {
+    let metadata = json!({"name": "dev-old", "annotations": {"argocd.argoproj.io/sync-options": option}});
+    let mut list = with_config_map(list("kept-resource-blocks-step"), metadata, json!({}));
+    list["argocd"] = json!(argocd);
+    assert_says(&list, state, words);
+}
+
+#[test]
+fn a_hydrator_s_application_is_done_until_its_source_is_edited() {
+    let mut list = list("done-with-a-hydrator");
+    assert_says(&list, State::Done, "Done");
+    application(&mut list)["spec"]["sourceHydrator"]["syncSource"]["path"] = json!("prod");
+    assert_says(&list, State::Moving, "about to be compared");
+}
+
+#[test]
+fn a_fault_is_not_named_for_a_version_that_lacks_it() {
+    let mut list = list("sync-waits-for-deleted-child");
+    list["argocd"] = json!("3.4.3");
+    assert_says(&list, State::Unknown, "this version is not known to have it");
+}
+
+#[rstest]
+#[case("done", Outcome::Fine)]
+#[case("waits-at-a-gate", Outcome::Fine)]
+#[case("window-of-another-project", Outcome::Undecided)]
+#[case("step-ahead", Outcome::StuckOrUnsafe)]
+#[case("drift-not-repaired", Outcome::StuckOrUnsafe)]
+#[case::watched_and_not_ended("automated-spins-status", Outcome::Undecided)]
+fn the_outcome_is_that_of_the_gravest_state(#[case] name: &str, #[case] outcome: Outcome) {
+    assert_eq!(answer(name).outcome(), outcome);
+}
