@@ -118,5 +118,7 @@ fn a_version_has_a_fault_exactly_if_some_fixture_is_expected_to_show_it() {
 fn a_release_between_one_without_the_fault_and_one_with_it_may_have_it() {
     let mut fault = Fault::parse("sample", SAMPLE).unwrap();
     fault.read.introduced = None;
+    assert!(fault.is_in(&version("3.1.9")), "one of its fixtures was never played there");
+    fault.measured.truncate(1);
     assert!(fault.is_in(&version("3.1.12")) && !fault.is_in(&version("3.1.9")));
 }
