@@ -6,7 +6,6 @@
 //! To follow a verdict, read [`history`] for the events, [`trace`] for what they mean, [`reference`] for what a correct
 //! rollout would do, [`check`] for the rules, and [`faults`] for the known causes.
 
-pub mod argocd;
 pub mod check;
 pub mod diagnose;
 pub mod dump;
@@ -19,4 +18,4 @@ pub mod timeline;
 pub mod trace;
 
 pub use diagnose::judge;
-pub use rollcheck_argocd::{encoding, quote};
+pub use rollcheck_argocd::{self as argocd, encoding, quote};

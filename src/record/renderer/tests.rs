@@ -55,8 +55,8 @@ async fn on_a_cluster_every_part_of_a_source_reaches_the_repo_server_and_no_cont
             source["repoURL"] = json!(repository.url);
         }
         let spec = json!({"project": "default", "destination": {"namespace": "web"}, "sources": sources});
-        let view = argocd::application(&json!({"metadata": {"name": "app"}, "spec": spec}));
-        renderer.render(&view, &rollcheck_argocd::read(&spec), &commits, known).await.unwrap()
+        let app: argocd::Application = argocd::read(&json!({"metadata": {"name": "app"}, "spec": spec}));
+        renderer.render(&(&app).into(), &app.spec, &commits, known).await.unwrap()
     };
 
     let helm = |helm: Value| json!([{"path": "chart", "helm": helm}]);

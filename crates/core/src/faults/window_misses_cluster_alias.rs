@@ -8,7 +8,7 @@ pub const HISTORY: InHistory = By(|case| {
     let windows = Vec::from_iter(case.then.projects.windows(view, case.then.now));
     let is_missed_as = |cluster: &String| {
         let renamed = Application { clusters: vec![cluster.clone()], ..view.clone() };
-        !windows.iter().any(|window| reference::window_selects(window, &renamed))
+        !windows.iter().any(|window| window.selects(renamed.target()))
     };
     let is_a_sync = case.app.operations.iter().any(|sync| sync.rv < view.rv || sync.end.is_none());
     case.is(Rule::Window) && is_a_sync && !windows.is_empty() && view.clusters.iter().any(is_missed_as)

@@ -6,7 +6,6 @@ use super::{seeded, strings};
 use crate::history::{Application, Window};
 use crate::reference::Access::{self, Open, Shut, Unsure};
 use crate::reference::Initiator::{self, Automated, Overrunning, Person};
-use crate::reference::access;
 
 /// For two hours a day, from `hour` on.
 fn daily(kind: &str, hour: u8) -> Window {
@@ -165,4 +164,8 @@ proptest! {
         let answers = [Automated, Overrunning, Person].map(|who| access(&windows, &shop(), who, at("12:30:00")));
         prop_assert!(answers[0] == Shut || answers == [Open; 3]);
     }
+}
+
+fn access(windows: &[Window], view: &Application, initiator: Initiator, at: jiff::Timestamp) -> Access {
+    rollcheck_argocd::window::should_hold(windows, view.target(), initiator, at)
 }
