@@ -7,12 +7,13 @@ use std::sync::LazyLock;
 use globset::GlobBuilder;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
+use rollcheck_core::spelling::did_you_mean;
 use rollcheck_scenario::fixture::Fixture;
 use rollcheck_scenario::register::{Fault, Register};
 use rollcheck_scenario::suite::{Expectations, Suite};
 pub use rollcheck_scenario::text::files_under;
 use rollcheck_scenario::text::{self, read_text};
-use rollcheck_scenario::yaml::{self, Document, MAX_FILE_BYTES, did_you_mean};
+use rollcheck_scenario::yaml::{self, Document, MAX_FILE_BYTES};
 
 static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures");
 static SUITES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/suites");

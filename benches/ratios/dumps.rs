@@ -12,7 +12,7 @@ pub fn explain(tool: &Tool) -> Outcome {
     let (head, items) = DUMP.split_once("items:\n").ok_or("the sample is no List")?;
     let items = items.trim_end().strip_suffix("kind: List").ok_or("the sample is no List")?;
     let copies =
-        |sets: usize| String::from_iter((0..sets).map(|own| items.replace("shop", &format!("shop{own}"))));
+        |sets: usize| String::from_iter((0..sets).map(|set| items.replace("shop", &format!("shop{set}"))));
     // Objects of other kinds are parsed and dropped.
     let unread = copies(5000).replace("kind: App", "kind: Not");
     for (name, text) in

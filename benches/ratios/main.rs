@@ -53,8 +53,8 @@ fn row(measure: &str, figure: f64, baseline: f64, unit: &str, target: f64) {
 fn medians<const N: usize>(rounds: usize, mut round: impl FnMut() -> Outcome<[f64; N]>) -> Outcome<[f64; N]> {
     let samples = (0..rounds).map(|_| round()).collect::<Outcome<Vec<_>>>()?;
     Ok(std::array::from_fn(|index| {
-        let mut own: Vec<f64> = samples.iter().map(|sample| sample[index]).collect();
-        own.sort_by(f64::total_cmp);
-        own[rounds / 2]
+        let mut seconds: Vec<f64> = samples.iter().map(|sample| sample[index]).collect();
+        seconds.sort_by(f64::total_cmp);
+        seconds[rounds / 2]
     }))
 }

@@ -73,8 +73,9 @@ fn measure(tool: &Tool, directions: &str) -> Outcome<[f64; 4]> {
 fn helm(directions: &str) -> Option<PathBuf> {
     let argocd = PathBuf::from(directions.split_whitespace().find(|word| word.ends_with("/bin/argocd"))?);
     let tools = fs::read_dir(argocd.ancestors().nth(3)?).ok()?.flatten();
-    let beside_kubernetes = tools.filter(|own| own.file_name().to_string_lossy().starts_with("kubernetes-"));
-    beside_kubernetes.map(|own| own.path().join("bin/helm")).find(|own| own.is_file())
+    let beside_kubernetes =
+        tools.filter(|toolset| toolset.file_name().to_string_lossy().starts_with("kubernetes-"));
+    beside_kubernetes.map(|toolset| toolset.path().join("bin/helm")).find(|helm| helm.is_file())
 }
 
 fn set(count: usize) -> String {

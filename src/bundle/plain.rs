@@ -4,8 +4,8 @@ use std::iter::once;
 use std::path::{Path, PathBuf};
 
 use rollcheck_core::argocd;
-use rollcheck_core::history::{Ending, Event, Fate, Header, History, Key};
-use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario, setup};
+use rollcheck_core::history::{Ending, Event, Fate, Header, History, Key, ObjectName};
+use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, Scenario, setup};
 use rollcheck_scenario::yaml::for_kubernetes as yaml;
 use serde_json::{Value, json};
 

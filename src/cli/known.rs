@@ -1,7 +1,7 @@
 //! `rollcheck known`.
 
+use rollcheck_core::spelling::did_you_mean;
 use rollcheck_scenario::register::Fault;
-use rollcheck_scenario::yaml::did_you_mean;
 use semver::Version;
 
 use super::print;

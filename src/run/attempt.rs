@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use rollcheck_cluster::backend::{Backend, Cluster, Remote, new_id};
 
 use rollcheck_cluster::progress::Activity;
-use rollcheck_core::history::{Ending, Event, FORMAT, Header, Verdict};
-use rollcheck_scenario::fixture::{Action, Bindings, MAX_APPLICATIONS, ObjectName, Scenario, setup};
+use rollcheck_core::history::{Ending, Event, FORMAT, Header, ObjectName, Verdict};
+use rollcheck_scenario::fixture::{Action, Bindings, MAX_APPLICATIONS, Scenario, setup};
 
 use tokio::sync::watch;
 use tokio::time::{interval, timeout};

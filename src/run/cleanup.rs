@@ -9,8 +9,7 @@ use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, List
 use kube::{Api, Client};
 use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
 use rollcheck_core::argocd;
-use rollcheck_core::history::{AT_REMOTE, Key};
-use rollcheck_scenario::fixture::ObjectName;
+use rollcheck_core::history::{AT_REMOTE, Key, ObjectName};
 use serde_json::json;
 use tokio::time::timeout;
 

@@ -10,8 +10,7 @@ use kube::runtime::wait::await_condition;
 use kube::{Api, Client};
 use rollcheck_cluster::backend::{RUN_LABEL, argocd_resource};
 use rollcheck_core::argocd;
-use rollcheck_core::history::{AT_REMOTE, Key, SCENARIO_MANAGER};
-use rollcheck_scenario::fixture::ObjectName;
+use rollcheck_core::history::{AT_REMOTE, Key, ObjectName, SCENARIO_MANAGER};
 use serde_json::{Value, json};
 
 use super::{Error, if_found};

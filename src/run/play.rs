@@ -9,9 +9,11 @@ use futures::future::OptionFuture;
 use rollcheck_cluster::backend::Cluster;
 use rollcheck_cluster::git::Git;
 use rollcheck_cluster::progress::Activity;
-use rollcheck_core::history::{Control, Controller, Ending, Event, Header, Probe, Purpose, Verb, Want};
+use rollcheck_core::history::{
+    Control, Controller, Ending, Event, Header, ObjectName, Probe, Purpose, Verb, Want,
+};
 use rollcheck_core::trace;
-use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, ObjectName, Scenario};
+use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, Scenario};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 

@@ -1,9 +1,9 @@
 //! Reads the states that `wait` and `expect` name.
 
 use jsonpath_rust::JsonPath;
-use rollcheck_core::history::{Claim, Event, text};
+use rollcheck_core::history::{Aspect, Claim, Event, ObjectName, Probe, text};
 use rollcheck_core::trace::{ApplicationHistory, Trace};
-use rollcheck_scenario::fixture::{Aspect, Condition, ObjectName, Probe};
+use rollcheck_scenario::fixture::Condition;
 use serde_json::{Value, json};
 
 use super::Error;

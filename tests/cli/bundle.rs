@@ -25,13 +25,13 @@ fn only_the_attempt_s_own_log_lines_are_packed() {
     let dir = tempdir().unwrap();
     let history = fs::read_to_string(sample("history-stalled.jsonl")).unwrap();
     let header: serde_json::Value = serde_json::from_str(history.lines().next().unwrap()).unwrap();
-    let own = format!("about {}\n", header["id"]);
+    let relevant = format!("about {}\n", header["id"]);
     fs::write(dir.path().join("history.jsonl"), history).unwrap();
     for name in ["application-controller.log", "vpn.log"] {
-        fs::write(dir.path().join(name), format!("about a neighbour\n{own}")).unwrap();
+        fs::write(dir.path().join(name), format!("about a neighbour\n{relevant}")).unwrap();
     }
     rollcheck(dir.path()).args(["bundle", ".", "--out=repro"]).assert().success();
-    assert_eq!(fs::read_to_string(dir.path().join("repro/application-controller.log")).unwrap(), own);
+    assert_eq!(fs::read_to_string(dir.path().join("repro/application-controller.log")).unwrap(), relevant);
     assert!(!dir.path().join("repro/vpn.log").exists());
     assert_cmd::Command::new("bash").arg("-n").arg(dir.path().join("repro/reproduce")).assert().success();
 }

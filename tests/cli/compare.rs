@@ -59,7 +59,7 @@ fn two_versions_of_one_report_give_what_is_fixed_broken_and_the_same() {
     let back = rollcheck(dir.path()).args(["compare", "both", "--json", "--from", new]).output().unwrap();
     let back: Value = serde_json::from_slice(&back.stdout).unwrap();
     let changes =
-        back["changes"].as_array().unwrap().iter().map(|own| json!([own["fixture"], own["change"]]));
+        back["changes"].as_array().unwrap().iter().map(|row| json!([row["fixture"], row["change"]]));
     let wanted =
         json!([["mended", "newly-broken"], ["worse", "fixed"], ["added", "not-compared"], ["stuck", "same"]]);
     assert_eq!(Value::from_iter(changes), wanted);

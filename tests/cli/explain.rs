@@ -35,7 +35,7 @@ fn answer(mut command: assert_cmd::Command, code: i32) -> Value {
 fn mend(items: &mut [Value]) {
     let status = &mut items[DEV]["status"];
     status["sync"]["status"] = json!("Synced");
-    status["resources"].as_array_mut().unwrap().retain(|own| own["kind"] != "Widget");
+    status["resources"].as_array_mut().unwrap().retain(|resource| resource["kind"] != "Widget");
     status["operationState"]["syncResult"]["resources"].as_array_mut().unwrap().truncate(1);
     status["operationState"]["phase"] = json!("Succeeded");
     items[SET]["status"]["applicationStatus"][0]["status"] = json!("Healthy");
@@ -49,7 +49,7 @@ fn a_dump_gives_one_answer_however_it_was_saved() {
     assert_eq!(clean["blocking"][0]["fault"], "missing-crd-blocks-step");
 
     let documents = String::from_iter(
-        items().iter().rev().map(|own| format!("# saved\n\n{}---\n", serde_yaml::to_string(own).unwrap())),
+        items().iter().rev().map(|item| format!("# saved\n\n{}---\n", serde_yaml::to_string(item).unwrap())),
     );
     let list = json!({"kind": "List", "items": items()});
     for text in [format!("\u{feff}{}", DUMP.replace('\n', "\r\n")), documents, format!("{list:#}")] {
@@ -136,7 +136,7 @@ fn a_gate_waits_by_design() {
 
 #[test]
 fn a_set_without_its_applications_is_unknown() {
-    let set = answer(edited(|items| items.retain(|own| own["kind"] != "Application")), 3);
+    let set = answer(edited(|items| items.retain(|item| item["kind"] != "Application")), 3);
     assert_eq!((&set["state"], &set["blocking"][0]["fault"]), (&json!("unknown"), &Value::Null));
 }
 
@@ -159,7 +159,7 @@ fn values_and_logins_are_never_printed() {
     });
     let said = String::from_utf8(broken.output().unwrap().stdout).unwrap();
     assert!(said.contains("cannot render"), "{said}");
-    assert!(!["hunter2", "swordfish", "\u{1b}"].iter().any(|own| said.contains(own)), "{said}");
+    assert!(!["hunter2", "swordfish", "\u{1b}"].iter().any(|secret| said.contains(secret)), "{said}");
 }
 
 #[test]

@@ -10,8 +10,8 @@ use crate::{rollcheck, sample};
 #[test]
 fn learning_makes_a_run_expected_and_loses_no_comment() {
     let dir = tempdir().unwrap();
-    let own = "# ours\nformat: 1\nversions: [3.4.3]\n";
-    fs::write(dir.path().join("own.yaml"), own).unwrap();
+    let original = "# ours\nformat: 1\nversions: [3.4.3]\n";
+    fs::write(dir.path().join("own.yaml"), original).unwrap();
     let check = || {
         let mut check = rollcheck(dir.path());
         check
@@ -27,9 +27,9 @@ fn learning_makes_a_run_expected_and_loses_no_comment() {
 
     learn(&["--dry-run"])
         .stdout(contains("+  health/missing-crd:\n+    - versions: [3.4.3]\n+      rule: progress"));
-    assert_eq!(fs::read_to_string(dir.path().join("own.yaml")).unwrap(), own);
+    assert_eq!(fs::read_to_string(dir.path().join("own.yaml")).unwrap(), original);
     learn(&[]);
-    assert_eq!(fs::read_to_string(dir.path().join("own.yaml.orig")).unwrap(), own);
+    assert_eq!(fs::read_to_string(dir.path().join("own.yaml.orig")).unwrap(), original);
     check().success();
     learn(&[]).stdout(contains("hold as they are"));
 }

@@ -21,7 +21,7 @@ fn open_alone(page: &Path, dir: &Path) -> (Browser, String) {
 fn assert_quiet(browser: &Browser, address: &str) {
     assert_eq!(json!(browser.log("browser")), json!([]));
     let mut requests = browser.requests();
-    requests.retain(|own| !own.starts_with("data:"));
+    requests.retain(|url| !url.starts_with("data:"));
     assert_eq!(requests, [address]);
 }
 

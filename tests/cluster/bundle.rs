@@ -66,9 +66,9 @@ fn on_a_real_cluster_it_plays_only_where_nothing_of_the_scenario_exists() {
     let id = pack(dir, STEPS);
     let up = assert_cmd::Command::from(private.command()).arg("up").assert().success();
     let directions = String::from_utf8(up.get_output().stdout.clone()).unwrap();
-    let own = directions.lines().find_map(|line| line.strip_suffix(" get applications")).unwrap();
-    let real = format!("PATH=${{PATH#*:}}; exec {own} \"$@\"");
-    let kubectl = |args: &str| crate::kept::paste(&format!("{own} {args}"), "");
+    let command = directions.lines().find_map(|line| line.strip_suffix(" get applications")).unwrap();
+    let real = format!("PATH=${{PATH#*:}}; exec {command} \"$@\"");
+    let kubectl = |args: &str| crate::kept::paste(&format!("{command} {args}"), "");
     let set = |value: &str| {
         kubectl(&format!("patch configmap argocd-cm -p '{{\"data\":{{\"example.key\":\"{value}\"}}}}'"))
     };

@@ -86,15 +86,18 @@ async fn an_existing_cluster_is_left_as_it_was_found() {
     let client = kube::Client::try_from(config).unwrap();
 
     let resource = |group, version, kind| ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind));
-    let own = |kind| resource("argoproj.io", "v1alpha1", kind);
+    let of_argocd = |kind| resource("argoproj.io", "v1alpha1", kind);
     let spec = json!({"project": "none", "destination": {"name": "in-cluster"}, "source": {"repoURL": "file:///none"}});
-    let theirs = DynamicObject::new("theirs", &own("Application")).data(json!({"spec": spec}));
-    let applications = Api::<DynamicObject>::namespaced_with(client.clone(), "argocd", &own("Application"));
+    let theirs = DynamicObject::new("theirs", &of_argocd("Application")).data(json!({"spec": spec}));
+    let applications =
+        Api::<DynamicObject>::namespaced_with(client.clone(), "argocd", &of_argocd("Application"));
     applications.create(&Default::default(), &theirs).await.unwrap();
     let listing = async || {
         let mut listing = BTreeSet::new();
         let built_in = ["Namespace", "Pod", "ConfigMap", "Secret"].map(|kind| resource("", "v1", kind));
-        for resource in ["Application", "ApplicationSet", "AppProject"].map(own).into_iter().chain(built_in) {
+        for resource in
+            ["Application", "ApplicationSet", "AppProject"].map(of_argocd).into_iter().chain(built_in)
+        {
             let listed =
                 Api::<DynamicObject>::all_with(client.clone(), &resource).list(&Default::default()).await;
             listing.extend(

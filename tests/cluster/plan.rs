@@ -27,8 +27,9 @@ pub fn rollcheck(private: &Private, words: &str) -> assert_cmd::Command {
 }
 
 pub fn codes(plan: &Value, severity: &str) -> Vec<String> {
-    let own = plan["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == severity);
-    own.map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
+    let findings =
+        plan["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == severity);
+    findings.map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
 }
 
 #[test]
@@ -105,11 +106,12 @@ fn a_rehearsal_gives_verdicts_and_ordinary_fixtures() {
 
     let results = read_json(private.dir.path().join("out/report.json"))["results"].take();
     let results = results.as_array().unwrap();
-    let unexpected = results.iter().filter(|own| {
-        own["expected"] == false || !["pass", "violation"].contains(&own["verdict"].as_str().unwrap())
+    let unexpected = results.iter().filter(|result| {
+        result["expected"] == false || !["pass", "violation"].contains(&result["verdict"].as_str().unwrap())
     });
-    let unexpected: Vec<_> =
-        unexpected.map(|own| json!([own["fixture"], own["violations"][0]["rule"], own["reason"]])).collect();
+    let unexpected: Vec<_> = unexpected
+        .map(|result| json!([result["fixture"], result["violations"][0]["rule"], result["reason"]]))
+        .collect();
     assert_eq!(unexpected, [json!(["shop/intent-2", "expect", null])]);
     assert_eq!(results.len(), 14);
     rollcheck(&private, "run saved/shop/manual-gates.yaml").assert().success().stdout(contains("1 pass"));
@@ -151,7 +153,7 @@ fn a_checkout_s_missing_crd_and_kept_resource_show() {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(|own| format!("{} {}", own["verdict"], own["violations"][0]["message"])),
+                .map(|result| format!("{} {}", result["verdict"], result["violations"][0]["message"])),
         )
     };
     let without = verdicts("--strict");

@@ -113,7 +113,7 @@ fn compare(private: &Private, directions: &str, windows: &[Value], zones: Option
         "metadata": {"name": "windows"}, "spec": {"syncWindows": windows},
     });
     fs::write(private.dir.path().join("project.json"), project.to_string()).unwrap();
-    let zones = zones.map(|own| private.dir.path().join(own));
+    let zones = zones.map(|zone| private.dir.path().join(zone));
     let variables = || zones.iter().flat_map(|dir| [("ZONEINFO", dir), ("TZDIR", dir)]);
     let run = |ending: &str, args: &str| {
         let line = directions.lines().find_map(|line| line.strip_suffix(ending)).unwrap();
@@ -137,7 +137,8 @@ fn compare(private: &Private, directions: &str, windows: &[Value], zones: Option
         .output()
         .unwrap();
     let (plan, after) = (serde_json::from_slice::<Value>(&output.stdout).unwrap(), real());
-    let project = plan["projects"].as_array().unwrap().iter().find(|own| own["name"] == "windows").unwrap();
+    let project =
+        plan["projects"].as_array().unwrap().iter().find(|project| project["name"] == "windows").unwrap();
     let (mut counts, mut differing) = ([0; 3], Vec::new());
     // A window may have begun or ended meanwhile.
     for index in (0..windows.len()).filter(|index| before[*index] == after[*index]) {

@@ -1,7 +1,7 @@
 //! Provides a Kubernetes API with real Argo CD on it, and the programs and git repositories that this takes.
 //!
 //! Start at [`backend::start`] and the trait [`backend::Cluster`]. This crate must know nothing of scenarios, rules or
-//! verdicts: from the core it takes only plain types and constants.
+//! verdicts.
 
 pub mod backend;
 pub mod git;

@@ -20,7 +20,7 @@ fn git(dir: &Path, args: &[&str]) -> Command {
     command
 }
 
-fn said(command: &mut Command) -> Option<String> {
+fn stdout_of(command: &mut Command) -> Option<String> {
     let output = command.output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }
@@ -28,7 +28,7 @@ fn said(command: &mut Command) -> Option<String> {
 impl Worktree {
     pub fn around(path: &Path) -> Option<Self> {
         let path = path.canonicalize().ok()?;
-        let top = said(&mut git(
+        let top = stdout_of(&mut git(
             if path.is_dir() { &path } else { path.parent()? },
             &["rev-parse", "--show-toplevel"],
         ))?;
@@ -36,22 +36,22 @@ impl Worktree {
     }
 
     pub fn remote_urls(&self) -> Vec<String> {
-        let listed = said(&mut git(&self.top, &["config", "--get-regexp", r"^remote\..*\.(push)?url$"]))
+        let listed = stdout_of(&mut git(&self.top, &["config", "--get-regexp", r"^remote\..*\.(push)?url$"]))
             .unwrap_or_default();
         listed.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
     }
 
     /// Writes the files of a revision into `scratch`, and returns their directory. `None` if the repository lacks it.
     pub fn export(&self, revision: &str, scratch: &Path) -> Option<PathBuf> {
-        let tree = said(&mut git(
+        let tree = stdout_of(&mut git(
             &self.top,
             &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{tree}}")],
         ))?;
-        let objects = self.top.join(said(&mut git(&self.top, &["rev-parse", "--git-path", "objects"]))?);
+        let objects = self.top.join(stdout_of(&mut git(&self.top, &["rev-parse", "--git-path", "objects"]))?);
         // A repository of our own borrows the objects, so that none of the user's settings applies.
         let files = scratch.join("files");
-        said(&mut git(scratch, &["init", "--quiet", "--template=", "files"]))?;
-        said(git(&files, &["read-tree", "--reset", "-u", &tree]).env("GIT_OBJECT_DIRECTORY", objects))?;
+        stdout_of(&mut git(scratch, &["init", "--quiet", "--template=", "files"]))?;
+        stdout_of(git(&files, &["read-tree", "--reset", "-u", &tree]).env("GIT_OBJECT_DIRECTORY", objects))?;
         std::fs::remove_dir_all(files.join(".git")).ok()?;
         files.canonicalize().ok()
     }

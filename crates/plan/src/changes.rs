@@ -63,21 +63,16 @@ impl Plan {
                     && before.view.has_destination_of(&member.view)
                     && before.view.project == member.view.project
             });
-            if !is_same
-                || [&change.added, &change.changed, &change.pruned, &change.kept]
-                    .iter()
-                    .any(|list| !list.is_empty())
-            {
+            let lists = [&change.added, &change.changed, &change.pruned, &change.kept];
+            if !is_same || lists.iter().any(|list| !list.is_empty()) {
                 changes.push((ApplicationChange { pause: pause((set, member), self.at), ..change }, set));
             }
         }
         for (name, &(set, member)) in &old {
             if !new.contains_key(name) && is_rendered(&self.sets, set.name()) {
                 let present = self.sets.iter().find(|present| present.name() == set.name()).unwrap_or(set);
-                changes.push((
-                    difference((set, member), Action::Remove, Some(member), release, self.at),
-                    present,
-                ));
+                let change = difference((set, member), Action::Remove, Some(member), release, self.at);
+                changes.push((change, present));
             }
         }
         changes.sort_by_key(|(change, _)| (change.set.clone(), change.step.unwrap_or(usize::MAX)));
@@ -91,11 +86,8 @@ impl Plan {
                     set.name()
                 );
                 let fix = "check the steps above, or change the strategy in a commit of its own";
-                self.findings.push(set.manifest.place("/spec/strategy").finding(
-                    Code::StrategyChanged,
-                    message,
-                    fix,
-                ));
+                let place = set.manifest.place("/spec/strategy");
+                self.findings.push(place.finding(Code::StrategyChanged, message, fix));
             }
         }
     }
@@ -106,7 +98,7 @@ fn members(sets: &[SetPlan]) -> IndexMap<&String, Side<'_>> {
 }
 
 fn pause((set, member): Side, now: Timestamp) -> Option<&'static str> {
-    let is_gate = set.step_of(&member.view.name).is_some_and(|step| set.is_manual(step));
+    let is_gate = set.step_of(member).is_some_and(|step| set.is_manual(step));
     let is_shut = outlook(&Vec::from_iter(&member.windows), now).is_some_and(|outlook| !outlook.is_open);
     is_gate.then_some("gate").or(is_shut.then_some("window"))
 }
@@ -154,7 +146,7 @@ fn difference(
     ApplicationChange {
         application: member.view.name.clone(),
         set: set.name().to_owned(),
-        step: set.step_of(&member.view.name).map(|index| index + 1),
+        step: set.step_of(member).map(|index| index + 1),
         added: added.map(|(title, _)| title.clone()).collect(),
         changed: changed.map(|(_, object)| object.title()).collect(),
         pruned: leaving(&[Removal::Removes, Removal::AsksFirst]),
@@ -169,25 +161,18 @@ fn difference(
 fn deletions(change: &ApplicationChange, set: &SetPlan) -> Vec<Finding> {
     let (name, place) = (&change.application, set.manifest.place("/spec/generators"));
     let removal = (change.action == Action::Remove).then(|| {
-        let with = if change.pruned.is_empty() {
-            String::new()
-        } else {
-            format!(", with {}", listed(&change.pruned))
-        };
-        place.clone().finding(
-            Code::DeletesApplication,
-            format!("the application {name} is deleted{with}"),
-            "if its resources should stay, set `preserveResourcesOnDeletion` first",
-        )
+        let mut message = format!("the application {name} is deleted");
+        if !change.pruned.is_empty() {
+            message += &format!(", with {}", listed(&change.pruned));
+        }
+        let fix = "if its resources should stay, set `preserveResourcesOnDeletion` first";
+        place.clone().finding(Code::DeletesApplication, message, fix)
     });
     let is_precious = |title: &&String| PRECIOUS.iter().any(|kind| title.split('/').next() == Some(kind));
     let fix = "if it should stay, give it the sync option `Prune=false,Delete=false` in an earlier commit";
     let pruned = change.pruned.iter().filter(is_precious).map(|title| {
-        place.clone().finding(
-            Code::DeletesData,
-            format!("{title} of {name} is deleted, with all that it holds"),
-            fix,
-        )
+        let message = format!("{title} of {name} is deleted, with all that it holds");
+        place.clone().finding(Code::DeletesData, message, fix)
     });
     removal.into_iter().chain(pruned).collect()
 }

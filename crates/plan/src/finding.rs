@@ -35,6 +35,7 @@ impl Place {
 }
 
 impl Finding {
+    /// The same finding, at another severity than its code's.
     pub fn at(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

@@ -13,7 +13,7 @@ use crate::{Cluster, Contents, Manifest, Place};
 #[derive(Debug)]
 pub struct SetPlan {
     pub manifest: Manifest,
-    /// For a parent, only its metadata has anything in it.
+    /// If the manifest is a parent Application, only `metadata` is filled in.
     pub set: ApplicationSet,
     /// Empty unless it is a RollingSync.
     pub specs: Vec<StepSpec>,
@@ -28,11 +28,11 @@ pub struct SetPlan {
 pub struct Member {
     pub json: Value,
     pub app: argocd::Application,
-    /// As the reference sees it.
+    /// The same application, in the form that the reference takes.
     pub view: history::Application,
     /// The sync windows that Argo CD applies to it.
     pub windows: Vec<Window>,
-    /// Those that name its cluster in the other way, and that Argo CD therefore does not apply.
+    /// Windows that Argo CD misses: they give its cluster by name where it gives the URL, or the reverse.
     pub missed_windows: Vec<Window>,
     pub contents: Contents,
     pub refusals: Vec<Refusal>,
@@ -114,7 +114,7 @@ impl SetPlan {
         plan
     }
 
-    /// Whether it is no set, but an Application whose resources are applications. Its steps are then their waves.
+    /// Whether the manifest is an "app of apps" rather than a set. Its steps are then its children's sync waves.
     pub fn is_parent(&self) -> bool {
         self.manifest.kind() == "Application"
     }
@@ -146,17 +146,16 @@ impl SetPlan {
     pub fn by_windows(&self) -> Vec<(Vec<&str>, &[Window])> {
         let mut groups = IndexMap::<String, (Vec<&str>, &[Window])>::new();
         for member in self.members().filter(|member| !member.windows.is_empty()) {
-            groups
-                .entry(json!(member.windows).to_string())
-                .or_insert((Vec::new(), &member.windows))
-                .0
-                .push(&member.view.name);
+            let (names, _) =
+                groups.entry(json!(member.windows).to_string()).or_insert((vec![], &member.windows));
+            names.push(&member.view.name);
         }
         groups.into_values().collect()
     }
 
-    pub fn step_of(&self, name: &str) -> Option<usize> {
-        self.step_by_name.get(name).copied()
+    /// The index of the application's step.
+    pub fn step_of(&self, member: &Member) -> Option<usize> {
+        self.step_by_name.get(&member.view.name).copied()
     }
 
     pub fn max_update(&self, step: usize) -> &Value {

@@ -8,24 +8,24 @@ use super::{Backend, Error, Request, existing};
 use crate::tools::{Cache, Toolset};
 
 /// The name of a check, with what it found, or with what is missing and how to get it.
-pub type Finding = (&'static str, Result<String, String>);
+pub type Check = (&'static str, Result<String, String>);
 
-pub async fn diagnose(request: &Request) -> Vec<Finding> {
+pub async fn diagnose(request: &Request) -> Vec<Check> {
     let git = docker::output(Command::new("git").arg("--version")).await;
-    let mut findings =
+    let mut checks =
         vec![("git", git.map_err(|cause| format!("{cause}; install git with your package manager")))];
     let scratch = tempfile::tempfile().map(|_| std::env::temp_dir().display().to_string());
-    findings
+    checks
         .push(("temporary", scratch.map_err(|cause| format!("{cause}; set TMPDIR to a writable directory"))));
     let cache = Cache::from_env().and_then(|cache| cache.check_writable().map(|()| cache));
-    findings.push((
+    checks.push((
         "cache",
         cache.as_ref().map(|cache| cache.path("").display().to_string()).map_err(ToString::to_string),
     ));
-    let Ok(cache) = cache else { return findings };
+    let Ok(cache) = cache else { return checks };
 
     let mut note =
-        |what, found: Result<String, Error>| findings.push((what, found.map_err(|error| error.to_string())));
+        |what, found: Result<String, Error>| checks.push((what, found.map_err(|error| error.to_string())));
     let tools = |toolset: Toolset| match cache.has(&toolset) {
         true => Ok(format!("{toolset}: in the cache")),
         false => Ok(toolset
@@ -81,5 +81,5 @@ pub async fn diagnose(request: &Request) -> Vec<Finding> {
         }
         None => {}
     }
-    findings
+    checks
 }

@@ -65,7 +65,7 @@ impl Manifest {
     }
 
     pub fn into_crds(mut self) -> Vec<Value> {
-        self.objects.retain(is_own_crd);
+        self.objects.retain(is_argocd_crd);
         self.objects
     }
 
@@ -91,7 +91,7 @@ impl Manifest {
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Value> {
-        self.objects.iter().filter(|object| is_own_crd(object))
+        self.objects.iter().filter(|object| is_argocd_crd(object))
     }
 
     fn parse(location: &str, bytes: &[u8]) -> Result<Self, Problem> {
@@ -118,7 +118,7 @@ impl Manifest {
     }
 }
 
-fn is_own_crd(object: &Value) -> bool {
+fn is_argocd_crd(object: &Value) -> bool {
     object["kind"] == "CustomResourceDefinition"
         && REQUIRED_CRDS.iter().any(|name| object["metadata"]["name"] == *name)
 }

@@ -1,15 +1,15 @@
-//! What will stick, by what the applications deploy.
+//! Mistakes that show in what the applications deploy, and that can stall a rollout.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 use rollcheck_argocd::{Declared, Effect, Level, Release, SyncPhase};
-use rollcheck_scenario::yaml::did_you_mean;
+use rollcheck_core::spelling::did_you_mean;
 use semver::Version;
 
 use crate::set::Refusal;
-use crate::{Code, Contents, Finding, Member, Plan, SetPlan, Settings, Severity, listed};
+use crate::{Code, Contents, Finding, Member, Place, Plan, SetPlan, Settings, Severity, listed};
 
 pub fn mistakes(set: &SetPlan, plan: &Plan, versions: &[Version]) -> Vec<Finding> {
     [
@@ -22,42 +22,40 @@ pub fn mistakes(set: &SetPlan, plan: &Plan, versions: &[Version]) -> Vec<Finding
     .concat()
 }
 
-/// Groups the applications of which `say` says the same.
+/// Each key that `key_of` gives, with the names of the applications that have it.
 fn grouped<'a, T: std::hash::Hash + Eq>(
     set: &'a SetPlan,
-    say: impl Fn(&'a Member) -> Vec<T>,
+    key_of: impl Fn(&'a Member) -> Vec<T>,
 ) -> impl Iterator<Item = (T, String)> {
     let mut groups = IndexMap::<T, IndexSet<&str>>::new();
     for member in set.members() {
-        for said in say(member) {
-            groups.entry(said).or_default().insert(&member.view.name);
+        for key in key_of(member) {
+            groups.entry(key).or_default().insert(&member.view.name);
         }
     }
-    groups.into_iter().map(|(said, names)| (said, listed(names)))
+    groups.into_iter().map(|(key, names)| (key, listed(names)))
 }
 
 fn sources(set: &SetPlan) -> Vec<Finding> {
-    let say = |member: &Member| match &member.contents {
+    let key_of = |member: &Member| match &member.contents {
         Contents::Rendered(_) => Vec::new(),
         Contents::Broken(cause) => vec![(true, cause.clone())],
         Contents::Unknown(cause) => vec![(false, cause.clone())],
     };
-    let finding = |((is_broken, cause), names): ((bool, String), String)| match is_broken {
-        true => set.place("/source").finding(
-            Code::SourceError,
-            format!("{names} cannot be rendered: {cause}"),
-            "mend the path, the file or the chart that this names",
-        ),
-        false => {
-            let message = format!("what {names} would deploy is not checked, since {cause}");
-            set.place("/source").finding(
-                Code::NotRendered,
-                message,
-                "give a copy with --checkout URL=DIR, or vendor what it needs",
-            )
+    let findings = grouped(set, key_of).map(|((is_broken, cause), names)| {
+        if is_broken {
+            return source_error(set.place("/source"), &names, &cause);
         }
-    };
-    grouped(set, say).map(finding).collect()
+        let message = format!("what {names} would deploy is not checked, since {cause}");
+        let fix = "give a copy with --checkout URL=DIR, or vendor what it needs";
+        set.place("/source").finding(Code::NotRendered, message, fix)
+    });
+    findings.collect()
+}
+
+pub fn source_error(place: Place, names: &str, cause: &str) -> Finding {
+    let fix = "mend the path, the file or the chart that this names";
+    place.finding(Code::SourceError, format!("{names} cannot be rendered: {cause}"), fix)
 }
 
 fn refusals(set: &SetPlan) -> Vec<Finding> {
@@ -66,11 +64,8 @@ fn refusals(set: &SetPlan) -> Vec<Finding> {
     });
     let findings = groups.map(|((project, Refusal { what, list, place }), names)| {
         let message = format!("the project {project} does not admit {what}, which {names} would use");
-        place.clone().finding(
-            Code::ProjectRefuses,
-            message,
-            format!("change the project's `{list}`, or the application"),
-        )
+        let fix = format!("change the project's `{list}`, or the application");
+        place.clone().finding(Code::ProjectRefuses, message, fix)
     });
     findings.collect()
 }
@@ -97,8 +92,8 @@ fn crds<'a>(members: impl Iterator<Item = &'a Member>) -> Crds<'a> {
 fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
     let others = plan.sets.iter().filter(|other| !std::ptr::eq(*other, set)).flat_map(SetPlan::members);
     let (installed, elsewhere) = (crds(set.members()), crds(others));
-    let step_of = |member: &Member| set.step_of(&member.view.name).map(|index| index + 1);
-    let turn = |object: &Declared| {
+    let step_of = |member: &Member| set.step_of(member).map(|index| index + 1);
+    let sync_order = |object: &Declared| {
         (object.marks.phases().first().copied().unwrap_or(SyncPhase::Sync), object.marks.wave)
     };
     let unit = if set.is_parent() { "wave" } else { "step" };
@@ -109,14 +104,14 @@ fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
             .filter(|_| !elsewhere.contains_key(&key) && !object.marks.phases().is_empty())?;
         let (installer, crd) = all
             .iter()
-            .min_by_key(|(other, crd)| (step_of(other), !std::ptr::eq(*other, member), turn(crd)))?;
+            .min_by_key(|(other, crd)| (step_of(other), !std::ptr::eq(*other, member), sync_order(crd)))?;
         let kind = &object.head.kind;
         if std::ptr::eq(*installer, member) {
             let words = format!(
                 "{kind} is used in an earlier phase or wave than its CRD, which has wave {}",
                 crd.marks.wave
             );
-            return (turn(crd) > turn(object)).then_some((Severity::Error, words));
+            return (sync_order(crd) > sync_order(object)).then_some((Severity::Error, words));
         }
         let (used, comes) = (step_of(member)?, step_of(installer)?);
         let words =
@@ -190,11 +185,8 @@ fn health_checks(set: &SetPlan, settings: &Settings) -> Vec<Finding> {
         let (_, place) = settings.health_check(group, kind).filter(|(lua, _)| is_never_healthy(lua))?;
         let stops = format!("the rollout of {} stops at the first application that has one", set.name());
         let message = format!("the health check of {kind} never gives Healthy, so {stops}");
-        Some(place.finding(
-            Code::NeverHealthy,
-            message,
-            "return the status `Healthy` once the resource is ready",
-        ))
+        let fix = "return the status `Healthy` once the resource is ready";
+        Some(place.finding(Code::NeverHealthy, message, fix))
     });
     hopeless.collect()
 }

@@ -12,7 +12,7 @@ use crate::render::identity;
 use crate::{Code, Contents, Finding, Member, Place, Plan, SetPlan, Standards};
 
 /// A fault that a set is exposed to, on the versions that have it.
-struct Met<'a> {
+struct Risk<'a> {
     fault: &'a Fault,
     exposure: Exposure,
     versions: Vec<String>,
@@ -25,7 +25,7 @@ pub fn findings(sets: &[&SetPlan], plan: &Plan, standards: &Standards) -> Vec<Fi
     let mut first = None;
     for set in sets {
         let place = if set.is_parent() { set.place("") } else { set.manifest.place("/spec/strategy") };
-        let mut met = BTreeMap::<FaultId, Met>::new();
+        let mut risks = BTreeMap::<FaultId, Risk>::new();
         for version in standards.versions {
             for (id, exposure) in exposures(set, plan, &projects, version) {
                 let Some(fault) = standards.register.get(&id.to_string()) else { continue };
@@ -34,16 +34,16 @@ pub fn findings(sets: &[&SetPlan], plan: &Plan, standards: &Standards) -> Vec<Fi
                 else {
                     continue;
                 };
-                let entry = Met { fault, exposure, versions: Vec::new(), fixture: &played.fixture };
-                met.entry(id).or_insert(entry).versions.push(version.to_string());
+                let entry = Risk { fault, exposure, versions: Vec::new(), fixture: &played.fixture };
+                risks.entry(id).or_insert(entry).versions.push(version.to_string());
             }
         }
-        for met in met.into_values() {
-            if met.exposure == Exposure::Common {
-                common.insert(met.fault.id.to_string());
+        for risk in risks.into_values() {
+            if risk.exposure == Exposure::Common {
+                common.insert(risk.fault.id.to_string());
                 first.get_or_insert(place.clone());
             } else {
-                findings.push(met.warning(place.clone()));
+                findings.push(risk.warning(place.clone()));
             }
         }
     }
@@ -57,7 +57,7 @@ pub fn findings(sets: &[&SetPlan], plan: &Plan, standards: &Standards) -> Vec<Fi
     findings
 }
 
-impl Met<'_> {
+impl Risk<'_> {
     fn warning(self, place: Place) -> Finding {
         let Self { fault, exposure, versions, fixture } = self;
         let (id, title, versions) = (&fault.id, &fault.title, versions.join(" and "));
@@ -92,7 +92,7 @@ fn exposures<'a>(
         manifest: &member.app,
         view: &member.view,
         release: Release::of(version),
-        step: set.step_of(&member.view.name),
+        step: set.step_of(member),
         rendered: matches!(member.contents, Contents::Rendered(_)).then(|| member.contents.objects()),
         windows: &member.windows,
         missed_windows: &member.missed_windows,

@@ -33,28 +33,28 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
             "generate them from one set",
         ))];
     }
-    // With `widely`, a word also takes its near matches, unless another word of the sentence has those.
-    let take = |selector: &Selector, set, widely: bool| -> Vec<&Member> {
+    // With `with_near`, a word also takes its near matches, unless another word of the sentence has those.
+    let take = |selector: &Selector, set, with_near: bool| -> Vec<&Member> {
         let others = Vec::from_iter(selectors.iter().flat_map(|selector| selector.select(set)));
         let near = selector
             .near(set)
             .into_iter()
-            .filter(|member| widely && !others.iter().any(|other| std::ptr::eq(*other, *member)));
+            .filter(|member| with_near && !others.iter().any(|other| std::ptr::eq(*other, *member)));
         selector.select(set).into_iter().chain(near).collect()
     };
-    let breach = |set, widely: bool| match &statement.wish {
+    let breach = |set, with_near: bool| match &statement.wish {
         Wish::Before(first, second) => {
-            out_of_order(set, &take(first, set, widely), &take(second, set, widely))
+            out_of_order(set, &take(first, set, with_near), &take(second, set, with_near))
         }
-        Wish::Manual(who) => unattended(set, &take(who, set, widely)),
+        Wish::Manual(who) => unattended(set, &take(who, set, with_near)),
         Wish::AtMost { count, of, unit } => crowded(
             set,
-            &of.as_ref().map_or_else(|| SetPlan::members(set).collect(), |of| take(of, set, widely)),
+            &of.as_ref().map_or_else(|| SetPlan::members(set).collect(), |of| take(of, set, with_near)),
             *count,
             unit,
         ),
     };
-    let took = |set: &SetPlan| {
+    let selections = |set: &SetPlan| {
         let each = selectors.iter().map(|selector| {
             format!(
                 "; `{}` takes {}",
@@ -65,26 +65,25 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
         String::from_iter(each)
     };
     let judge = |set| match (breach(set, false), breach(set, true)) {
-        (Some((why, fix)), _) => finding((why + &took(set), fix)),
+        (Some((why, fix)), _) => finding((why + &selections(set), fix)),
         (None, Some((why, _))) => finding((
-            format!("with its near matches, {why}{}", took(set)),
+            format!("with its near matches, {why}{}", selections(set)),
             "change the steps, or say exactly which you mean with KEY=VALUE",
         )),
         (None, None) => statement.place.clone().finding(
             Code::IntentHolds,
-            format!("`{}` holds in {}{}", statement.sentence, set.name(), took(set)),
+            format!("`{}` holds in {}{}", statement.sentence, set.name(), selections(set)),
             "nothing, if those are the ones that you mean",
         ),
     };
     concerned.into_iter().map(judge).collect()
 }
 
+/// Why a wish does not hold, and the fix. `None` if it holds.
 type Breach = Option<(String, &'static str)>;
 
 fn position(set: &SetPlan, member: &Member) -> String {
-    let step = set
-        .step_of(&member.view.name)
-        .map_or_else(|| "no step".to_owned(), |step| format!("step {}", step + 1));
+    let step = set.step_of(member).map_or_else(|| "no step".to_owned(), |step| format!("step {}", step + 1));
     format!("{} is in {step}", member.view.name)
 }
 
@@ -96,10 +95,9 @@ fn out_of_order(set: &SetPlan, first: &[&Member], second: &[&Member]) -> Breach 
         ));
     }
     // An application in no step breaks the order on either side: nothing waits for it, and nothing holds it back.
-    let last = first.iter().max_by_key(|member| set.step_of(&member.view.name).unwrap_or(usize::MAX))?;
-    let earliest = second.iter().min_by_key(|member| set.step_of(&member.view.name))?;
-    let holds =
-        set.step_of(&last.view.name).is_some_and(|step| Some(step) < set.step_of(&earliest.view.name));
+    let last = first.iter().max_by_key(|member| set.step_of(member).unwrap_or(usize::MAX))?;
+    let earliest = second.iter().min_by_key(|member| set.step_of(member))?;
+    let holds = set.step_of(last).is_some_and(|step| Some(step) < set.step_of(earliest));
     (!holds).then(|| {
         (
             format!("{}, and {}", position(set, last), position(set, earliest)),
@@ -112,7 +110,7 @@ fn syncs_by_itself(set: &SetPlan, member: &Member) -> bool {
     if set.steps.is_empty() {
         member.view.automated
     } else {
-        set.step_of(&member.view.name).is_some_and(|step| !set.is_manual(step))
+        set.step_of(member).is_some_and(|step| !set.is_manual(step))
     }
 }
 
@@ -138,9 +136,8 @@ fn crowded(set: &SetPlan, members: &[&Member], most: usize, unit: &str) -> Breac
         member.view.labels.get(singular).or(cluster).unwrap_or(&member.view.name).clone()
     };
     let at_once = |step: Option<usize>| {
-        let syncing = members
-            .iter()
-            .filter(|member| set.step_of(&member.view.name) == step && syncs_by_itself(set, member));
+        let syncing =
+            members.iter().filter(|member| set.step_of(member) == step && syncs_by_itself(set, member));
         let count = syncing.map(|member| identity(member)).collect::<BTreeSet<_>>().len();
         step.map_or(count, |step| count.min(set.steps[step].limit))
     };

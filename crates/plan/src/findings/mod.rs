@@ -8,7 +8,7 @@ mod selection;
 mod strategy;
 mod windows;
 
-pub use self::contents::{has_a_late_crd, is_never_healthy};
+pub use self::contents::{has_a_late_crd, is_never_healthy, source_error};
 use super::{Finding, Plan, Standards};
 
 pub fn all(plan: &Plan, standards: &Standards) -> Vec<Finding> {

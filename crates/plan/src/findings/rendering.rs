@@ -1,14 +1,15 @@
 //! Templates that do not give the applications that they were meant to.
 
 use indexmap::IndexMap;
-use rollcheck_core::history::text;
+use rollcheck_argocd::text;
 use serde_json::Value;
 
 use crate::names::{is_label, is_name};
-use crate::render::{steering_fields, without_query};
-use crate::{Code, Finding, Member, SetPlan, listed};
+use crate::render::{steering_fields, tags, without_query};
+use crate::{Code, Finding, Member, SetPlan, Severity, listed};
 
 const TEMPLATE: &str = "/spec/template";
+const ENABLE_GO: &str = "add `goTemplate: true` under `spec`";
 const GO_WORDS: [&str; 12] =
     ["if", "else", "end", "range", "with", "index", "printf", "default", "dig", "nil", "true", "false"];
 
@@ -16,10 +17,6 @@ const GO_WORDS: [&str; 12] =
 fn steering(application: &Value) -> Vec<(String, String)> {
     let written = |field: String| Some((field.clone(), text(application.pointer(&field)?)));
     steering_fields(application).into_iter().filter_map(written).collect()
-}
-
-fn tags(written: &str) -> impl Iterator<Item = &str> {
-    written.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()))
 }
 
 fn is_go(tag: &str) -> bool {
@@ -50,7 +47,7 @@ pub fn syntax(set: &SetPlan) -> Vec<Finding> {
             let message = format!(
                 "{written} is Go template syntax, which {name} does not enable, so it stays as it is written"
             );
-            (message, "add `goTemplate: true` under `spec`".to_owned())
+            (message, ENABLE_GO.to_owned())
         };
         set.manifest.place(&format!("{TEMPLATE}{field}")).finding(Code::TemplateSyntax, message, fix)
     });
@@ -58,11 +55,7 @@ pub fn syntax(set: &SetPlan) -> Vec<Finding> {
         spec.template_patch.as_deref().is_some_and(|patch| tags(patch).any(is_go)) && !is_enabled;
     let patch = is_go_patch.then(|| {
         let message = "`templatePatch` has Go template syntax, which this set does not enable";
-        set.manifest.place("/spec/templatePatch").finding(
-            Code::TemplateSyntax,
-            message,
-            "add `goTemplate: true` under `spec`",
-        )
+        set.manifest.place("/spec/templatePatch").finding(Code::TemplateSyntax, message, ENABLE_GO)
     });
     wrong.into_iter().chain(patch).collect()
 }
@@ -97,28 +90,22 @@ pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
     let asks_clusters =
         !has_clusters && set.set.spec.all_generators().iter().any(|generator| generator.clusters.is_some());
     let fix = "give your cluster Secrets, or a list of names and labels, with --clusters FILE";
-    let mut findings = Vec::from_iter(match (set.members().count(), asks_clusters) {
-        (0, true) => Some(generators.finding(
-            Code::NeedsClusters,
-            format!("{name} generates no applications without clusters"),
-            fix,
-        )),
-        (0, false) => Some(generators.finding(
+    let mut findings = Vec::new();
+    let is_empty = set.members().next().is_none();
+    if asks_clusters {
+        let (what, severity) = match is_empty {
+            true => ("generates no applications without clusters", Severity::Error),
+            false => ("was planned with no cluster but Argo CD's own", Severity::Warning),
+        };
+        findings.push(generators.finding(Code::NeedsClusters, format!("{name} {what}"), fix).at(severity));
+    } else if is_empty {
+        let fix = "check its generators' selectors and paths against --clusters and --checkout";
+        findings.push(generators.finding(
             Code::NoApplications,
             format!("{name} generates no applications"),
-            "check its generators' selectors and paths against --clusters and --checkout",
-        )),
-        (_, true) => Some(
-            generators
-                .finding(
-                    Code::NeedsClusters,
-                    format!("{name} was planned with no cluster but Argo CD's own"),
-                    fix,
-                )
-                .at(crate::Severity::Warning),
-        ),
-        (_, false) => None,
-    });
+            fix,
+        ));
+    }
     if !syntax(set).is_empty() {
         return findings;
     }
@@ -156,7 +143,7 @@ pub fn duplicates(sets: &[SetPlan]) -> Vec<Finding> {
             last.manifest.place("/spec/template/metadata/name").finding(Code::DuplicateName, message, fix);
         // Two sets may be meant for two Argo CDs, as overlays are.
         let is_in_one = sets.array_windows().any(|[one, other]| std::ptr::eq(*one, *other));
-        Some(if is_in_one { finding } else { finding.at(crate::Severity::Warning) })
+        Some(if is_in_one { finding } else { finding.at(Severity::Warning) })
     });
     shared.collect()
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use rollcheck_core::reference::step_selects;
+use rollcheck_core::spelling::did_you_mean;
 
 use super::strategy::STEPS;
 use crate::{Code, Finding, Member, SetPlan, listed};
-use rollcheck_scenario::yaml::did_you_mean;
 
 pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     let (mut findings, place) = (Vec::new(), |pointer: String| set.manifest.place(&pointer));
@@ -23,34 +23,17 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     }
     findings.extend(near_misses(set));
     for (index, spec) in set.specs.iter().enumerate() {
-        let is_taken = |member: &&Member| {
-            step_selects(spec, &member.view) && set.step_of(&member.view.name) != Some(index)
-        };
+        let (at, step) = (place(format!("{STEPS}/{index}")), format!("step {} of {}", index + 1, set.name()));
+        let is_taken =
+            |member: &&Member| step_selects(spec, &member.view) && set.step_of(member) != Some(index);
         let taken: Vec<&str> =
             set.members().filter(is_taken).map(|member| member.view.name.as_str()).collect();
         if !taken.is_empty() {
-            let message = format!(
-                "step {} of {} also selects what an earlier step has: {}",
-                index + 1,
-                set.name(),
-                listed(taken)
-            );
-            findings.push(place(format!("{STEPS}/{index}")).finding(
-                Code::SeveralSteps,
-                message,
-                "narrow one of the two, as with `NotIn`",
-            ));
+            let message = format!("{step} also selects what an earlier step has: {}", listed(taken));
+            findings.push(at.finding(Code::SeveralSteps, message, "narrow one of the two, as with `NotIn`"));
         } else if set.steps[index].applications.is_empty() {
-            let message = format!(
-                "step {} of {} selects no application, so it holds nothing back",
-                index + 1,
-                set.name()
-            );
-            findings.push(place(format!("{STEPS}/{index}")).finding(
-                Code::EmptyStep,
-                message,
-                "check its labels, or remove it",
-            ));
+            let message = format!("{step} selects no application, so it holds nothing back");
+            findings.push(at.finding(Code::EmptyStep, message, "check its labels, or remove it"));
         }
     }
     findings
@@ -75,11 +58,8 @@ fn near_misses(set: &SetPlan) -> Vec<Finding> {
                 "{what} is spelt two ways: step {} has `{wanted}`, and the applications have `{had}`",
                 step + 1
             );
-            findings.push(set.manifest.place(&pointer).finding(
-                Code::NearMiss,
-                message,
-                format!("write `{had}` here, or `{wanted}` there"),
-            ));
+            let fix = format!("write `{had}` here, or `{wanted}` there");
+            findings.push(set.manifest.place(&pointer).finding(Code::NearMiss, message, fix));
         };
         if labels.iter().all(|(label, _)| *label != key) {
             let is_meant = |(label, value): &&(&String, &String)| {

@@ -1,6 +1,6 @@
 //! Mistakes in `strategy` that show without any application.
 
-use rollcheck_core::history::text;
+use rollcheck_argocd::text;
 
 use crate::{Code, Finding, SetPlan, Severity};
 
@@ -11,10 +11,8 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     let is_known =
         |order: &&str| ["", "AllAtOnce", "Reverse"].iter().any(|known| known.eq_ignore_ascii_case(order));
     if let Some(order) = set.strategy().deletion_order.as_deref().filter(|order| !is_known(order)) {
-        let (place, message) = (
-            set.manifest.place("/spec/strategy/deletionOrder"),
-            format!("Argo CD would ignore `deletionOrder: {order}`"),
-        );
+        let place = set.manifest.place("/spec/strategy/deletionOrder");
+        let message = format!("Argo CD would ignore `deletionOrder: {order}`");
         findings.push(place.finding(Code::IgnoredField, message, "write `Reverse` or `AllAtOnce`"));
     }
     for (index, spec) in set.specs.iter().enumerate() {
@@ -28,11 +26,8 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
                     index + 1,
                     expression.operator
                 );
-                findings.push(place.finding(
-                    Code::InvalidOperator,
-                    message,
-                    "write `In` or `NotIn`; steps know no other",
-                ));
+                let fix = "write `In` or `NotIn`; steps know no other";
+                findings.push(place.finding(Code::InvalidOperator, message, fix));
             }
         }
     }
@@ -72,27 +67,19 @@ fn no_rollout(set: &SetPlan) -> Option<Finding> {
 fn max_update(set: &SetPlan, step: usize) -> Option<Finding> {
     let (written, limit) = (set.max_update(step), set.misread_limit(step)?);
     let place = set.manifest.place(&format!("{STEPS}/{step}/maxUpdate"));
-    let (what, fix) = match (written.as_str(), text(written).parse::<usize>()) {
-        (Some(_), Ok(count)) => (
-            format!("text that is no percentage, so Argo CD falls back to {limit}"),
-            format!("write {count} without quotes"),
-        ),
-        (Some(_), _) => (
-            format!("text that is no percentage, so Argo CD falls back to {limit}"),
-            "write a count, or a share such as 25%".to_owned(),
-        ),
-        (None, _) => (
-            "no count of applications".to_owned(),
-            "write a whole number from 0, or a share such as 25%".to_owned(),
-        ),
+    let what = match written.is_string() {
+        true => format!("text that is no percentage, so Argo CD falls back to {limit}"),
+        false => "no count of applications".to_owned(),
+    };
+    let fix = match written.as_str().map(str::parse::<usize>) {
+        Some(Ok(count)) => &format!("write {count} without quotes"),
+        Some(Err(_)) => "write a count, or a share such as 25%",
+        None => "write a whole number from 0, or a share such as 25%",
     };
     let message = format!("`maxUpdate: {written}` in step {} is {what}", step + 1);
     let is_as_meant = text(written) == limit.to_string();
-    Some(place.finding(Code::InvalidMaxUpdate, message, fix).at(if is_as_meant {
-        Severity::Warning
-    } else {
-        Severity::Error
-    }))
+    let severity = if is_as_meant { Severity::Warning } else { Severity::Error };
+    Some(place.finding(Code::InvalidMaxUpdate, message, fix).at(severity))
 }
 
 pub fn automated(set: &SetPlan) -> Option<Finding> {
@@ -102,10 +89,6 @@ pub fn automated(set: &SetPlan) -> Option<Finding> {
             set.name()
         );
         let fix = "count on the rollout alone to sync; keep `automated.prune`, which it still reads";
-        set.manifest.place("/spec/template/spec/syncPolicy/automated").finding(
-            Code::AutomatedOff,
-            message,
-            fix,
-        )
+        set.place("/syncPolicy/automated").finding(Code::AutomatedOff, message, fix)
     })
 }

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use crate::names::is_label;
 use rollcheck_scenario::yaml::{Content, Node, Problem};
 
-const NO_WAY_THERE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
+/// A cluster `config` whose proxy cannot exist, so that Argo CD never reaches the address.
+const UNREACHABLE: &str = r#"{"proxyUrl": "http://127.0.0.1:0"}"#;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cluster {
@@ -84,7 +85,7 @@ impl Cluster {
             "apiVersion": "v1",
             "kind": "Secret",
             "metadata": {"name": secret, "labels": labels, "annotations": self.annotations},
-            "stringData": {"name": self.name, "server": server, "project": self.project, "config": NO_WAY_THERE},
+            "stringData": {"name": self.name, "server": server, "project": self.project, "config": UNREACHABLE},
         })
     }
 }

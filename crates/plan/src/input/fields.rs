@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rollcheck_core::history::text;
+use rollcheck_argocd::text;
+use rollcheck_core::spelling::did_you_mean;
 use semver::Version;
 use serde_json::{Map, Value, json};
 
 use crate::{Code, Finding, Input, Manifest, Severity};
-use rollcheck_scenario::yaml::{Document, Error, did_you_mean};
+use rollcheck_scenario::yaml::{Document, Error};
 
 const KEEPS_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 
@@ -95,7 +96,7 @@ impl Walk<'_> {
         let schema = fallback
             .filter(|_| schema[KEEPS_UNKNOWN] == true && at.contains("/generators/"))
             .unwrap_or(schema);
-        self.complete(value, schema, at);
+        self.check_required(value, schema, at);
         match (schema["type"].as_str(), &mut *value) {
             // The API server silently drops a null field. A null item of a list is removed here.
             (_, Value::Null) => return !at.ends_with(char::is_numeric),
@@ -130,7 +131,7 @@ impl Walk<'_> {
         true
     }
 
-    fn complete(&mut self, value: &Value, schema: &Value, at: &str) {
+    fn check_required(&mut self, value: &Value, schema: &Value, at: &str) {
         let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
         for key in required.filter(|key| value.is_object() && value[key].is_null() && at != "/status") {
             let message =

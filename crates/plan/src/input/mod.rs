@@ -240,7 +240,7 @@ fn kind_by_fields(text: &str) -> Option<&'static str> {
 }
 
 #[cfg(test)]
-mod slips {
+mod tests {
     use super::Input;
 
     #[test]

@@ -24,7 +24,7 @@ const UNSAFE_KEYS: [&str; 8] = [
     "kustomize.path",
     "resource.customizations.useOpenLibs",
 ];
-/// The options of Kustomize that do neither.
+/// The options of Kustomize that neither run a command nor name a host.
 const SAFE_OPTIONS: [&str; 5] =
     ["--enable-helm", "--load-restrictor", "--load_restrictor", "LoadRestrictions", "--reorder"];
 
@@ -82,7 +82,7 @@ impl Settings {
         }
     }
 
-    /// A `line` other than 0 stands for every line, where the text lies within another value.
+    /// If the values are text inside an Application, `line` is that Application's, and findings point there. Else it is 0.
     fn take_values(&mut self, file: &str, values: &Node, line: usize) {
         for configs in
             ["configs", "argo-cd.configs", "argocd.configs"].into_iter().filter_map(|path| values.find(path))

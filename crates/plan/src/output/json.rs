@@ -42,7 +42,7 @@ impl Plan {
                 windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
             json!({"name": project.metadata.name, "windows": Vec::from_iter(windows)})
         });
-        let plan = json!({
+        let mut plan = json!({
             "format": 1,
             "not_rendered": self.unrendered(),
             "rendered_by": self.renderer,
@@ -50,6 +50,9 @@ impl Plan {
             "projects": Vec::from_iter(projects),
             "findings": self.findings,
         });
-        self.changes.iter().fold(plan, |plan, changes| with(plan, "changes", json!(changes)))
+        if let Some(changes) = &self.changes {
+            plan["changes"] = json!(changes);
+        }
+        plan
     }
 }

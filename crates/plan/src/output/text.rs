@@ -108,27 +108,17 @@ impl Display for PlanText<'_> {
             for window in &windows {
                 let by_hand = if window.manual_sync { "; a sync by hand is let through" } else { "" };
                 let alone = if windows.len() > 1 { "By this window alone: " } else { "" };
-                self.row(
-                    f,
-                    "window",
-                    &format!(
-                        "{}{by_hand}. {alone}{}",
-                        schedule(window),
-                        self.prospect(std::slice::from_ref(window))
-                    ),
-                )?;
+                let prospect = self.prospect(std::slice::from_ref(window));
+                self.row(f, "window", &format!("{}{by_hand}. {alone}{prospect}", schedule(window)))?;
             }
             writeln!(f)?;
         }
         if let Some(changes) = &self.plan.changes {
             self.heading(f, &format!("This change: {}", counted(changes.len(), "application")))?;
-            changes.iter().try_for_each(|change| {
-                self.row(
-                    f,
-                    &step_of(change),
-                    &format!("{} {}: {}", change.action, change.application, effects(change)),
-                )
-            })?;
+            for change in changes {
+                let what = format!("{} {}: {}", change.action, change.application, effects(change));
+                self.row(f, &step_of(change), &what)?;
+            }
             writeln!(f)?;
         }
         for finding in &self.plan.findings {
@@ -139,12 +129,8 @@ impl Display for PlanText<'_> {
             };
             let place = format!("[{}] {}:{}", finding.code, finding.place.file, finding.place.line);
             writeln!(f, "{label} {}", (self.wrap)(&place, "", 2))?;
-            writeln!(
-                f,
-                "{}\n{}",
-                (self.wrap)(&finding.message, "  ", 2),
-                (self.wrap)(&finding.fix, "  fix: ", 7)
-            )?;
+            writeln!(f, "{}", (self.wrap)(&finding.message, "  ", 2))?;
+            writeln!(f, "{}", (self.wrap)(&finding.fix, "  fix: ", 7))?;
         }
         write!(f, "\n{}", totals(self.plan))
     }
@@ -157,17 +143,14 @@ pub fn totals(plan: &Plan) -> String {
             &severity.to_string(),
         )
     };
-    let unknown = Some(plan.unrendered())
-        .filter(|count| *count > 0)
-        .map(|count| format!("; the manifests of {} were not rendered", counted(count, "application")));
-    let renderer = plan.renderer.as_ref().map(|version| format!("; rendered by Argo CD {version}"));
-    format!(
-        "{}, {}{}{}",
-        count(Severity::Error),
-        count(Severity::Warning),
-        renderer.unwrap_or_default(),
-        unknown.unwrap_or_default()
-    )
+    let mut line = format!("{}, {}", count(Severity::Error), count(Severity::Warning));
+    if let Some(version) = &plan.renderer {
+        line += &format!("; rendered by Argo CD {version}");
+    }
+    if let unknown @ 1.. = plan.unrendered() {
+        line += &format!("; the manifests of {} were not rendered", counted(unknown, "application"));
+    }
+    line
 }
 
 pub fn step_of(change: &ApplicationChange) -> String {
@@ -188,11 +171,10 @@ pub fn effects(change: &ApplicationChange) -> String {
             .filter(|(_, titles)| !titles.is_empty())
             .map(|(verb, titles)| format!("{verb} {}", listed(titles))),
     );
-    parts.extend(
-        parts.is_empty().then(|| {
-            if change.rendered { "no object changes" } else { "its objects are not known" }.to_owned()
-        }),
-    );
+    if parts.is_empty() {
+        parts
+            .push(if change.rendered { "no object changes" } else { "its objects are not known" }.to_owned());
+    }
     parts.extend(change.pause.map(|pause| format!("the rollout pauses here, for a {pause}")));
     parts.join("; ")
 }

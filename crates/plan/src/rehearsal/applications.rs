@@ -118,7 +118,7 @@ impl<'a> RehearsedSet<'a> {
             apps.push(RehearsedApplication {
                 member,
                 name,
-                step: set.step_of(&member.view.name),
+                step: set.step_of(member),
                 objects: objects.unwrap_or_default(),
             });
         }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-/// It is a name, and also base64.
+/// Valid both as a name and as base64, so it fits wherever a value stood.
 const STAND_IN: &str = "xxxx";
 /// A longer text keeps its length, since size alone can make the API server refuse an object.
 const LONG_BYTES: usize = 1024;
@@ -45,7 +45,7 @@ pub fn blank(object: &mut Value) {
                 blank(value);
             }
             "annotations" => {
-                // Kubernetes' own accept only certain texts, and bear on no sync.
+                // Kubernetes' own annotations would refuse a stand-in, and no sync depends on them.
                 if let Some(annotations) = value.as_object_mut() {
                     annotations.retain(|key, value| !value.is_string() || !key.contains("kubernetes.io/"));
                 }

@@ -127,7 +127,9 @@ impl<'a> Adapter<'a> {
                 spec
             });
             object = json!({"apiVersion": format!("{}/{version}", regrouped(group)), "kind": kind});
-            spec.into_iter().for_each(|spec| object["spec"] = spec);
+            if let Some(spec) = spec {
+                object["spec"] = spec;
+            }
             self.checks.extend(check.map(|(lua, _)| {
                 (format!("{}/{kind}", regrouped(group)), literal(json!({"health.lua": lua})))
             }));

@@ -8,7 +8,7 @@ use super::applications::{RehearsedApplication, RehearsedSet, argocd_finalizers}
 use super::scenarios::{Scenario, doomed, scenario};
 use super::script::Script;
 
-/// No child's directory can have this name.
+/// The directory of the children's manifests. No application's directory can clash, since none has a `_`.
 const CHILDREN: &str = "_children";
 
 /// The parent is automated, which stands in for a person who syncs it.

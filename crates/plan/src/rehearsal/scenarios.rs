@@ -169,7 +169,9 @@ fn windows(rehearsed: &RehearsedSet) -> Vec<Scenario> {
     let mut distinct: Vec<(&str, &Window)> = Vec::new();
     for app in rehearsed.apps.iter().filter(|app| app.step.is_some()) {
         for entry in app.member.windows.iter().map(|window| (app.member.view.project.as_str(), window)) {
-            distinct.extend(Some(entry).filter(|entry| !distinct.contains(entry)));
+            if !distinct.contains(&entry) {
+                distinct.push(entry);
+            }
         }
     }
     let each = (1..).zip(distinct).filter_map(|(number, (project, window))| {

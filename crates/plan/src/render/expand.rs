@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::rewrite::reads_addresses;
 use super::sources::Tree;
 use super::{AT_ONCE, Renderer, Rewriter};
+use crate::findings::source_error;
 use crate::job::Revision;
 use crate::{Code, Contents, Error, Finding, Manifest, Parameters, SetPlan, Severity};
 
@@ -92,10 +93,7 @@ impl<R: Renderer> Expansion<'_, R> {
         // An application that is in no rollout holds none up, unless it is the parent that was meant to be planned.
         let severity = if plans.is_empty() { Severity::Error } else { Severity::Warning };
         for (manifest, cause) in broken.iter().filter(|(manifest, _)| !planned.contains(manifest.name())) {
-            let message = format!("{} cannot be rendered: {cause}", manifest.name());
-            let fix = "mend the path, the file or the chart that this names";
-            findings
-                .push(manifest.place("/spec/source").finding(Code::SourceError, message, fix).at(severity));
+            findings.push(source_error(manifest.place("/spec/source"), manifest.name(), cause).at(severity));
         }
         Ok(plans)
     }

@@ -11,7 +11,7 @@ pub use checkout::{Checkout, with_remotes};
 pub use expand::Expansion;
 pub use live::Live;
 pub use repositories::{Repositories, identity, without_query};
-pub use rewrite::{Rewriter, steering_fields};
+pub use rewrite::{Rewriter, steering_fields, tags};
 use rollcheck_cluster::backend::Rendered;
 use semver::Version;
 use serde_json::Value;

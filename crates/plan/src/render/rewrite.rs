@@ -1,6 +1,6 @@
 //! Makes a user's set safe to hand to Argo CD's generators, and reads its applications back as the user's.
 
-use rollcheck_core::history::text;
+use rollcheck_argocd::text;
 use serde_json::{Map, Value, json};
 
 use super::{Repositories, identity, without_query};
@@ -53,11 +53,10 @@ impl Rewriter<'_> {
                 *text = self.server(index);
             }
         });
-        let metadata = json!({"name": "plan"});
         let safe = json!({
             "apiVersion": "argoproj.io/v1alpha1",
             "kind": "ApplicationSet",
-            "metadata": metadata,
+            "metadata": {"name": "plan"},
             "spec": safe,
         });
         if lacks.is_empty() { Ok(safe) } else { Err(lacks) }
@@ -179,10 +178,9 @@ impl Rewriter<'_> {
         // A checkout's files can give URLs too.
         without_logins(application);
         for field in steering_fields(application) {
-            application
-                .pointer_mut(&field)
-                .into_iter()
-                .for_each(|value| each_text(value, &mut hide_collection));
+            if let Some(value) = application.pointer_mut(&field) {
+                each_text(value, &mut hide_collection);
+            }
         }
     }
 
@@ -201,9 +199,13 @@ impl Rewriter<'_> {
 /// application is made for them, and their Secrets have no credentials and a proxy that does not exist.
 pub fn reads_addresses(set: &Manifest) -> bool {
     let spec = set.json["spec"].to_string();
-    let mut tags = spec.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()));
-    tags.any(|tag| tag.contains(".server") && tag != ".server")
+    tags(&spec).any(|tag| tag.contains(".server") && tag != ".server")
         || spec.contains(r#""server"]"#) && spec.contains(r#""git":"#)
+}
+
+/// What stands between each `{{` and `}}` of a template.
+pub fn tags(template: &str) -> impl Iterator<Item = &str> {
+    template.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()))
 }
 
 /// The pointers of the fields that name an application, its sources and its destination. Findings show these.

@@ -49,7 +49,7 @@ impl Generator {
         Self { candidates: 1, ..Self::new(seed) }
     }
 
-    /// Novelty divided by size. A situation's score halves each time it is met, and a state outscores a move in it.
+    /// Novelty divided by size. A new state counts for more than a new move in a state, and each repeat counts half.
     fn worth(&self, generated: &GeneratedScenario) -> u32 {
         let novelty = |situation: Situation| {
             let full: u32 = if situation.1.is_none() { 4096 } else { 1024 };
@@ -66,7 +66,7 @@ impl Iterator for Generator {
     fn next(&mut self) -> Option<GeneratedScenario> {
         self.drawn += 1;
         let is_disruptive = self.drawn.is_multiple_of(DISRUPTIVE_EVERY);
-        let all_generated = std::iter::repeat_with(|| self.dice.generated(is_disruptive));
+        let all_generated = std::iter::repeat_with(|| self.dice.scenario(is_disruptive));
         let candidates: Vec<_> = all_generated.flatten().take(self.candidates).collect();
         let best = candidates.into_iter().max_by_key(|generated| self.worth(generated))?;
         situations(&best).into_iter().for_each(|situation| *self.met.entry(situation).or_default() += 1);
@@ -96,7 +96,7 @@ impl Dice {
         self.percent(chance).then(|| self.pick(from))?
     }
 
-    fn generated(&mut self, is_disruptive: bool) -> Option<GeneratedScenario> {
+    fn scenario(&mut self, is_disruptive: bool) -> Option<GeneratedScenario> {
         let envs = self.pick::<&[&str]>(&[&["dev", "prod"], &["dev", "qa", "prod"]])?;
         let stages = envs.iter().map(|env| self.stage(env, envs)).collect::<Vec<_>>();
         let has_tiers = stages.iter().any(|stage| stage.tier.is_some());

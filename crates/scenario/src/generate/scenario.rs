@@ -145,15 +145,15 @@ impl GeneratedScenario {
     /// `None` if no scenario is left.
     pub fn tidied(mut self) -> Option<Self> {
         loop {
-            let mut stage = Setting { present: self.first_apps(), ..Setting::default() };
-            if stage.present.is_empty() || self.stages.is_empty() || !self.moves.contains(&Move::Start) {
+            let mut tidier = Tidier { present: self.first_apps(), ..Tidier::default() };
+            if tidier.present.is_empty() || self.stages.is_empty() || !self.moves.contains(&Move::Start) {
                 return None;
             }
             // The runner ends each scenario with a `settle`.
             for next in self.moves.iter().chain([&Move::CatchUp, &Move::Settle]) {
-                stage.play(&self, next.clone());
+                tidier.play(&self, next.clone());
             }
-            let mut moves = stage.moves;
+            let mut moves = tidier.moves;
             moves.pop_if(|last| *last == Move::Settle);
             // Repeat until nothing changes, since dropping an `Add` changes which applications exist from the start.
             if moves == self.moves {
@@ -164,9 +164,9 @@ impl GeneratedScenario {
     }
 }
 
-/// What is sure to be so after some moves, whatever the controller does.
+/// The moves kept so far, and what is certain after them, whatever the controllers do.
 #[derive(Default)]
-struct Setting {
+struct Tidier {
     moves: Vec<Move>,
     present: BTreeSet<Name>,
     /// Added since the cluster last settled, so perhaps not made yet.
@@ -176,7 +176,7 @@ struct Setting {
     is_lagging: bool,
 }
 
-impl Setting {
+impl Tidier {
     fn play(&mut self, generated: &GeneratedScenario, mut next: Move) {
         let exists = |name: &Name| self.present.contains(name) && !self.unborn.contains(name);
         match &mut next {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rollcheck_core::history::History;
-use rollcheck_core::reference::{self, Plan, RolloutState, Step};
+use rollcheck_core::reference::{self, Plan, RolloutState};
 use rollcheck_core::trace::Trace;
 
 /// In words, as the coverage report shows it.
@@ -13,12 +13,8 @@ pub fn of(plan: &Plan, rollout_state: impl Fn(&str) -> RolloutState) -> State {
     let Some((index, _)) = reference::next(plan, &rollout_state) else {
         return "every step is done".to_owned();
     };
-    let words = |steps: &[Step]| {
-        let all =
-            steps.iter().flat_map(|step| &step.applications).map(|name| rollout_state(name).to_string());
-        Vec::from_iter(BTreeSet::from_iter(all)).join(", ")
-    };
     let step = &plan.steps[index];
+    let words = BTreeSet::from_iter(step.applications.iter().map(|name| rollout_state(name).to_string()));
     let place = if index == 0 { "first" } else { "later" };
     let limit = match step.limit {
         0 => " manual",
@@ -28,7 +24,7 @@ pub fn of(plan: &Plan, rollout_state: impl Fn(&str) -> RolloutState) -> State {
     let mut behind = plan.steps[index + 1..].iter().flat_map(|step| &step.applications);
     let queue =
         if behind.any(|name| rollout_state(name) != RolloutState::Done) { "; others wait" } else { "" };
-    format!("a {place}{limit} step: {}{queue}", words(&plan.steps[index..=index]))
+    format!("a {place}{limit} step: {}{queue}", Vec::from_iter(words).join(", "))
 }
 
 /// Every state that a run went through.

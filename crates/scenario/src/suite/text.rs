@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rollcheck_core::faults::FaultId;
+use rollcheck_core::spelling::did_you_mean;
 use semver::Version;
 
 use super::shape;
 use super::{Expectations, KnownViolation};
 use crate::register::{Rate, When, flow_list, flow_rates, scalar};
-use crate::yaml::{Document, Error, Node, Problem, did_you_mean};
+use crate::yaml::{Document, Error, Node, Problem};
 
 const FORMAT: i32 = 1;
 

@@ -15,7 +15,6 @@ pub use document::{Document, MAX_FILE_BYTES, documents};
 pub use foreign::{MAX_FOREIGN_BYTES, Part};
 pub use node::{Content, Field, Node};
 pub use problem::{Error, Problem};
-pub use rollcheck_core::spelling::did_you_mean;
 pub use texts::{each_text, without_logins};
 pub use write::for_kubernetes;
 

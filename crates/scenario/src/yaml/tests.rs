@@ -1,5 +1,6 @@
 //! Files as people save them, and files that must be refused.
 
+use rollcheck_core::spelling::did_you_mean;
 use rstest::rstest;
 use serde_json::json;
 

@@ -3,15 +3,15 @@
 use rollcheck_argocd::Controller;
 
 use crate::backend::Error;
-use crate::backend::installed::{Pods, container, exec};
+use crate::backend::installed::{Pods, command_line, exec};
 
 const FLAG: &str = "--refresh-grace-period-seconds";
 
 pub async fn seconds(pods: &Pods) -> Result<u64, Error> {
     let pod = pods.one(&Controller::ApplicationSet.to_string())?;
     let command = ["env", "ARGOCD_BINARY_NAME=argocd-applicationset-controller", "argocd", "--help"];
-    let (help, container) = (exec(&pods.api, &pod, &command, b"").await?.text, container(&pod));
-    Ok(read(&help, &Vec::from_iter(container.command.into_iter().chain(container.args).flatten()).join(" ")))
+    let help = exec(&pods.api, &pod, &command, b"").await?.text;
+    Ok(read(&help, &command_line(&pod).join(" ")))
 }
 
 /// The help shows the pod's environment as the flag's default, and shows no default of 0.

@@ -3,7 +3,7 @@
 use semver::Version;
 
 use crate::backend::Error;
-use crate::backend::installed::{Pods, container, exec};
+use crate::backend::installed::{Pods, command_line, exec};
 
 const FLAG: &str = "--client-ca-path";
 const VARIABLE: &str = "ARGOCD_REPO_SERVER_CLIENT_CA_PATH";
@@ -15,9 +15,8 @@ pub async fn refuse(pods: &Pods, argocd: &Version) -> Result<(), Error> {
         return Ok(());
     }
     let pod = pods.one("repo-server")?;
-    let (variable, container) =
-        (exec(&pods.api, &pod, &["printenv", VARIABLE], b"").await?.text, container(&pod));
-    let words = Vec::from_iter(container.command.into_iter().chain(container.args).flatten());
+    let variable = exec(&pods.api, &pod, &["printenv", VARIABLE], b"").await?.text;
+    let words = command_line(&pod);
     let path = authority(&words, &variable);
     match exec(&pods.api, &pod, &["test", "-e", path], b"").await?.exit {
         0 => Err(Error::Unsuitable(format!(

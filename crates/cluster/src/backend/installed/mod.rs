@@ -19,7 +19,7 @@ use tokio::sync::Mutex;
 
 pub use self::exec::{exec, succeed};
 pub use self::logs::Logs;
-pub use self::pods::{Pods, container, is_component, obstacle};
+pub use self::pods::{Pods, command_line, container, is_component, obstacle};
 use self::tunnel::Tunnel;
 use super::{Breakdown, CliOutput, Cluster, Error, Facts, LogMarks, Rendered};
 
@@ -194,13 +194,8 @@ pub async fn until<T, F: Future<Output = Result<T, String>>>(
 impl Pods {
     /// Reads what the program was started with, which its ConfigMap may no longer say.
     pub async fn has_switch(&self, pod: &Pod, flag: &str, variable: &str) -> Result<bool, Error> {
-        let (value, container) =
-            (exec(&self.api, pod, &["printenv", variable], b"").await?.text, container(pod));
-        Ok(is_switched_on(
-            flag,
-            &value,
-            &Vec::from_iter(container.command.into_iter().chain(container.args).flatten()),
-        ))
+        let value = exec(&self.api, pod, &["printenv", variable], b"").await?.text;
+        Ok(is_switched_on(flag, &value, &command_line(pod)))
     }
 }
 

@@ -124,6 +124,12 @@ pub fn container(pod: &Pod) -> Container {
     containers.iter().find(is_main).or(containers.first()).cloned().unwrap_or_default()
 }
 
+/// The command and the arguments of the pod's own program.
+pub fn command_line(pod: &Pod) -> Vec<String> {
+    let Container { command, args, .. } = container(pod);
+    command.into_iter().chain(args).flatten().collect()
+}
+
 pub fn is_running(pod: &Pod) -> bool {
     status(pod).and_then(|status| status.state.as_ref()).is_some_and(|state| state.running.is_some())
 }

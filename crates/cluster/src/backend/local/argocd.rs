@@ -151,7 +151,7 @@ impl Argocd {
         command
             .env("ARGOCD_FAKE_IN_CLUSTER", "true")
             .env("ARGOCD_GPG_ENABLED", "false")
-            // Its log has the same, and each Event is a write to the API server.
+            // Kubernetes Events only repeat its log, and each is a write to the API server.
             .env("ARGOCD_ENABLE_K8S_EVENT", "none")
             .env("ARGOCD_RECONCILIATION_TIMEOUT", BEYOND_ANY_RUN)
             .env("ARGOCD_RECONCILIATION_JITTER", "0s")
@@ -170,12 +170,13 @@ pub fn relayed_kubeconfig(controller: Controller) -> String {
 }
 
 /// Asks the program itself, which also shows that it is Argo CD and runs here.
-pub async fn version(supervisor: &Supervisor, binary: &Path) -> Result<Version, String> {
-    let (text, status) =
-        ask(program(supervisor, binary, "argocd"), &["version", "--client", "--short"]).await?;
+pub async fn version(supervisor: &Supervisor, binary: &Path) -> Result<Version, Error> {
+    let unusable = |cause| Error::Binary { path: binary.to_owned(), cause };
+    let answer = ask(program(supervisor, binary, "argocd"), &["version", "--client", "--short"]).await;
+    let (text, status) = answer.map_err(unusable)?;
     rollcheck_argocd::version(&text).ok_or_else(|| {
         let first_line: String = text.lines().next().unwrap_or_default().chars().take(200).collect();
-        format!("`version --client` printed {first_line:?} ({status})")
+        unusable(format!("`version --client` printed {first_line:?} ({status})"))
     })
 }
 

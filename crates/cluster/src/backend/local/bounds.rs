@@ -14,7 +14,7 @@ use super::{doorman, files};
 pub enum Bounds {
     #[default]
     None,
-    /// It believes that it listens, and no port is open.
+    /// Its `listen` calls succeed, but open no port.
     Deaf,
     /// It answers only this user, and opens no files but these and the system's programs.
     Confined { readable: Vec<PathBuf>, writable: PathBuf },

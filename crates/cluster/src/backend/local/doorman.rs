@@ -25,7 +25,7 @@ nix::ioctl_write_ptr!(replace_file, b'!', 3, seccomp_notif_addfd);
 /// The kernel's table may skip a row while others come and go.
 const LOOKS: usize = 3;
 
-/// A doorman who has yet to be given a door.
+/// The way to hand a seccomp filter's notifications to the thread that decides on them.
 pub struct Post(mpsc::Sender<OwnedFd>);
 
 pub fn own_user() -> io::Result<u32> {

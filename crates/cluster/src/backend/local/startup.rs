@@ -53,8 +53,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         objects::install(&supervisor, &place, manifest.as_ref()).await.map(|()| (port, place))
     };
     let services = async {
-        let version = argocd::version(&supervisor, &binary).await;
-        let version = version.map_err(|cause| Error::Binary { path: binary.clone(), cause })?;
+        let version = argocd::version(&supervisor, &binary).await?;
         let mut remarks = Vec::from_iter(choose_helm(&supervisor, &version, &cache, progress).await.err());
         if !is_confined {
             let remark =
@@ -116,8 +115,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         },
     };
     // Asked again, since Kubernetes may have failed before the first answer came.
-    let version = argocd::version(&supervisor, &binary).await;
-    let version = version.map_err(|cause| Error::Binary { path: binary.clone(), cause })?;
+    let version = argocd::version(&supervisor, &binary).await?;
     let dir = request.start_logs(&version, &cache);
     let logs = supervisor.logs.save(&LogMarks::new(), &dir).map(|()| dir);
     Err(Error::NotStarted { argocd: version, cause: Box::new(cause), logs })
