@@ -30,6 +30,7 @@ const CLUSTER_KINDS: [&str; 19] = [
 #[derive(Debug, Clone)]
 pub struct Declared {
     pub json: Value,
+    /// Its `apiVersion`, `kind` and `metadata`.
     pub head: AnyObject,
     pub marks: Marks,
 }

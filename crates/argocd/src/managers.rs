@@ -2,28 +2,38 @@
 
 use serde_json::Value;
 
-/// Each manager's name and operation, with when it last wrote and how many fields it owns.
 #[derive(Debug, Default)]
-pub struct Managers(Vec<([String; 2], String, usize)>);
+pub struct Managers(Vec<Entry>);
+
+/// One entry of `managedFields`. A manager has one for each operation, such as Apply or Update.
+#[derive(Debug)]
+struct Entry {
+    manager: String,
+    operation: String,
+    time: String,
+    field_count: usize,
+}
 
 impl Managers {
     pub fn of(raw: &Value) -> Self {
         let entries = raw["metadata"]["managedFields"].as_array().into_iter().flatten();
-        let entries = entries.filter(|entry| entry["subresource"] != "status");
         let read = |entry: &Value| {
-            let who = ["manager", "operation"].map(|field| crate::read(&entry[field]));
-            (who, crate::read(&entry["time"]), count_fields(&entry["fieldsV1"]))
+            let [manager, operation, time] =
+                ["manager", "operation", "time"].map(|field| crate::read(&entry[field]));
+            Entry { manager, operation, time, field_count: count_fields(&entry["fieldsV1"]) }
         };
-        Self(entries.map(read).collect())
+        Self(entries.filter(|entry| entry["subresource"] != "status").map(read).collect())
     }
 
     /// `None` unless exactly one manager wrote. Times are whole seconds, so a second write in one second may not show.
     pub fn writer_since(&self, before: &Self) -> Option<String> {
-        let mut writers = self.0.iter().filter(|(who, time, fields)| {
-            !before.0.iter().any(|(earlier, then, had)| earlier == who && then == time && had >= fields)
-        });
-        let ([name, _], ..) = writers.next()?;
-        writers.all(|([other, _], ..)| other == name).then(|| name.clone())
+        let is_unchanged = |now: &Entry, then: &Entry| {
+            (&now.manager, &now.operation, &now.time) == (&then.manager, &then.operation, &then.time)
+                && now.field_count <= then.field_count
+        };
+        let mut written = self.0.iter().filter(|now| !before.0.iter().any(|then| is_unchanged(now, then)));
+        let writer = &written.next()?.manager;
+        written.all(|other| other.manager == *writer).then(|| writer.clone())
     }
 }
 

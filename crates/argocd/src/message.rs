@@ -28,6 +28,7 @@ impl ConditionType {
     }
 }
 
+/// Each line names a message and its words. `&` joins words that must all be there, and `|` parts alternatives.
 macro_rules! messages {
     ($($(#[$doc:meta])* $name:ident: $($($words:literal)&+)|+,)*) => {
         /// One text can be several of these. A stored text may have been through `quote::safe`, so each is known by
@@ -87,6 +88,10 @@ messages! {
     BadTemplate: "template",
     /// The stack of a controller that a RollingSync with no steps has crashed.
     NoStepsPanic: "index out of range [0] with length 0" & "ApplicationSetApplicationStatusProgress",
+
+    // Of the `argocd` command.
+    RequiresPruning: "require pruning",
+    AnotherOperation: "another operation is already in progress",
 
     // Of the repo server.
     PathNotFound: "does not exist",

@@ -14,6 +14,8 @@ pub const CRD: &str = "CustomResourceDefinition";
 /// Each kind comes before the kind that it creates or depends on.
 pub const KINDS: [&str; 3] = ["ApplicationSet", "Application", "AppProject"];
 pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+/// An application has it while it has a PostDelete hook to run.
+pub const POST_DELETE_FINALIZER: &str = "post-delete-finalizer.argocd.argoproj.io";
 /// A duration for Argo CD's timers, so that they never refresh an application during a run.
 pub const BEYOND_ANY_RUN: &str = "240h";
 /// For how many seconds the ApplicationSet controller waits before a step. Older ones ignore the variable.
@@ -97,9 +99,7 @@ impl Finalizer {
     pub fn of(name: &str) -> Self {
         match name.split_once('/').map_or(name, |(domain, _)| domain) {
             FINALIZER => Self::Resources,
-            "pre-delete-finalizer.argocd.argoproj.io" | "post-delete-finalizer.argocd.argoproj.io" => {
-                Self::DeletionHook
-            }
+            "pre-delete-finalizer.argocd.argoproj.io" | POST_DELETE_FINALIZER => Self::DeletionHook,
             _ if name == "argocd.argoproj.io/hook-finalizer" => Self::Hook,
             "foregroundDeletion" => Self::Foreground,
             _ if name.contains(GROUP) => Self::Unknown,

@@ -32,8 +32,9 @@ pub enum Level {
 /// Whether a sync option does anything where it is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Effect {
-    /// Also for an option that spells out that it is off, since that misleads nobody.
+    /// It works, or it only spells out the default, which misleads nobody.
     Counts,
+    /// It works only from this later release on.
     Since(Release),
     OnTheOtherLevel,
     None,

@@ -43,6 +43,11 @@ impl GlobalProject {
         crate::read(&serde_yaml::from_str(setting).unwrap_or_default())
     }
 
+    /// The same, from the whole of `argocd-cm`.
+    pub fn in_config_map(config_map: &serde_json::Value) -> Vec<Self> {
+        Self::read_all(config_map["data"][Self::KEY].as_str().unwrap_or_default())
+    }
+
     pub fn applies_to(&self, project: &Metadata) -> bool {
         self.project_name != project.name && self.label_selector.selects(&project.labels)
     }
@@ -70,6 +75,7 @@ impl Projects {
             })
     }
 
+    /// The project with what its scoped repositories and clusters, and the global projects, add to it.
     pub fn effective(&self, project: &AppProject) -> AppProject {
         let AppProject { metadata, mut spec } = project.clone();
         for repository in self.repositories.iter().filter(|repository| repository.project == metadata.name) {

@@ -29,7 +29,7 @@ pub struct Live {
 
 impl Live {
     /// With no `namespaces`, it reads them all, or else the context's if the user may read no more.
-    pub async fn new(client: &Client, of_context: &str, namespaces: &[String]) -> Result<Self, Error> {
+    pub async fn new(client: &Client, context_namespace: &str, namespaces: &[String]) -> Result<Self, Error> {
         let refusal =
             async |api: &Api<DynamicObject>| api.list_metadata(&ListParams::default().limit(1)).await.err();
         let mut apis = Vec::new();
@@ -42,7 +42,7 @@ impl Live {
                 let is_forbidden =
                     matches!(refusal(&all).await, Some(kube::Error::Api(status)) if status.code == 403);
                 // A context with no namespace of its own has `default`, where Argo CD rarely is.
-                let namespace = if of_context == "default" { "argocd" } else { of_context };
+                let namespace = if context_namespace == "default" { "argocd" } else { context_namespace };
                 chosen.push(if is_forbidden { within(namespace) } else { all });
             }
             for api in chosen {

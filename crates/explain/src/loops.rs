@@ -21,7 +21,9 @@ struct Counts {
     began: Timestamp,
     syncs: Vec<Timestamp>,
     claim: Option<Claim>,
+    /// When its set changed that claim.
     flips: Vec<Timestamp>,
+    /// How many of the flips were from Pending back to Waiting.
     restarts: usize,
 }
 
@@ -69,6 +71,8 @@ impl Loops {
     }
 }
 
+/// Whether something has happened `bound` times, and has not stopped since.
+///
 /// A slow sync makes an older controller's status flip for a few seconds, so a loop must last as long as a hang.
 fn goes_on(times: &[Timestamp], bound: usize, context: &Context) -> bool {
     let [first, .., last] = times else { return false };

@@ -36,7 +36,7 @@ impl<'a> Question<'a> {
             return Err(Error::NoSuchSet { wanted: wanted.to_owned(), others });
         }
         for rollout in &mut rollouts {
-            rollout.findings.iter_mut().for_each(|finding| self.doubt(finding));
+            rollout.findings.iter_mut().for_each(|finding| self.retract_absent_fault(finding));
             rollout.findings.sort_by_key(|finding| (finding.state, !finding.is_unsafe));
         }
         Ok(Answer {
@@ -52,7 +52,7 @@ impl<'a> Question<'a> {
     }
 
     /// Takes back the name of a fault that this version is not known to have.
-    fn doubt(&self, finding: &mut Finding) {
+    fn retract_absent_fault(&self, finding: &mut Finding) {
         let is_absent = |id: &mut String| {
             self.argocd.zip(self.register.get(id)).is_some_and(|(version, fault)| !fault.is_in(version))
         };

@@ -83,8 +83,9 @@ impl Recording {
         );
         let specs =
             IndexSet::<_>::from_iter(views.iter().map(|view| (&view.name, &view.spec, &view.namespace)));
-        let (mut records, mut commits, mut digests) =
-            (Vec::new(), IndexMap::<&String, char>::new(), BTreeMap::new());
+        let (mut records, mut commits) = (Vec::new(), IndexMap::<&String, char>::new());
+        // The last commit that changed each application stands in for the digest of its manifests.
+        let mut last_changes = BTreeMap::new();
         for (t, event) in &self.events {
             let revisions = view_in(event)
                 .into_iter()
@@ -96,15 +97,14 @@ impl Recording {
                 let name = ('A'..='Z').nth(commits.len()).unwrap_or('*');
                 commits.insert(sha, name);
                 for (application, spec, namespace) in specs.iter().copied() {
-                    let content = digests.entry(application).or_insert(sha);
+                    let content = last_changes.entry(application).or_insert(sha);
                     *content = if touched.contains(&(application, sha)) { sha } else { content };
-                    let (application, digest) = (application.clone(), format!("{spec} {content}"));
                     let rendering = Rendering {
-                        application,
+                        application: application.clone(),
                         spec: spec.clone(),
                         namespace: namespace.clone(),
                         commit: sha.clone(),
-                        digest,
+                        digest: format!("{spec} {content}"),
                         ..Rendering::default()
                     };
                     records.push((*t, Event::Rendered(rendering)));
@@ -115,6 +115,7 @@ impl Recording {
             }
             records.push((*t, event.clone()));
         }
+        // Line 1 of a history is its header.
         let records =
             (2..).zip(records).map(|(line, (t, event))| (line, Record { t, n: None, event })).collect();
         let legend = Vec::from_iter(commits.iter().take(26).map(|(sha, name)| format!("{name} is {sha:.7}")));
@@ -122,35 +123,32 @@ impl Recording {
     }
 
     fn header(&self) -> Header {
-        let (fixture, variant, about, links, workaround, origin, digest, rollcheck, namespace, kubernetes) =
-            Default::default();
-        let (backend, controller, crds, remarks, refresh_grace, settings) = Default::default();
-        // No name begins with this id, so none is shortened.
-        let (id, repo, argocd) = (" ".to_owned(), REPOSITORY.to_owned(), semver::Version::new(0, 0, 0));
         Header {
             format: FORMAT,
+            // No name begins with this id, so none is shortened.
+            id: " ".to_owned(),
+            repo: REPOSITORY.to_owned(),
+            started: self.started,
+            // The rest describes a run, and a watch has none of it.
+            argocd: semver::Version::new(0, 0, 0),
             attempt: 1,
             basis: Basis::Intent,
-            started: self.started,
-            fixture,
-            variant,
-            about,
-            links,
-            workaround,
-            origin,
-            digest,
-            rollcheck,
-            id,
-            repo,
-            namespace,
-            argocd,
-            kubernetes,
-            backend,
-            controller,
-            crds,
-            remarks,
-            refresh_grace,
-            settings,
+            fixture: String::new(),
+            variant: None,
+            about: String::new(),
+            links: Vec::new(),
+            workaround: None,
+            origin: None,
+            digest: None,
+            rollcheck: None,
+            namespace: String::new(),
+            kubernetes: String::new(),
+            backend: String::new(),
+            controller: String::new(),
+            crds: String::new(),
+            remarks: Vec::new(),
+            refresh_grace: None,
+            settings: BTreeMap::new(),
         }
     }
 }

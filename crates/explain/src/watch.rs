@@ -89,23 +89,26 @@ pub async fn follow<'a>(
 ) -> Result<(Answer<'a>, Timeline), Error> {
     let (mut updates, mut ticks) = (live.watch(), tokio::time::interval(TICK));
     let (mut watch, mut answer) = (Watch::new(Timestamp::now()), None::<Answer>);
-    let (mut listed, mut cut, mut told, mut ticks_done) = (0, HashSet::new(), HashMap::new(), 0);
+    let (mut watches_listed, mut ticks_done) = (0, 0);
+    let (mut cut_kinds, mut headlines_told) = (HashSet::new(), HashMap::new());
     while ticks_done < TICKS_DONE {
         let update = tokio::select! { biased; _ = ticks.tick() => None, update = updates.next() => update };
         let now = Timestamp::now();
         match update {
             Some((kind, Update::Put(object))) => {
                 watch.put(&object, now);
-                cut.remove(kind);
+                cut_kinds.remove(kind);
             }
             Some((kind, Update::Remove(id))) => watch.remove(kind, &id, now),
             Some((kind, Update::Listed)) => {
-                listed += 1;
-                cut.remove(kind);
+                watches_listed += 1;
+                cut_kinds.remove(kind);
             }
-            Some((kind, Update::Cut(cause))) if cut.insert(kind) => tell(News::Cut { kind, cause: &cause }),
+            Some((kind, Update::Cut(cause))) if cut_kinds.insert(kind) => {
+                tell(News::Cut { kind, cause: &cause })
+            }
             Some(_) => {}
-            None if listed < live.watches() => {}
+            None if watches_listed < live.watches() => {}
             None => {
                 let latest =
                     match (watch.answer(Question { at: now, is_exact: true, ..question }), answer.take()) {
@@ -116,7 +119,7 @@ pub async fn follow<'a>(
                 for rollout in &latest.rollouts {
                     // Counts in a message go up all the time, and are no news.
                     let gist = (rollout.step, rollout.headline().replace(char::is_numeric, ""));
-                    if told.insert(rollout.id.clone(), gist.clone()) != Some(gist) {
+                    if headlines_told.insert(rollout.id.clone(), gist.clone()) != Some(gist) {
                         tell(News::Headline(&rollout.headline()));
                     }
                 }

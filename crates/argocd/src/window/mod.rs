@@ -67,7 +67,10 @@ pub fn should_hold(windows: &[Window], target: Target, initiator: Initiator, at:
         return Access::Unsure;
     };
     let around = |offset| {
-        at.checked_add(offset).ok().and_then(|at| exactly(&windows, initiator, at)).unwrap_or(Access::Unsure)
+        at.checked_add(offset)
+            .ok()
+            .and_then(|at| access_at(&windows, initiator, at))
+            .unwrap_or(Access::Unsure)
     };
     around(-EDGE).either(around(SignedDuration::ZERO)).either(around(EDGE))
 }
@@ -89,7 +92,8 @@ fn read<'a>(windows: impl Iterator<Item = &'a Window>) -> Option<Vec<(&'a Window
     windows.map(|window| Some((window, Schedule::of(window).ok()?))).collect()
 }
 
-fn exactly(windows: &[(&Window, Schedule)], initiator: Initiator, at: Timestamp) -> Option<Access> {
+/// The access at one instant, with no allowance for [`EDGE`]. `None` if a window cannot be read.
+fn access_at(windows: &[(&Window, Schedule)], initiator: Initiator, at: Timestamp) -> Option<Access> {
     let (mut denying, mut closed, mut allowed) = (Vec::new(), Vec::new(), false);
     for (window, schedule) in windows {
         match (window.kind.as_str(), schedule.is_active(at)?) {
@@ -157,7 +161,7 @@ const EDGES_AHEAD: usize = 12_000;
 /// `None` if a window cannot be read.
 pub fn outlook(windows: &[&Window], now: Timestamp) -> Option<Outlook> {
     let windows = &read(windows.iter().copied())?;
-    let is_open = |at| exactly(windows, Initiator::Automated, at).map(|access| access == Access::Open);
+    let is_open = |at| access_at(windows, Initiator::Automated, at).map(|access| access == Access::Open);
     let next_edge =
         |after: &Timestamp| windows.iter().filter_map(|(_, schedule)| schedule.next_edge(*after)).min();
     let now = Timestamp::from_second(now.as_second()).ok()?;

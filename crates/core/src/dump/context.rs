@@ -10,15 +10,15 @@ use semver::Version;
 
 use super::{App, Dump, Id};
 
-/// When some of a project's windows next open, by their places in it.
+/// The next opening, by a project and the indices of those of its windows that select an application.
 type Openings = HashMap<(Id, Vec<usize>), Option<Timestamp>>;
 
 pub struct Context<'a> {
     pub dump: &'a Dump,
     pub release: Release,
-    /// For sync windows.
+    /// The time by which sync windows are open or shut.
     at: Timestamp,
-    /// For silences.
+    /// The time up to which silences are measured.
     clock: Timestamp,
     /// With what the global projects add to them.
     projects: Projects,
@@ -62,10 +62,10 @@ impl<'a> Context<'a> {
     pub fn shut_until(&self, app: &App) -> Option<Option<Timestamp>> {
         let project = self.project(app).filter(|project| self.is_shut(project, app))?;
         let windows = project.spec.sync_windows.iter().enumerate();
-        let (places, windows): (Vec<usize>, Vec<&Window>) =
+        let (indices, windows): (Vec<usize>, Vec<&Window>) =
             windows.filter(|(_, window)| window.selects(app.view.target())).unzip();
         let mut openings = self.openings.borrow_mut();
-        let opening = openings.entry((Id::of(&project.metadata), places));
+        let opening = openings.entry((Id::of(&project.metadata), indices));
         Some(*opening.or_insert_with(|| window::outlook(&windows, self.at)?.opens))
     }
 

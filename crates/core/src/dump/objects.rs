@@ -70,6 +70,7 @@ pub struct App {
     pub id: Id,
     pub view: history::Application,
     pub created: Timestamp,
+    /// When Argo CD last compared it with git.
     pub compared: Timestamp,
     /// When its last sync began, and when that sync's latest attempt ended.
     pub began: Timestamp,
@@ -122,8 +123,7 @@ impl Dump {
                 return self.projects.get(&id).map(Added::Project);
             }
             None if object.kind == "ConfigMap" && id.name == "argocd-cm" => {
-                let setting = raw["data"][GlobalProject::KEY].as_str().unwrap_or_default();
-                self.global_projects.insert(id.namespace, GlobalProject::read_all(setting));
+                self.global_projects.insert(id.namespace, GlobalProject::in_config_map(raw));
             }
             None if object.kind == "Secret" => {}
             None => drop(self.marks.insert((object.kind, id.name), object.metadata.marks())),

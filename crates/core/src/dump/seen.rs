@@ -7,9 +7,10 @@ use super::{App, Cause, Context, Finding, State};
 use crate::history::{Application, Claim, Key, OperationState, Phase, Resource, ResultCode, SyncStatus};
 use crate::reference::{EndedSync, Snapshot};
 
-/// A merge patch.
+/// A merge patch that removes all of an object's finalizers.
 pub const NO_FINALIZERS: &str = r#"{"metadata":{"finalizers":null}}"#;
 
+/// One application, with the rest of the dump at hand.
 #[derive(Clone, Copy)]
 pub struct Seen<'a> {
     pub app: &'a App,
@@ -32,6 +33,7 @@ impl<'a> Seen<'a> {
         Some(Self::new(self.context.dump.child(key)?, None, self.context))
     }
 
+    /// Whether its set's status says this of it.
     pub fn is_called(&self, claim: &Claim) -> bool {
         self.entry.is_some_and(|entry| entry.status == *claim)
     }
@@ -47,6 +49,7 @@ impl<'a> Seen<'a> {
         self.context.seconds_since(self.app.last_activity.max(entry_changed))
     }
 
+    /// Unlike [`Self::idle`], this ignores the set's status, which can spin while a sync hangs.
     pub fn has_hung(&self) -> bool {
         self.context.seconds_since(self.app.last_activity) >= HANG_SECONDS
     }
@@ -75,11 +78,6 @@ impl<'a> Seen<'a> {
 
     pub fn has_a_hook_in(&self, phase: &Phase) -> bool {
         self.view.results().iter().any(|result| result.phase == *phase && self.app.is_hook(&result.key))
-    }
-
-    /// Whether one of its conditions has this message.
-    pub fn reports(&self, message: Message) -> bool {
-        self.view.conditions.iter().any(|condition| message.is_in(condition))
     }
 
     pub fn options(&self, key: &Key) -> Options<'a> {
@@ -159,19 +157,10 @@ impl<'a> Seen<'a> {
 
     /// Its deletion is stuck on a deletion hook that cannot run.
     pub fn needs_its_finalizers_removed(&self, why: &str) -> Finding {
-        let namespace = self.app.id.namespace_flag();
+        let (name, namespace) = (self.name(), self.app.id.namespace_flag());
         self.cannot_be_deleted(why).run(
             "To give up its hook, and leave any resources that it still has:",
-            &[
-                "kubectl",
-                "patch",
-                "application",
-                self.name(),
-                &namespace,
-                "--type=merge",
-                "-p",
-                NO_FINALIZERS,
-            ],
+            &["kubectl", "patch", "application", name, &namespace, "--type=merge", "-p", NO_FINALIZERS],
         )
     }
 

@@ -5,7 +5,7 @@ use super::prelude::*;
 pub const HISTORY: InHistory = By(|case| {
     case.read_aspect(Aspect::Health).is_some_and(|got| got == "Healthy")
         && case.app.view.sync == SyncStatus::Unknown
-        && case.has_condition("ComparisonError")
+        && case.mentions(ConditionType::ComparisonError)
 });
 
 pub const DUMP: InDump =

@@ -2,8 +2,10 @@
 
 use super::prelude::*;
 
-pub const HISTORY: InHistory =
-    By(|case| readings::has_failed_saying(case, "require pruning") && readings::kept(case).next().is_some());
+pub const HISTORY: InHistory = By(|case| {
+    readings::has_failed_saying(case, Message::RequiresPruning)
+        && readings::kept_resources(case).next().is_some()
+});
 
 pub const DUMP: InDump = Never("The CLI's exit code is in no object.");
 

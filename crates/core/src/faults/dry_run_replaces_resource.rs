@@ -4,7 +4,8 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
     case.breaks(ONCE)
-        && hooks::written(case)
+        && case
+            .cited_writes()
             .any(|(_, object)| object.marks.has("Replace=true") && object.marks.has("Force=true"))
 });
 

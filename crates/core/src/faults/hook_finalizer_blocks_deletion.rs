@@ -3,8 +3,7 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    let is_held =
-        |hook: &Object| hook.deleting && hook.finalizers.iter().any(|name| name.ends_with("/hook-finalizer"));
+    let is_held = |hook: &Object| hook.deleting && Finalizer::Hook.is_among(&hook.finalizers);
     let mut objects = case.app.keys.iter().filter_map(|key| case.then.objects.live(key));
     case.breaks(DELETION_ENDS) && case.app.pending().is_none() && objects.any(is_held)
 });

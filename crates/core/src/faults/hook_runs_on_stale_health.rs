@@ -4,7 +4,7 @@ use super::prelude::*;
 
 /// A workload that had been ready was updated, and the application stayed Healthy until the next task was applied.
 pub const HISTORY: InHistory = By(|case| {
-    let Some((line, workload)) = hooks::written(case).min_by_key(|(_, object)| object.rv) else {
+    let Some((line, workload)) = case.cited_writes().min_by_key(|(_, object)| object.rv) else {
         return false;
     };
     let was_ready = case

@@ -6,7 +6,7 @@ pub const HISTORY: InHistory = By(|case| {
     let is_the_flag =
         |probe: &Probe| matches!(probe, Probe::Field { path, .. } if path.contains("requiresPruning"));
     case.read(is_the_flag).is_some_and(|got| *got == true)
-        && readings::kept(case).any(|resource| resource.requires_pruning)
+        && readings::kept_resources(case).any(|resource| resource.requires_pruning)
 });
 
 pub const DUMP: InDump =

@@ -37,7 +37,7 @@ impl<F> Shows<F> {
 pub type InHistory = Shows<fn(&history::case::Case) -> bool>;
 /// What in a user's set exposes it to the fault, on a release that has the fault.
 pub type InSet = Shows<fn(&set::PlannedSet) -> Option<set::Exposure>>;
-/// What the fault makes of a symptom, if that is its own. A finding whose state is `Unknown` offers it as a possibility.
+/// The finding for a symptom that the fault causes. With the state `Unknown`, the fault is only a possibility.
 pub type InDump = Shows<fn(&dump::Seen, dump::Symptom) -> Option<dump::Finding>>;
 
 macro_rules! faults {

@@ -5,8 +5,7 @@ use super::prelude::*;
 pub const HISTORY: InHistory = By(|case| {
     case.cited().any(|event| match event {
         Event::End { ending: Ending::Crashed { controller: Controller::ApplicationSet, log } } => {
-            log.contains("index out of range [0] with length 0")
-                && log.contains("ApplicationSetApplicationStatusProgress")
+            Message::NoStepsPanic.is_in(log)
         }
         _ => false,
     })

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    readings::has_failed_saying(case, "another operation is already in progress")
+    readings::has_failed_saying(case, Message::AnotherOperation)
         && case.app.pending().is_some_and(|sync| sync.origin == Origin::Rollout)
         && case.then.access(case.app, Initiator::Automated, case.then.now) == Access::Shut
 });

@@ -2,12 +2,12 @@
 
 pub use rollcheck_argocd as argocd;
 pub use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
-pub use rollcheck_argocd::{ConditionType, Message};
+pub use rollcheck_argocd::{ConditionType, Finalizer, Message};
 
 pub use super::Shows::{By, Never};
 pub use super::history::case::Case;
 pub use super::history::past::Transition;
-pub use super::history::{deletions, hangs, hooks, limits, loops, order, readings, stalls, syncs};
+pub use super::history::{deletions, hangs, limits, loops, order, readings, stalls, syncs};
 pub use super::set::Exposure;
 pub use super::{InDump, InHistory, InSet};
 pub use crate::check::hooks::completeness::{

@@ -4,9 +4,9 @@ use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
     let views = case.past.views(case.name(), case.evidence());
-    let refusals = views
-        .iter()
-        .filter(|view| view.state.as_ref().is_some_and(|state| state.message.starts_with("Shared resource")));
+    let refusals = views.iter().filter(|view| {
+        view.state.as_ref().is_some_and(|state| Message::SharedResource.is_in(&state.message))
+    });
     case.breaks(SYNCS_END)
         && case.sync().is_some_and(|sync| sync.origin == Origin::AutoSync)
         && refusals.count() > 1

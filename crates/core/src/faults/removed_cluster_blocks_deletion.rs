@@ -3,15 +3,15 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    deletions::is_held_by(case, "post-delete-finalizer")
-        && case.has_condition("unable to find destination server")
+    deletions::is_held_by(case, |name| name.starts_with(argocd::POST_DELETE_FINALIZER))
+        && case.app.view.reports(Message::ClusterGone)
 });
 
 pub const DUMP: InDump = By(|seen, symptom| {
-    (matches!(symptom, Symptom::Deleting) && seen.app.has_deletion_hook && seen.reports(Message::ClusterGone))
-        .then(|| {
-            seen.needs_its_finalizers_removed("its deletion hook is for a cluster that has been removed")
-        })
+    (matches!(symptom, Symptom::Deleting)
+        && seen.app.has_deletion_hook
+        && seen.view.reports(Message::ClusterGone))
+    .then(|| seen.needs_its_finalizers_removed("its deletion hook is for a cluster that has been removed"))
 });
 
 pub const SET: InSet = By(|set| {

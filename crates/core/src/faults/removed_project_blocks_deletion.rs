@@ -6,7 +6,7 @@ pub const HISTORY: InHistory = By(|case| {
     let project = case.then.objects.life(&case.then.argocd_key("AppProject", &case.app.view.project));
     case.breaks(DELETION_ENDS)
         && project.is_some_and(|life| life.now.is_none())
-        && case.has_condition("DeletionError")
+        && case.mentions(ConditionType::DeletionError)
 });
 
 pub const DUMP: InDump = By(|seen, symptom| {

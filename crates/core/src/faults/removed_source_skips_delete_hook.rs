@@ -2,7 +2,8 @@
 
 use super::prelude::*;
 
-pub const HISTORY: InHistory = By(|case| case.breaks(RUNS_LAST) && case.has_condition("ComparisonError"));
+pub const HISTORY: InHistory =
+    By(|case| case.breaks(RUNS_LAST) && case.mentions(ConditionType::ComparisonError));
 
 pub const DUMP: InDump = Never("A hook that never ran leaves no trace, and a dump has no manifests.");
 

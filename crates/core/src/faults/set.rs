@@ -83,27 +83,26 @@ impl PlannedSet<'_> {
 
     /// The first object that two applications declare, in an application with `FailOnSharedResource` that fits.
     pub fn by_refused_sharing(&self, fits: impl Fn(&PlannedApp) -> bool) -> Option<Exposure> {
-        fn key<'a>(app: &'a PlannedApp, object: &'a Declared) -> impl std::hash::Hash + Eq + 'a {
+        type Identity<'a> = (&'a [String], (&'a str, &'a str), Option<&'a str>, &'a str);
+        fn key<'a>(app: &'a PlannedApp, object: &'a Declared) -> Identity<'a> {
             let namespace =
                 (object.is_namespaced() != Some(false)).then(|| object.namespace_or(&app.view.namespace));
             (&app.view.clusters, object.group_and_kind(), namespace, object.name())
         }
         let refuses = |app: &PlannedApp| app.has_option("FailOnSharedResource=true") && fits(app);
+        // Counting every object is slow, and most sets have no such application.
         self.by_app(refuses)?;
         let mut owners = std::collections::HashMap::<_, usize>::new();
         for app in &self.apps {
             app.objects().iter().for_each(|object| *owners.entry(key(app, object)).or_default() += 1);
         }
-        self.apps.iter().filter(|app| refuses(app)).find_map(|app| {
-            let shared = app.objects().iter().find(|object| owners[&key(app, object)] > 1)?;
-            Some(Exposure::Through(format!("{} of {}", shared.title(), app.view.name)))
-        })
+        self.by_object(|app, object| refuses(app) && owners[&key(app, object)] > 1)
     }
 
     /// Whether a later step of the rollout waits for it.
     pub fn awaits(&self, app: &PlannedApp) -> bool {
         let last = self.steps.iter().rposition(|step| !step.applications.is_empty());
-        !self.is_parent && app.step.is_some() && app.step < last
+        self.rolls_out(app) && app.step < last
     }
 
     /// Whether its step's `maxUpdate` lets only some of the step's applications update at once.

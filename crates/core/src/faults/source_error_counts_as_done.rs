@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    case.is(Rule::Order) && order::is_called_healthy(case) && case.has_condition("ComparisonError")
+    case.is(Rule::Order) && order::is_called_healthy(case) && case.mentions(ConditionType::ComparisonError)
 });
 
 pub const DUMP: InDump =

@@ -3,7 +3,8 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    case.breaks(waves::BY_DEFAULT) && order::children(case).iter().any(|child| !order::is_well(child))
+    case.breaks(waves::BY_DEFAULT)
+        && order::children(case).iter().any(|child| !order::is_synced_and_healthy(child))
 });
 
 pub const DUMP: InDump = Never("A dump has a child's state now, and not when the next wave began.");

@@ -59,7 +59,7 @@ impl Key {
     }
 
     pub fn is_argocd(&self, kind: &str) -> bool {
-        self.api() == "argoproj.io" && self.kind() == kind
+        self.api() == rollcheck_argocd::GROUP && self.kind() == kind
     }
 
     /// Whether the run `id` watched the object from its start. Any other watch begins when an application first

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use rollcheck_argocd::window::Target;
-use rollcheck_argocd::{Condition, ConditionType, Options, Release, is_confirmed};
+use rollcheck_argocd::{Condition, ConditionType, Message, Options, Release, is_confirmed};
 use serde::{Deserialize, Serialize};
 
 use super::{Expression, Health, IN_CLUSTER, Key, Marks, Phase, ResultCode, Retry, SyncStatus, Window};
@@ -79,6 +79,11 @@ impl Application {
     pub fn condition(&self, wanted: &ConditionType) -> Option<&str> {
         let mut conditions = self.conditions.iter().map(|stored| Condition::split(stored));
         conditions.find_map(|(kind, message)| (kind == *wanted).then_some(message))
+    }
+
+    /// Whether one of its conditions has this message.
+    pub fn reports(&self, message: Message) -> bool {
+        self.conditions.iter().any(|condition| message.is_in(condition))
     }
 
     /// The options of one of its resources, as the docs describe them.

@@ -74,7 +74,7 @@ impl Fold {
                 !app.exists
                     || (&old.labels, &old.set, old.deleting) != (&view.labels, &view.set, view.deleting)
             }),
-            Event::Gone { key, .. } => key.group() == "argoproj.io",
+            Event::Gone { key, .. } => key.group() == rollcheck_argocd::GROUP,
             other => matches!(other, Event::Set(_)),
         }
     }

@@ -26,7 +26,8 @@ fn obstacle(seen: &Seen) -> Option<Finding> {
     if let Some(fault) = ask_faults(seen, Symptom::Deleting) {
         return Some(fault);
     }
-    // An option that the dump lacks may override the application's, so that counts only once the deletion stands still.
+    // A resource's annotation, which the dump may lack, can override the application's `Delete=confirm`.
+    // So the option counts only once the deletion stands still.
     let asks_first = seen.view.resources.iter().any(|resource| {
         let removal = || seen.options(&resource.key).on_deletion(resource.key.kind());
         resource.requires_confirmation || seen.has_hung() && removal() == Removal::AsksFirst

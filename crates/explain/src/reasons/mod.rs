@@ -20,7 +20,7 @@ pub fn rollouts(context: &Context) -> Vec<Rollout> {
     sets.chain(parent::rollouts(&members, context)).collect()
 }
 
-/// Asks each fault whether the symptom is its own. One that answers `unknown` is only a possibility, and is not named.
+/// Asks each fault whether it causes the symptom. One that answers `unknown` is only a possibility, and is not named.
 pub fn ask_faults(seen: &Seen, symptom: Symptom) -> Option<Finding> {
     FaultId::ALL.iter().find_map(|fault| {
         let finding = fault.in_dump().function()?(seen, symptom)?;
@@ -28,7 +28,7 @@ pub fn ask_faults(seen: &Seen, symptom: Symptom) -> Option<Finding> {
     })
 }
 
-/// Something that Argo CD does at once, unless a controller is down.
+/// A finding for what Argo CD does at once unless a controller is down: `Moving`, or `Unknown` once it is overdue.
 fn soon(seen: &Seen, words: &str) -> Finding {
     let (idle, was_just_compared) =
         (seen.idle(), seen.context.seconds_since(seen.app.compared) < STALL_SECONDS);

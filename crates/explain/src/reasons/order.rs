@@ -9,7 +9,7 @@ use super::ask_faults;
 
 /// `steps` are in order. Each application that is ahead gets one finding.
 pub fn ahead(steps: &[Vec<Seen>]) -> Vec<Finding> {
-    // The first application that is not done with these commits, and its step.
+    // `lagging` maps commits to the first application that is not done with them, and its step.
     let (mut lagging, mut findings) = (HashMap::<&[String], (usize, &Seen)>::new(), Vec::new());
     for (step, applications) in (1..).zip(steps) {
         for later in applications.iter().filter(|seen| seen.app.last_request.is_by_rollout()) {

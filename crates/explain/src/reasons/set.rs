@@ -12,7 +12,8 @@ use super::deletion::deletion;
 use super::{ask_faults, order, step, sync};
 use crate::{Rollout, StepRow};
 
-const SWITCH: &str = r#"{"data":{"applicationsetcontroller.enable.progressive.syncs":"true"}}"#;
+const ENABLE_PROGRESSIVE_SYNCS: &str =
+    r#"{"data":{"applicationsetcontroller.enable.progressive.syncs":"true"}}"#;
 
 pub fn rollout(id: &Id, apps: &[&App], context: &Context) -> Rollout {
     let set = context.dump.sets.get(id);
@@ -30,7 +31,7 @@ pub fn rollout(id: &Id, apps: &[&App], context: &Context) -> Rollout {
         None if staying.is_empty() => {}
         None => {
             let message = format!("The dump has applications of {}, and lacks that set.", id.name);
-            rollout.findings.push(lacks(message, "applicationsets"));
+            rollout.findings.push(dump_lacks(message, "applicationsets"));
         }
         Some(set) if set.is_deleting => {
             rollout.findings.push(Finding::new(State::Moving, "The set is being deleted."))
@@ -41,23 +42,23 @@ pub fn rollout(id: &Id, apps: &[&App], context: &Context) -> Rollout {
             } else {
                 walk_steps(&staying, &mut rollout);
             }
-            if let Some(mistake) = mistake(set, &all, context) {
+            if let Some(trouble) = trouble_with_set(set, &all, context) {
                 // What the applications seem to wait for means little until that is mended.
                 rollout.findings.retain(|finding| finding.is_unsafe || finding.state == State::Stuck);
-                rollout.findings.push(mistake);
+                rollout.findings.push(trouble);
             }
         }
     }
     rollout
 }
 
-fn lacks(message: String, kinds: &str) -> Finding {
+fn dump_lacks(message: String, kinds: &str) -> Finding {
     Finding::new(State::Unknown, message)
         .fetch(&format!("Add the {kinds} to the dump:"), &[kinds, "--all-namespaces"])
 }
 
 /// What is wrong with the set as a whole, or with the dump of it.
-fn mistake(set: &Set, all: &[Seen], context: &Context) -> Option<Finding> {
+fn trouble_with_set(set: &Set, all: &[Seen], context: &Context) -> Option<Finding> {
     if let Some(error) = &set.view.error {
         let state = if Message::WriteConflict.is_in(error) { State::Moving } else { State::Stuck };
         let finding = Finding::new(state, format!("The set has an error: {error}"));
@@ -65,7 +66,7 @@ fn mistake(set: &Set, all: &[Seen], context: &Context) -> Option<Finding> {
     }
     let present = HashSet::<&str>::from_iter(all.iter().map(Seen::name));
     if let Some(name) = set.listed.iter().find(|name| !present.contains(name.as_str())) {
-        return Some(lacks(format!("The set lists {name}, which the dump lacks."), "applications"));
+        return Some(dump_lacks(format!("The set lists {name}, which the dump lacks."), "applications"));
     }
     if !set.has_conditions && all.iter().all(|seen| seen.view.sync.as_str().is_empty()) {
         let message = "Argo CD has not acted on the set yet, or this is its manifest and no dump.";
@@ -96,10 +97,20 @@ fn mistake(set: &Set, all: &[Seen], context: &Context) -> Option<Finding> {
     );
     Some(Finding::new(State::Stuck, message).run(
         "Switch them on, and then restart the ApplicationSet controller:",
-        &["kubectl", "patch", "configmap", "argocd-cmd-params-cm", &namespace, "--type=merge", "-p", SWITCH],
+        &[
+            "kubectl",
+            "patch",
+            "configmap",
+            "argocd-cmd-params-cm",
+            &namespace,
+            "--type=merge",
+            "-p",
+            ENABLE_PROGRESSIVE_SYNCS,
+        ],
     ))
 }
 
+/// Fills in the table of steps, the step that holds the rollout, and the findings. `all` has none that is being deleted.
 fn walk_steps(all: &[Seen], rollout: &mut Rollout) {
     let plan = Plan::new(&rollout.strategy.steps, all.iter().map(|seen| seen.view));
     let by_name = HashMap::<&str, Seen>::from_iter(all.iter().map(|seen| (seen.name(), *seen)));

@@ -48,7 +48,8 @@ fn not_acknowledged(seen: &Seen) -> Finding {
     let fault = symptom.and_then(|symptom| ask_faults(seen, symptom));
     let finding = fault.unwrap_or_else(|| soon(seen, "is done, and the set is about to notice"));
 
-    // A sync that will end by itself may yet find a missing kind. An older controller starts one after another.
+    // A sync that will end by itself may yet find a missing kind, so the rollout counts as moving. That is not so of
+    // one that is retried for ever, or of an older controller, which starts one sync after another.
     let sequel = match app.last_request.retry.limit.unwrap_or(0) {
         _ if seen.view.operation.is_none() => return finding,
         1.. => " Its sync will be retried.",

@@ -130,7 +130,7 @@ fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
 /// The watch that an event came from, or `None` for an act of the harness.
 pub fn watch_of(event: &Event, header: &Header) -> Option<Watch> {
     let of_key = |key: &Key| [key.api(), key.kind(), key.namespace()].map(str::to_owned);
-    let of_argocd = |kind: &str| ["argoproj.io", kind, &header.namespace].map(str::to_owned);
+    let of_argocd = |kind: &str| [rollcheck_argocd::GROUP, kind, &header.namespace].map(str::to_owned);
     match event {
         Event::Object(object) => Some(of_key(&object.key)),
         Event::Gone { key, .. } => Some(of_key(key)),

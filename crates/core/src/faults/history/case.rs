@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use rollcheck_argocd::ConditionType;
 use serde_json::Value;
 
 use super::past::Past;
 use crate::check::{Promise, Violation};
-use crate::history::{Aspect, Claim, Event, History, Key, Probe, Rule, StepSpec};
+use crate::history::{Aspect, Claim, Event, History, Key, Object, Probe, Rule, StepSpec};
 use crate::reference::Plan;
 use crate::trace::{ApplicationHistory, Generation, Operation, Trace};
 
@@ -95,6 +96,7 @@ impl<'a> Case<'a> {
         &self.app.view.name
     }
 
+    /// Whether the suspect is the application that the violation is about.
     pub fn is_named(&self) -> bool {
         std::ptr::eq(self.app, self.named)
     }
@@ -112,6 +114,14 @@ impl<'a> Case<'a> {
     /// The events that the violation cites.
     pub fn cited(&self) -> impl Iterator<Item = &'a Event> {
         self.violation.lines.iter().filter_map(|line| Some(&self.history.record(*line)?.event))
+    }
+
+    /// The writes that the violation cites, with their lines.
+    pub fn cited_writes(&self) -> impl Iterator<Item = (usize, &'a Object)> {
+        self.violation.lines.iter().filter_map(|line| match &self.history.record(*line)?.event {
+            Event::Object(object) => Some((*line, object)),
+            _ => None,
+        })
     }
 
     /// The syncs of an application over the whole run, including those after the violation.
@@ -144,10 +154,14 @@ impl<'a> Case<'a> {
         self.past.claims(self.name(), self.decision())
     }
 
+    /// The change for which the cited sync was asked, as an index of the trace's changes.
+    fn change_aimed_at(&self) -> Option<usize> {
+        self.named.generations.change_at(self.sync()?.aimed_at)
+    }
+
     /// The generation that the suspect had to be done with before the cited sync.
     pub fn generation_due(&self) -> Generation {
-        let change = self.sync().and_then(|sync| self.named.generations.change_at(sync.aimed_at));
-        change.map_or(0, |change| self.app.generations.generation_for(change))
+        self.change_aimed_at().map_or(0, |change| self.app.generations.generation_for(change))
     }
 
     /// The named application's rollout, and its step there.
@@ -162,19 +176,14 @@ impl<'a> Case<'a> {
         set.map_or(&[], |set| &set.strategy.steps)
     }
 
-    pub fn has_condition(&self, words: &str) -> bool {
-        self.app.view.conditions.iter().any(|condition| condition.contains(words))
+    /// Whether one of the suspect's conditions is of this type, or quotes an error that was.
+    pub fn mentions(&self, error: ConditionType) -> bool {
+        self.app.view.conditions.iter().any(|condition| condition.contains(error.as_str()))
     }
 
     /// Whether the set asked for the cited sync before the change that it applied had come.
     pub fn is_overtaken(&self) -> bool {
-        self.sync().is_some_and(|sync| {
-            let change = self
-                .named
-                .generations
-                .change_at(sync.aimed_at)
-                .and_then(|index| self.then.changes.get(index));
-            change.is_some_and(|change| self.decision().start < change.at.line)
-        })
+        let change = self.change_aimed_at().and_then(|index| self.then.changes.get(index));
+        change.is_some_and(|change| self.decision().start < change.at.line)
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::faults::prelude::*;
 
-pub fn is_held_by(case: &Case, finalizer: &str) -> bool {
+/// Whether its deletion does not end, and it still has a finalizer that `fits`.
+pub fn is_held_by(case: &Case, fits: impl Fn(&str) -> bool) -> bool {
     let live = case.then.objects.live(&case.then.key_of(case.app));
-    case.breaks(DELETION_ENDS)
-        && live.is_some_and(|app| app.finalizers.iter().any(|name| name.contains(finalizer)))
+    case.breaks(DELETION_ENDS) && live.is_some_and(|app| app.finalizers.iter().any(|name| fits(name)))
 }
 
 /// For a deletion out of order, what the scenario had last done to the set. Unless it was deleted, its generator
@@ -26,5 +26,5 @@ pub fn versions<'a>(case: &Case<'a>, key: &Key) -> impl Iterator<Item = &'a Obje
 
 /// Argo CD gives an application such a finalizer once it has recognised a deletion hook.
 pub fn has_hook_finalizer(app: &Object) -> bool {
-    app.finalizers.iter().any(|finalizer| finalizer.contains("-delete-finalizer"))
+    Finalizer::DeletionHook.is_among(&app.finalizers)
 }

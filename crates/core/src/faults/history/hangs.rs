@@ -2,6 +2,7 @@
 
 use crate::faults::prelude::*;
 
+/// The hooks and resources that its sync still waits for.
 pub fn awaited<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Key> {
     case.app.view.results().iter().filter(|result| result.phase == Phase::Running).map(|result| &result.key)
 }

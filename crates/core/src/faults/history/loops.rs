@@ -2,6 +2,7 @@
 
 use crate::faults::prelude::*;
 
+/// The set keeps changing what it calls the suspect.
 pub fn spins(case: &Case) -> bool {
     case.breaks(RESTS) && case.cited().any(|event| matches!(event, Event::Claim { .. }))
 }
@@ -14,6 +15,7 @@ pub fn is_out_of_sync(case: &Case) -> bool {
     case.app.view.sync == SyncStatus::OutOfSync
 }
 
+/// Whether the evidence has this change of claim more than once. `None` is no entry in the set's status.
 pub fn repeats(case: &Case, from: Option<Claim>, to: Option<Claim>) -> bool {
     let transitions = case.past.transitions(case.name(), case.evidence());
     transitions.iter().filter(|change| (change.from, change.to) == (from.as_ref(), to.as_ref())).count() > 1

@@ -3,7 +3,6 @@
 pub mod case;
 pub mod deletions;
 pub mod hangs;
-pub mod hooks;
 pub mod limits;
 pub mod loops;
 pub mod order;

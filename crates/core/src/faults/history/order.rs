@@ -22,10 +22,10 @@ pub fn is_taken_for_done(case: &Case) -> bool {
     (case.is(Rule::Order) && is_tried
         || case.is(Rule::MaxUpdate) && !running(case).is_some_and(takes_a_newer_change))
         && is_called_healthy(case)
-        && is_well(&case.app.view)
+        && is_synced_and_healthy(&case.app.view)
 }
 
-pub fn is_well(view: &Application) -> bool {
+pub fn is_synced_and_healthy(view: &Application) -> bool {
     view.sync == SyncStatus::Synced && view.health == Health::Healthy
 }
 
@@ -36,11 +36,8 @@ pub fn has_failed_a_hook(case: &Case) -> bool {
 
 /// The children of earlier waves that the parent had made, as they were at the cited write.
 pub fn children<'a>(case: &Case<'a>) -> Vec<&'a Application> {
-    let written = case.violation.lines.iter().find_map(|line| match &case.history.record(*line)?.event {
-        Event::Object(object) => Some((*line, object.marks.wave)),
-        _ => None,
-    });
-    let Some((line, wave)) = written else { return Vec::new() };
+    let Some((line, written)) = case.cited_writes().next() else { return Vec::new() };
+    let wave = written.marks.wave;
     let is_earlier = |key: &&Key| case.whole.objects.writes(key).iter().any(|write| write.marks.wave < wave);
     let keys = case.app.keys.iter().filter(|key| key.is_argocd("Application")).filter(is_earlier);
     keys.filter_map(|key| case.past.view_at(key.name(), line)).collect()

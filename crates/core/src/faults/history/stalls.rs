@@ -3,26 +3,28 @@
 use crate::faults::prelude::*;
 
 /// The suspect is done, and the set says that it is not.
-pub fn holds(case: &Case) -> bool {
+pub fn holds_though_done(case: &Case) -> bool {
     case.breaks(progress::STARTS)
         && case.then.is_done(case.app)
         && case.claim().is_some_and(|claim| *claim != Claim::Healthy)
 }
 
 pub fn holds_though_synced(case: &Case) -> bool {
-    holds(case) && case.app.view.sync == SyncStatus::Synced
+    holds_though_done(case) && case.app.view.sync == SyncStatus::Synced
 }
 
 /// Whether it is OutOfSync for this reason. If it has two reasons, that of its first resource counts.
 pub fn differs_only_for(case: &Case, excuse: Excuse) -> bool {
     let first = case.app.view.out_of_sync().next();
-    holds(case) && first.and_then(|resource| case.then.excuses().of(case.app, resource)) == Some(excuse)
+    holds_though_done(case)
+        && first.and_then(|resource| case.then.excuses().of(case.app, resource)) == Some(excuse)
 }
 
 pub fn last_end(case: &Case) -> Option<End> {
     case.app.last_ended()?.end
 }
 
+/// The suspect needs a sync, and gets none.
 pub fn is_due(case: &Case) -> bool {
     case.breaks(progress::STARTS) && !case.then.is_done(case.app)
 }
@@ -32,6 +34,7 @@ pub fn is_overlooked(case: &Case) -> bool {
     is_due(case) && matches!(case.claim(), Some(Claim::Healthy | Claim::Progressing))
 }
 
+/// It has been synced before, but never with its newest change.
 pub fn is_untried(case: &Case) -> bool {
     case.app.operations.last().is_some_and(|last| last.attempted() < case.app.newest())
 }

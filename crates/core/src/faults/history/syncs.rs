@@ -15,8 +15,7 @@ pub fn culprit<'a>(case: &Case<'a>) -> Option<(&'a Operation, &'a [Operation])> 
     let has_left_some = last.end == Some(End::Succeeded)
         && last.attempted() >= case.app.newest()
         && case.app.view.out_of_sync().any(is_left);
-    let is_its_effect =
-        case.breaks(prune::GOES) || case.breaks(progress::STARTS) && !case.then.is_done(case.app);
+    let is_its_effect = case.breaks(prune::GOES) || stalls::is_due(case);
     (is_its_effect && has_left_some).then_some((last, earlier))
 }
 
