@@ -35,7 +35,7 @@ objects! {
     RollingSync { steps: Vec<RolloutStep> }
     /// `max_update` is a number or a text, and Argo CD tells the two apart.
     RolloutStep { match_expressions: Vec<Expression>, max_update: Value }
-    SetSyncPolicy { preserve_resources_on_deletion: bool, applications_sync: Option<String> }
+    SetSyncPolicy { preserve_resources_on_deletion: bool }
     SetStatus { conditions: Vec<SetCondition>, application_status: Vec<SetEntry>, resources: Vec<Listed> }
     SetCondition {
         r#type: String,
