@@ -1,4 +1,4 @@
-//! How long Argo CD may take, and how often it may repeat itself. `docs/verdicts.md` says how these were measured.
+//! How long Argo CD may take, and how often it may repeat itself. `docs/rules.md` says how these were measured.
 
 /// A silence of this length shows a stall. Argo CD compares whole-second timestamps, and pauses 2 s between waves.
 pub const STALL_SECONDS: u64 = 3;

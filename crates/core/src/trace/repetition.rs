@@ -1,4 +1,4 @@
-//! What goes on repeating while nothing new comes in. `docs/verdicts.md` says how the bounds were measured.
+//! What goes on repeating while nothing new comes in. `docs/rules.md` says how the bounds were measured.
 
 use rollcheck_argocd::thresholds::{LOOP_FLIPS, LOOP_SYNCS, STALL_SECONDS};
 
