@@ -36,7 +36,7 @@ impl Manifest {
         bytes
             .map_err(Problem::Unreadable)
             .and_then(|bytes| Self::parse(location, &bytes))
-            .map_err(|problem| Error::Manifest { location: location.to_owned(), problem })
+            .map_err(|problem| Error::Manifest { location: shown(location), problem })
     }
 
     pub async fn upstream(version: &Version, cache: &Cache) -> Result<Self, Error> {
@@ -74,7 +74,7 @@ impl Manifest {
         if let Some(manifest) = std::fs::read(copy).ok().and_then(|bytes| Self::parse(url, &bytes).ok()) {
             return Ok(manifest);
         }
-        let unusable = |problem| Error::Manifest { location: rollcheck_argocd::without_login(url), problem };
+        let unusable = |problem| Error::Manifest { location: shown(url), problem };
         let bytes = download(url)
             .await
             .map_err(|error| unusable(Problem::NotFetched(causes(&error.without_url()))))?;
@@ -109,7 +109,7 @@ impl Manifest {
             }
         }
         objects.retain(Value::is_object);
-        let manifest = Self { location: location.to_owned(), objects };
+        let manifest = Self { location: shown(location), objects };
         let defines = |name: &str| manifest.crds().any(|crd| crd["metadata"]["name"] == name);
         match REQUIRED_CRDS.into_iter().find(|name| !defines(name)) {
             Some(missing) => Err(Problem::MissingCrd(missing)),
@@ -129,6 +129,11 @@ fn file_name(version: &Version) -> String {
 
 pub fn upstream_url(version: &Version) -> String {
     format!("https://raw.githubusercontent.com/argoproj/argo-cd/v{version}/manifests/install.yaml")
+}
+
+/// A URL's login and its query may each hold a token.
+fn shown(location: &str) -> String {
+    rollcheck_argocd::without_login(location).split('?').next().unwrap_or_default().to_owned()
 }
 
 async fn read_file(path: &str) -> std::io::Result<Vec<u8>> {
@@ -199,6 +204,13 @@ mod tests {
     async fn downloads_a_url() {
         let manifest = Manifest::read(&serve("200 OK", &plain()).await).await.unwrap();
         assert_eq!(manifest.crds().count(), 3);
+    }
+
+    #[tokio::test]
+    async fn an_error_shows_no_token_of_a_url() {
+        let url = serve("404 Not Found", "").await.replace("://", "://me:hunter2@") + "?token=hunter2";
+        let error = Manifest::read(&url).await.unwrap_err().to_string();
+        assert!(error.contains("/install.yaml") && !error.contains("hunter2"), "{error}");
     }
 
     #[tokio::test]
