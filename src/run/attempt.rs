@@ -237,8 +237,10 @@ impl Attempt<'_> {
 
     async fn breakdown(&self) -> Option<Ending> {
         let mut breakdown = self.cluster.breakdown().await?;
-        // It quotes a log, which may hold a neighbour's values.
-        breakdown.detail = rollcheck_core::quote::safe(&breakdown.detail);
+        // Its first line is our own. The rest is from a log, which may hold a neighbour's values.
+        if let Some((cause, log)) = breakdown.detail.split_once('\n') {
+            breakdown.detail = format!("{cause}\n{}", rollcheck_core::quote::safe(log));
+        }
         Some(match breakdown.crashed {
             Some(controller) if self.lease.is_alone() => {
                 Ending::Crashed { controller, log: breakdown.detail }

@@ -163,9 +163,10 @@ impl Node {
     /// Reads `3`, `3.2`, `3.2.1` or `v3.2.1`, and drops a pre-release or build suffix.
     pub fn version(&self) -> Result<semver::Version, Problem> {
         let text = self.text()?;
-        let release = text.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+        let release = text.split(['-', '+']).next().unwrap_or_default();
         let padding = ".0".repeat(2_usize.saturating_sub(release.matches('.').count()));
-        format!("{release}{padding}").parse().map_err(|_| self.expected("a version such as \"3.2.1\""))
+        rollcheck_argocd::parse_version(&format!("{release}{padding}"))
+            .ok_or_else(|| self.expected("a version such as \"3.2.1\""))
     }
 
     pub fn into_json(self) -> Value {
