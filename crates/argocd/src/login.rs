@@ -3,9 +3,17 @@
 /// Strips `user:password@` from every URL in a text. A URL may be a template, or inside Helm values, so no parser
 /// will do.
 pub fn without_login(text: impl AsRef<str>) -> String {
-    let mut pieces = text.as_ref().split("://");
+    let text = text.as_ref();
+    let mut pieces = registry_after_login(text).unwrap_or(text).split("://");
     let first = pieces.next();
     Vec::from_iter(first.into_iter().chain(pieces.map(after_login))).join("://")
+}
+
+/// A chart's registry is written with no scheme, as in `me:password@host/charts`.
+fn registry_after_login(text: &str) -> Option<&str> {
+    let (login, address) = text.rsplit_once('@')?;
+    let is_one_word = !text.contains(char::is_whitespace) && !text.contains(['"', '{', ',']);
+    (is_one_word && login.contains(':') && !login.contains('/') && address.contains('/')).then_some(address)
 }
 
 /// `rest` is what follows a scheme.

@@ -269,7 +269,8 @@ fn hide_effect(subject: &Subject, random: &mut StdRng) -> Option<Records> {
 fn protect_pruned(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let key = subject.pruned.choose(random)?;
     subject.edited(|event| match event {
-        Event::Object(object) if object.key == *key => object.marks.options.push("Prune=false".into()),
+        // Of two values of one option, the first counts.
+        Event::Object(object) if object.key == *key => object.marks.options.insert(0, "Prune=false".into()),
         _ => {}
     })
 }
