@@ -15,4 +15,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/22563
 rules: [loop]
 measured:
-  rollout/all-at-once: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  rollout/all-at-once: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

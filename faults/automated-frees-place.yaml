@@ -26,4 +26,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/29139
 rules: [max-update]
 measured:
-  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10}
+  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

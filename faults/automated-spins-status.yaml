@@ -30,9 +30,9 @@ read:
     - https://github.com/argoproj/argo-cd/pull/29139
 rules: [expect, loop]
 measured:
-  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10}
-  prune/confirm (state-cleared): {3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  prune/confirm (state-kept): {3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  prune/last: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  rollout/idle-while-waiting (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  rollout/retry-limit-zero (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  prune/confirm (state-cleared): {3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  prune/confirm (state-kept): {3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  prune/last: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  rollout/idle-while-waiting (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  rollout/retry-limit-zero (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

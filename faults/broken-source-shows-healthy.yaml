@@ -15,4 +15,4 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/10088
 rules: [expect]
 measured:
-  app-of-apps/child-path-missing: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  app-of-apps/child-path-missing: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -20,4 +20,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/21941
 rules: [expect]
 measured:
-  prune/cli-prune-false: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  prune/cli-prune-false: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 2}

@@ -21,4 +21,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24418
 rules: [unasked]
 measured:
-  change/cluster-resource-in-sync: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  change/cluster-resource-in-sync: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -17,4 +17,4 @@ workaround:
   fixture: workarounds/copied-annotation-defeats-allow-empty
 rules: [prune]
 measured:
-  prune/empty-with-copied-annotation: {3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  prune/empty-with-copied-annotation: {3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

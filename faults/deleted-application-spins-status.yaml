@@ -17,4 +17,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/29006
 rules: [loop]
 measured:
-  deletion/reverse-elements-removed: {3.3.6: 0 of 1, 3.4.3: 10 of 10}
+  deletion/reverse-elements-removed: {3.3.6: 0 of 1, 3.4.3: 10 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

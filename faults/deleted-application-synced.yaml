@@ -15,4 +15,4 @@ workaround:
   fixture: workarounds/deleted-application-synced
 rules: [unasked]
 measured:
-  deletion/synced-while-deleted: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}
+  deletion/synced-while-deleted: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -17,5 +17,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26724
 rules: [expect]
 measured:
-  races/post-delete-hook-unseen: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  races/pre-delete-hook-unseen: {3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  races/post-delete-hook-unseen: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  races/pre-delete-hook-unseen: {3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

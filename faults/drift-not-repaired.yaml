@@ -20,5 +20,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [progress]
 measured:
-  change/drift (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
-  change/drift (plain): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/drift (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 6 of 6, 3.5.1: 6 of 6}
+  change/drift (plain): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 6 of 6, 3.5.1: 6 of 6}

@@ -18,4 +18,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/23465
 rules: [termination]
 measured:
-  deletion/reverse-elements-removed: {3.3.6: 1 of 1, 3.4.3: 10 of 10}
+  deletion/reverse-elements-removed: {3.3.6: 1 of 1, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

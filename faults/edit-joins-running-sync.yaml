@@ -17,4 +17,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/23356
 rules: [hooks]
 measured:
-  revision/parameter-changed-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  revision/parameter-changed-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

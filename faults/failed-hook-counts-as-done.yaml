@@ -21,4 +21,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [order]
 measured:
-  hooks/post-sync-fails: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}
+  hooks/post-sync-fails: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -13,4 +13,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [progress]
 measured:
-  health/missing-crd-resource-removed: {2.12.3: 8 of 10, 3.1.9: 5 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  health/missing-crd-resource-removed: {2.12.3: 8 of 10, 3.1.9: 5 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -10,4 +10,4 @@ exposure:
   rehearsed: true
 rules: [max-update]
 measured:
-  limits/created-together: {2.12.3: 0 of 20, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/created-together: {2.12.3: 0 of 20, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

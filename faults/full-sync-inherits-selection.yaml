@@ -22,4 +22,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28778
 rules: [hooks]
 measured:
-  change/full-sync-after-selective: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/full-sync-after-selective: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

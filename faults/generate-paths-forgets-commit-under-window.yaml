@@ -27,4 +27,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28692
 rules: [progress]
 measured:
-  windows/auto-sync-after-the-window: {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  windows/auto-sync-after-the-window: {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

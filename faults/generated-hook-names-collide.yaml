@@ -12,4 +12,4 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/9184
 rules: [expect, hooks]
 measured:
-  hooks/same-generated-name: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  hooks/same-generated-name: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

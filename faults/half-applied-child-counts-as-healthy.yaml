@@ -21,4 +21,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/25962
 rules: [waves]
 measured:
-  app-of-apps/child-half-applied: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  app-of-apps/child-half-applied: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -19,4 +19,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/25916
 rules: [termination]
 measured:
-  hooks/finalizer-left-behind: {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
+  hooks/finalizer-left-behind: {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

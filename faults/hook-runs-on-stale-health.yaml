@@ -13,4 +13,4 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/4669
 rules: [hooks]
 measured:
-  races/hook-on-stale-health: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  races/hook-on-stale-health: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -21,4 +21,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28220
 rules: [hooks]
 measured:
-  change/ignored-field-in-a-list: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/ignored-field-in-a-list: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

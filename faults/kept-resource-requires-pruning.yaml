@@ -11,4 +11,4 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/17188
 rules: [expect]
 measured:
-  prune/requires-pruning-flag: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  prune/requires-pruning-flag: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 2 of 2}

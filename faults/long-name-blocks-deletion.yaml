@@ -18,4 +18,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/27542
 rules: [termination]
 measured:
-  deletion/long-name: {3.3.6: 1 of 1, 3.4.3: 0 of 1}
+  deletion/long-name: {3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

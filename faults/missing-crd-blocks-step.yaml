@@ -17,4 +17,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/10048
 rules: [progress]
 measured:
-  health/missing-crd: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  health/missing-crd: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 2 of 2}

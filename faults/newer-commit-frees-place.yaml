@@ -14,5 +14,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/10048
 rules: [max-update]
 measured:
-  limits/commit-while-progressing (changes-both): {3.3.6: 3 of 3, 3.4.3: 10 of 10}
-  limits/commit-while-progressing (changes-the-other): {2.12.3: 0 of 3, 3.1.9: 3 of 3, 3.3.6: 0 of 3, 3.4.3: 0 of 3}
+  limits/commit-while-progressing (changes-both): {3.3.6: 3 of 3, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  limits/commit-while-progressing (changes-the-other): {2.12.3: 0 of 3, 3.1.9: 3 of 3, 3.3.6: 0 of 3, 3.4.3: 0 of 3, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

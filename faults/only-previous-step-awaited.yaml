@@ -18,4 +18,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [order]
 measured:
-  change/skips-a-step: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  change/skips-a-step: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

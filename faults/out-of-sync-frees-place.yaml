@@ -18,7 +18,7 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [max-update]
 measured:
-  limits/held-hook: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/held-wave (automated): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 10}
-  limits/held-wave (plain): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  limits/created-together: {2.12.3: 1 of 20, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  limits/held-hook: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  limits/held-wave (automated): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  limits/held-wave (plain): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  limits/created-together: {2.12.3: 1 of 20, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -21,4 +21,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/16595
 rules: [loop]
 measured:
-  app-of-apps/child-with-delete-hook: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  app-of-apps/child-with-delete-hook: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

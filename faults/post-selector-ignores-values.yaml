@@ -21,4 +21,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26717
 rules: [expect]
 measured:
-  selectors/post-selector-on-values: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
+  selectors/post-selector-on-values: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -17,4 +17,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/23640
 rules: [loop]
 measured:
-  auto-sync/shared-resource-refused: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  auto-sync/shared-resource-refused: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -19,4 +19,4 @@ workaround:
   variant: finalizer
 rules: [termination]
 measured:
-  deletion/project-with-its-application (plain): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  deletion/project-with-its-application (plain): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -20,4 +20,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/16595
 rules: [hooks]
 measured:
-  deletion/directory-removed: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  deletion/directory-removed: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

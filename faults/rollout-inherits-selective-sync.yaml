@@ -12,4 +12,4 @@ reports:
   - https://github.com/argoproj/argo-cd/pull/29281
 rules: [hooks]
 measured:
-  races/selective-sync-unseen: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 9 of 10, 3.4.3: 5 of 10}
+  races/selective-sync-unseen: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 9 of 10, 3.4.3: 5 of 10, 3.4.7: 0 of 1, 3.5.1: 1 of 1}

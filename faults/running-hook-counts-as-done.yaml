@@ -21,6 +21,6 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [order, expect]
 measured:
-  hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 6 of 10, 3.4.3: 9 of 10}
-  hooks/running (post-sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}
-  hooks/running (sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 6 of 10, 3.4.3: 9 of 10, 3.4.7: 0 of 1, 3.5.1: 1 of 1}
+  hooks/running (post-sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  hooks/running (sync): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

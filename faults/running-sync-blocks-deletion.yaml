@@ -16,4 +16,4 @@ workaround:
   fixture: workarounds/running-sync-blocks-deletion
 rules: [termination]
 measured:
-  app-of-apps/delete-parent-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  app-of-apps/delete-parent-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -27,4 +27,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28692
 rules: [hooks]
 measured:
-  hooks/commit-during-post-sync: {2.12.3: 0 of 1, 3.1.9: 10 of 10, 3.3.6: 0 of 10, 3.4.3: 10 of 10}
+  hooks/commit-during-post-sync: {2.12.3: 0 of 1, 3.1.9: 10 of 10, 3.3.6: 0 of 10, 3.4.3: 10 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -27,4 +27,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/29006
 rules: [termination]
 measured:
-  deletion/reverse: {3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  deletion/reverse: {3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -26,8 +26,8 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28778
 rules: [progress, prune, expect, hooks]
 measured:
-  hooks/direct-operation (state-kept): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
-  hooks/named-pre-sync: {2.12.3: 9 of 10, 3.1.9: 7 of 10, 3.3.6: 7 of 10, 3.4.3: 6 of 10}
-  hooks/sync-fail: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 3 of 10, 3.4.3: 2 of 10}
-  prune/confirm (state-kept): {3.3.6: 1 of 1, 3.4.3: 1 of 1}
-  windows/lifted-after-a-commit: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}
+  hooks/direct-operation (state-kept): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  hooks/named-pre-sync: {2.12.3: 9 of 10, 3.1.9: 7 of 10, 3.3.6: 7 of 10, 3.4.3: 6 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  hooks/sync-fail: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 3 of 10, 3.4.3: 2 of 10, 3.4.7: 1 of 1, 3.5.1: 0 of 1}
+  prune/confirm (state-kept): {3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  windows/lifted-after-a-commit: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -16,4 +16,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [expect]
 measured:
-  hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 4 of 10, 3.4.3: 1 of 10}
+  hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 4 of 10, 3.4.3: 1 of 10, 3.4.7: 1 of 1, 3.5.1: 0 of 1}

@@ -17,4 +17,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26286
 rules: [termination]
 measured:
-  app-of-apps/child-deleted-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
+  app-of-apps/child-deleted-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 2}

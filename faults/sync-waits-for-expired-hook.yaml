@@ -19,4 +19,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/21113
 rules: [termination]
 measured:
-  hooks/time-to-live: {2.12.3: 5 of 5, 3.1.9: 0 of 5, 3.3.6: 0 of 5, 3.4.3: 0 of 5}
+  hooks/time-to-live: {2.12.3: 5 of 5, 3.1.9: 0 of 5, 3.3.6: 0 of 5, 3.4.3: 0 of 5, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

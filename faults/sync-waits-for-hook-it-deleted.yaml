@@ -17,5 +17,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26286
 rules: [termination]
 measured:
-  hooks/beside-a-failed-resource (no-retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5}
-  hooks/beside-a-failed-resource (retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5}
+  hooks/beside-a-failed-resource (no-retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  hooks/beside-a-failed-resource (retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

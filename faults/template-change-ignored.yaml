@@ -24,4 +24,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26811
 rules: [progress]
 measured:
-  change/template-only: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/template-only: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

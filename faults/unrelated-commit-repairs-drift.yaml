@@ -24,4 +24,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28227
 rules: [unasked]
 measured:
-  auto-sync/drift-after-unrelated-commit: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  auto-sync/drift-after-unrelated-commit: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

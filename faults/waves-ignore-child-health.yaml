@@ -20,4 +20,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/4489
 rules: [waves]
 measured:
-  app-of-apps/waves-default: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  app-of-apps/waves-default: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 2 of 2}

@@ -17,5 +17,5 @@ workaround:
   variant: window-has-both
 rules: [window]
 measured:
-  windows/cluster-by-name (window-has-the-name): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
-  windows/cluster-by-name (window-has-the-url): {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  windows/cluster-by-name (window-has-the-name): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  windows/cluster-by-name (window-has-the-url): {2.12.3: 0 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
