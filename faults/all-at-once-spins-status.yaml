@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A set with the strategy AllAtOnce rewrites its status for ever
 severity: stuck
 about: >
@@ -9,6 +9,11 @@ exposure:
   text: Progressive syncs are on, and a set has `strategy.type` AllAtOnce.
 reports:
   - https://github.com/argoproj/argo-cd/issues/15297
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/22563
 read:
   fixed: [2.14.12, 3.1.0]
   sources:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An automated sync policy in the template lets a step exceed maxUpdate
 severity: unsafe
 about: >
@@ -8,6 +8,11 @@ about: >
 exposure:
   text: The template has `syncPolicy.automated`, and a step's `maxUpdate` is below its number of applications.
   rehearsed: true
+standing: acknowledged
+evidence:
+  text: The fix for the loop of statuses ends this too.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/29044
 workaround:
   text: >
     Leave `syncPolicy.automated` out of the template. The rollout still syncs, but it no longer prunes, since it takes `prune` from

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An automated sync policy in the template makes a rollout restart on every pass
 severity: stuck
 about: >
@@ -12,6 +12,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/27577
   - https://github.com/argoproj/argo-cd/pull/29044
+standing: acknowledged
+evidence:
+  text: A fix was merged for the report.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/29044
 workaround:
   text: >
     Leave `syncPolicy.automated` out of the template. The rollout still syncs, but it no longer prunes, since it takes `prune` from

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application whose source cannot be rendered shows as Healthy
 severity: stuck
 about: >
@@ -13,6 +13,13 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/9745
   - https://github.com/argoproj/argo-cd/issues/22124
   - https://github.com/argoproj/argo-cd/issues/10088
+standing: deliberate
+evidence:
+  text: A maintainer calls it intended, since health describes the live resources alone.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/10682
+instead: >
+  Go by the sync status as well as the health: Unknown, with a ComparisonError, means that the source cannot be rendered.
 rules: [expect]
 measured:
   app-of-apps/child-path-missing: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: The CLI reports a failed sync when a surplus resource has Prune=false
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/8134
   - https://github.com/argoproj/argo-cd/issues/21890
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/21941
 workaround:
   text: >
     Also give the resource the annotation `argocd.argoproj.io/compare-options: IgnoreExtraneous`.

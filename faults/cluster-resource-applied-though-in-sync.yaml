@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: ApplyOutOfSyncOnly still applies cluster-scoped resources that are in sync
 severity: unsafe
 about: >
@@ -13,6 +13,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/24242
   - https://github.com/argoproj/argo-cd/issues/17643
   - https://github.com/argoproj/argo-cd/issues/8138
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/gitops-engine/pull/765
 read:
   fixed: [3.0.21, 3.1.4, 3.2.0]
   sources:

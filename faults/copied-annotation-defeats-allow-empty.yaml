@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A copied tracking annotation lets auto-sync empty an application without allowEmpty
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
     An automated application with `prune` is tracked by annotation, and an operator copies its annotations onto objects of its own.
 reports:
   - https://github.com/argoproj/argo-cd/issues/23645
+standing: reported
+evidence:
+  text: It has a report, and no fix or triage was found.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/23645
 workaround:
   text: >
     Give the resources that must not be lost the annotation `argocd.argoproj.io/sync-options: Prune=confirm`. A sync then waits for

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application that is being deleted keeps entering and leaving the set's status
 severity: stuck
 about: >
@@ -7,6 +7,11 @@ about: >
   back in the cache, so the set adds the entry and asks for the deletion again. This repeats until the application has gone.
 exposure:
   text: The generator of a RollingSync set drops an application whose resources take some time to delete.
+standing: acknowledged
+evidence:
+  text: The fix for the order of deletion ends this too.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/28999
 read:
   introduced: 3.4.0
   fixed: [3.4.6, 3.5.0]

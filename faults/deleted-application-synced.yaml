@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout syncs an application that is being deleted
 severity: unsafe
 about: >
@@ -10,6 +10,12 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/28511
   - https://github.com/argoproj/argo-cd/pull/28515
+standing: reported
+evidence:
+  text: Its report awaits triage, and a proposed fix is open.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/28511
+    - https://github.com/argoproj/argo-cd/pull/28515
 workaround:
   text: Take the application out of the set's generator instead of deleting it directly, so that the set deletes it.
   fixture: workarounds/deleted-application-synced

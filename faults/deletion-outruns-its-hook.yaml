@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A deletion goes on without waiting for the hook that it has just created
 severity: unsafe
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29100
   - https://github.com/argoproj/argo-cd/pull/29687
+standing: acknowledged
+evidence:
+  text: Its report is triaged as a critical bug of high priority. No fix has been merged.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29100
 read:
   introduced: 3.4.0
   sources:

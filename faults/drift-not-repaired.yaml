@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout never repairs a live resource that has drifted
 severity: stuck
 about: >
@@ -11,6 +11,12 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29240
   - https://github.com/argoproj/argo-cd/pull/29439
+standing: reported
+evidence:
+  text: It has a report and an open fix. The docs say that a rollout picks up outside changes.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29240
+    - https://github.com/argoproj/argo-cd/pull/29439
 workaround:
   text: Sync the drifted application by hand, with `argocd app sync NAME`.
   fixture: workarounds/drift-not-repaired

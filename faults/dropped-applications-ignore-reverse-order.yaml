@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Applications that a generator drops are deleted together despite deletionOrder Reverse
 severity: unsafe
 about: >
@@ -8,6 +8,9 @@ about: >
 exposure:
   text: >
     A set has `deletionOrder: Reverse`, and one change to its generators drops applications of more than one step.
+standing: unreported
+evidence:
+  text: A search of upstream's issues and pull requests found no report.
 workaround:
   text: Take the applications out of the generator one step at a time, last step first, and wait until each step's have gone.
   fixture: workarounds/dropped-applications-ignore-reverse-order

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync's dry run deletes and recreates a resource that has Force and Replace
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/24005
   - https://github.com/argoproj/gitops-engine/issues/623
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/gitops-engine/pull/633
 read:
   fixed: [3.0.16, 3.1.4, 3.2.0]
   sources:

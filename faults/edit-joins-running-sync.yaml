@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An edit of the source joins a running sync, after the sync's PreSync hook has run
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/13187
   - https://github.com/argoproj/argo-cd/issues/16419
+standing: acknowledged
+evidence:
+  text: It was reported, and a fix for another fault ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/23356
 read:
   # The change was made for another fault. It renders every pass from the source that the sync recorded at its start.
   fixed: [3.2.0]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application with nothing to sync stays Pending and blocks the next step
 severity: stuck
 about: >
@@ -9,6 +9,11 @@ exposure:
   text: A new application before the last step renders no resources.
 reports:
   - https://github.com/argoproj/argo-cd/issues/15371
+standing: acknowledged
+evidence:
+  text: It was reported, and a fix for another fault ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/20230
 read:
   fixed: [2.14.3, 3.0.0]
   sources:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A failed sync blocks the next step although a commit has mended the application
 severity: stuck
 about: >
@@ -7,6 +7,11 @@ about: >
   stays Failed. The application is Synced and Healthy, and no later step starts.
 exposure:
   text: A commit makes an application Synced after its sync has failed, with nothing left to apply.
+standing: acknowledged
+evidence:
+  text: No report of it was found, but a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 read:
   fixed: [3.3.0]
   sources:

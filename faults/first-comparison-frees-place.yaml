@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A new application loses its place when it is first compared, and maxUpdate is exceeded
 severity: unsafe
 about: >
@@ -8,6 +8,9 @@ about: >
 exposure:
   text: A step with a `maxUpdate` below its size has applications that have just been created.
   rehearsed: true
+standing: unreported
+evidence:
+  text: A search of upstream's issues and pull requests found no report of this way to exceed `maxUpdate`.
 rules: [max-update]
 measured:
-  limits/created-together: {2.12.3: 0 of 20, 3.1.9: 1 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  limits/created-together: {2.12.3: 0 of 20, 3.1.9: 1 of 10, 3.3.6: 0 of 10, 3.4.3: 0 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: With manifest-generate-paths, auto-sync misses commits to an undeclared repository
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/pull/28113
   - https://github.com/argoproj/argo-cd/issues/27971
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/28113
 workaround:
   text: >
     Declare the repository in a repository Secret that has `type: git`.

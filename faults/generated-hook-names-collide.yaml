@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Two hooks with the same generateName get the same name
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
   text: Two hooks of the same kind, namespace and phase have the same `generateName`.
 reports:
   - https://github.com/argoproj/argo-cd/issues/9184
+standing: reported
+evidence:
+  text: Its report is open, and no fix or triage was found.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/9184
 rules: [expect, hooks]
 measured:
   hooks/same-generated-name: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

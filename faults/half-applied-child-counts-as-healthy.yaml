@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A child whose sync failed halfway is Healthy, so the next wave starts
 severity: unsafe
 about: >
@@ -10,6 +10,12 @@ exposure:
   text: An app-of-apps orders its children by waves, with a health check for Applications that reads only `status.health`.
 reports:
   - https://github.com/argoproj/argo-cd/issues/27917
+standing: deliberate
+evidence:
+  text: The upgrade notes for 3.4 announce that missing resources no longer count towards health. Users call it a regression.
+  links:
+    - https://argo-cd.readthedocs.io/en/stable/operator-manual/upgrading/3.3-3.4/
+    - https://github.com/argoproj/argo-cd/pull/25962
 workaround:
   text: >
     Make the script in `resource.customizations.health.argoproj.io_Application` return Progressing unless `obj.status.sync.status`

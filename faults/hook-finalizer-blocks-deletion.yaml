@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A failed sync leaves its finalizer on a hook, which blocks the application's deletion
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/pull/25916
   - https://github.com/argoproj/gitops-engine/pull/754
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/25916
 read:
   # 2.14.3 also has the finalizer, through an upgrade of gitops-engine that 2.14.4 took back.
   introduced: 3.0.0

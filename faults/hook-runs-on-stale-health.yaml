@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A PostSync hook starts on the health that a workload had before the sync
 severity: unsafe
 about: >
@@ -11,6 +11,13 @@ exposure:
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/4669
+standing: deliberate
+evidence:
+  text: The docs name the pause between waves as the guard against stale health, and give its setting.
+  links:
+    - https://argo-cd.readthedocs.io/en/stable/user-guide/sync-waves/
+    - https://github.com/argoproj/argo-cd/issues/4669
+instead: Set `ARGOCD_SYNC_WAVE_DELAY` on the application controller to more seconds than the cluster's watch events lag.
 rules: [hooks]
 measured:
   races/hook-on-stale-health: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

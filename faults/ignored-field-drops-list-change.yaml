@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: RespectIgnoreDifferences drops changes to a custom resource's list
 severity: stuck
 about: >
@@ -12,6 +12,12 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/17694
   - https://github.com/argoproj/argo-cd/issues/23283
+standing: acknowledged
+evidence:
+  text: Two fixes were merged for it, of which the first was reverted.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24197
+    - https://github.com/argoproj/argo-cd/pull/28220
 read:
   # A fix in 3.2.0 was reverted in 3.2.1, and a second one is on master only. Both rely on the CRD's schema, so the history does not
   # show that they cover a list without one, as in the fixture.

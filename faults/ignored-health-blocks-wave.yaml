@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A resource marked ignore-healthcheck still holds up the next wave
 severity: stuck
 about: >
@@ -10,6 +10,12 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/22940
   - https://github.com/argoproj/argo-cd/pull/29623
+standing: deliberate
+evidence:
+  text: The docs promise only that the application's health ignores the resource. For waves, a separate sync option is proposed.
+  links:
+    - https://argo-cd.readthedocs.io/en/stable/operator-manual/health/#ignoring-child-resource-health-check-in-applications
+    - https://github.com/argoproj/argo-cd/pull/29623
 workaround:
   text: >
     Give the resource the highest `argocd.argoproj.io/sync-wave` of its application, as a sync does not wait for its last wave. This

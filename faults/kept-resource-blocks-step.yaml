@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A surplus resource with Prune=false blocks the next step
 severity: stuck
 about: >
@@ -9,6 +9,14 @@ exposure:
   text: An application before the last step has a resource with `Prune=false` that is then removed from git.
 reports:
   - https://github.com/argoproj/argo-cd/issues/19771
+standing: deliberate
+evidence:
+  text: >
+    A maintainer's change holds an application that stays OutOfSync until a person steps in. The docs say only that a step must be
+    Healthy, which supports the open report.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/23187
+    - https://github.com/argoproj/argo-cd/pull/24507
 workaround:
   text: >
     Give the resource the annotation `argocd.argoproj.io/compare-options: IgnoreExtraneous` as well.

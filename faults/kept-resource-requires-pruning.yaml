@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A resource with Prune=false is listed as requiring pruning
 severity: stuck
 about: >
@@ -9,6 +9,12 @@ exposure:
   text: A person or a script reads `requiresPruning` for an application that keeps a surplus resource with `Prune=false`.
 reports:
   - https://github.com/argoproj/argo-cd/issues/17188
+standing: reported
+evidence:
+  text: Its report is open. In an older one, maintainers disagreed on whether it is a bug.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/17188
+    - https://github.com/argoproj/argo-cd/issues/2577
 rules: [expect]
 measured:
   prune/requires-pruning-flag: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 2 of 2}

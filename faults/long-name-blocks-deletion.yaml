@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application with a long name and a deletion hook cannot be deleted
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/27527
   - https://github.com/argoproj/argo-cd/pull/27542
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/27542
 read:
   introduced: 3.3.0
   fixed: [3.3.11, 3.4.3, 3.5.0]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A resource whose CRD is missing blocks the next step
 severity: stuck
 about: >
@@ -8,6 +8,14 @@ exposure:
   text: An application before the last step has a resource with `SkipDryRunOnMissingResource=true` whose CRD is not installed.
 reports:
   - https://github.com/argoproj/argo-cd/issues/19771
+standing: deliberate
+evidence:
+  text: >
+    A maintainer's change holds an application that stays OutOfSync until a person steps in. The docs say only that a step must be
+    Healthy, which supports the open report.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/23187
+    - https://github.com/argoproj/argo-cd/pull/24507
 workaround:
   text: Install the CRD. If the application has used up its retries by then, sync it by hand.
   fixture: health/missing-crd-installed

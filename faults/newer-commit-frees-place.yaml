@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A newer commit lets more applications update at once than maxUpdate allows
 severity: unsafe
 about: >
@@ -8,6 +8,9 @@ about: >
 exposure:
   text: A step's `maxUpdate` is below its number of applications, and a commit lands while one of them is still Progressing.
   rehearsed: true
+standing: unreported
+evidence:
+  text: A search of upstream's issues and pull requests found no report of this way to exceed `maxUpdate`.
 read:
   introduced: 2.6.0
   sources:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A commit that lands during a rollout reaches a later step first
 severity: unsafe
 about: >
@@ -8,8 +8,14 @@ about: >
 exposure:
   text: The set has two or more steps, and its applications follow a branch or tag that can move before a rollout has ended.
   rehearsed: true
-reports:
-  - https://github.com/argoproj/argo-cd/pull/20230
+standing: unreported
+evidence:
+  text: >
+    A search of upstream's issues and pull requests found no report. The fix for another fault describes a sync that takes a newer
+    commit, but not that it overtakes.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/20230
+basis: intent
 workaround:
   text: >
     Point `targetRevision` at a release tag instead of the branch that people merge to, and move the tag only when the last rollout

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A RollingSync with no steps crashes the ApplicationSet controller
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/18817
   - https://github.com/argoproj/argo-cd/pull/20357
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/20357
 workaround:
   text: Give `rollingSync.steps` at least one step.
   fixture: rollout/in-order

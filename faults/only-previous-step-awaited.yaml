@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A step waits only for the step directly before it
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/pull/22856
   - https://github.com/argoproj/argo-cd/issues/22852
+standing: acknowledged
+evidence:
+  text: It was reported, and a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 read:
   introduced: 2.6.0
   fixed: [3.3.0]

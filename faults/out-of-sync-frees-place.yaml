@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application that is still OutOfSync mid-sync loses its place under maxUpdate
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/16881
+standing: acknowledged
+evidence:
+  text: It was reported, and a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 read:
   introduced: 2.6.0
   fixed: [3.3.0]
@@ -21,4 +26,4 @@ measured:
   limits/held-hook: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
   limits/held-wave (automated): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
   limits/held-wave (plain): {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
-  limits/created-together: {2.12.3: 1 of 20, 3.1.9: 2 of 10, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  limits/created-together: {2.12.3: 1 of 20, 3.1.9: 2 of 10, 3.3.6: 0 of 10, 3.4.3: 0 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: The set's status cycles for as long as a running sync leaves an application OutOfSync
 severity: stuck
 about: >
@@ -8,6 +8,11 @@ about: >
 exposure:
   text: A rollout's sync waits for a hook, a wave or a sync window while its application is still OutOfSync.
   rehearsed: true
+standing: acknowledged
+evidence:
+  text: No report of it was found, but a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 read:
   introduced: 2.6.0
   fixed: [3.3.0]

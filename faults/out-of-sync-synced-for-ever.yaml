@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout syncs an application without end while it stays OutOfSync
 severity: stuck
 about: >
@@ -13,6 +13,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/22639
   - https://github.com/argoproj/argo-cd/pull/23186
   - https://github.com/argoproj/argo-cd/issues/25444
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 read:
   introduced: 2.6.0
   fixed: [3.3.0]

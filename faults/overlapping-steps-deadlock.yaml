@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application that two steps select waits for itself
 severity: stuck
 about: >
@@ -7,6 +7,11 @@ about: >
   application to sync, so the rollout never moves.
 exposure:
   text: Two steps select the same application, as when a last step with no expressions is meant to take the rest.
+standing: acknowledged
+evidence:
+  text: No report of it was found, but a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 workaround:
   text: >
     Make the steps select different applications. For a step that takes the rest, use `operator: NotIn` with the values that the

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A parent keeps removing the finalizers of its child's deletion hooks
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/17433
   - https://github.com/argoproj/argo-cd/issues/27533
+standing: reported
+evidence:
+  text: Its report is open, and is labelled as an enhancement.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/17433
 workaround:
   text: >
     For a PostDelete hook, list `post-delete-finalizer.argocd.argoproj.io` and then

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout's sync waits under a sync window and shuts out a manual sync
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29307
   - https://github.com/argoproj/argo-cd/issues/26215
+standing: acknowledged
+evidence:
+  text: Its report is triaged as a major bug. No fix has been merged.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29307
 workaround:
   text: >
     Set `maxUpdate: 0` on the steps that the window covers before a change reaches them, and keep it while the window is shut. The

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync that a window has parked cannot be terminated
 severity: stuck
 about: >
@@ -11,6 +11,12 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/25361
   - https://github.com/argoproj/argo-cd/issues/20799
   - https://github.com/argoproj/argo-cd/issues/26215
+standing: reported
+evidence:
+  text: Two reports of it were closed, and it still shows.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/25361
+    - https://github.com/argoproj/argo-cd/issues/20799
 read:
   introduced: 2.11.0
   sources:

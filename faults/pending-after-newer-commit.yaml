@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application stays Pending for good after a newer commit
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/19535
   - https://github.com/argoproj/argo-cd/pull/20230
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/20230
 read:
   introduced: 2.12.0
   fixed: [2.14.3, 3.0.0]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A post selector cannot see a generator's values when the set uses Go templates
 severity: unsafe
 about: >
@@ -12,6 +12,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/26719
   - https://github.com/argoproj/argo-cd/pull/26717
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26717
 workaround:
   text: Select on the parameter that the value is made from, such as `path.basename`, instead of a key under `values`.
   fixture: workarounds/post-selector-ignores-values

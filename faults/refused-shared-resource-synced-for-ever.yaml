@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Auto-sync repeats without end a sync that FailOnSharedResource refuses
 severity: stuck
 about: >
@@ -9,6 +9,11 @@ exposure:
   text: An automated application has `FailOnSharedResource=true` and declares a resource that another application owns.
 reports:
   - https://github.com/argoproj/argo-cd/pull/23357
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/23357
 read:
   fixed: [2.14.15, 3.0.10, 3.1.0]
   sources:

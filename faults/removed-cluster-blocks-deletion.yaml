@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application with a PostDelete hook cannot be deleted once its cluster is gone
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/19571
   - https://github.com/argoproj/argo-cd/pull/24415
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24415
 read:
   introduced: 2.10.0
   fixed: [2.14.18, 3.0.17, 3.1.6, 3.2.0]

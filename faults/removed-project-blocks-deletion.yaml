@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application cannot be deleted once its project has gone
 severity: stuck
 about: >
@@ -13,6 +13,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/3175
   - https://github.com/argoproj/argo-cd/issues/4369
   - https://github.com/argoproj/argo-cd/issues/1329
+standing: deliberate
+evidence:
+  text: The docs give a project a finalizer that keeps it until no application refers to it.
+  links:
+    - https://argo-cd.readthedocs.io/en/stable/operator-manual/declarative-setup/#projects
 workaround:
   text: Give the AppProject the finalizer `resources-finalizer.argocd.argoproj.io`. It then stays until its applications have gone.
   fixture: deletion/project-with-its-application

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Removing an application's directory skips its PostDelete hook
 severity: unsafe
 about: >
@@ -9,6 +9,11 @@ exposure:
   text: A git generator makes an application with a PostDelete hook from a directory, and a commit removes that directory.
 reports:
   - https://github.com/argoproj/argo-cd/issues/18070
+standing: reported
+evidence:
+  text: Its report is open, and no fix or triage was found.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/18070
 workaround:
   text: >
     Drop the application from the generator first, with `{path: DIRECTORY, exclude: true}`. Remove the directory only when the

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: The retries of a failed sync keep out the commit that repairs it
 severity: stuck
 about: >
@@ -9,6 +9,11 @@ exposure:
   text: An automated application has unlimited retries or a long backoff, and a commit cannot be applied.
 reports:
   - https://github.com/argoproj/argo-cd/issues/11494
+standing: deliberate
+evidence:
+  text: The docs offer `retry.refresh` as an option, and leave it off by default.
+  links:
+    - https://argo-cd.readthedocs.io/en/stable/user-guide/auto_sync/#automatic-retry-refresh-on-new-revisions
 workaround:
   text: >
     Set `spec.syncPolicy.retry.refresh: true`, if your release has that field. Each retry then takes the newest commit.

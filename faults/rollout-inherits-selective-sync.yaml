@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout's sync takes over the resource list of a person's selective sync
 severity: unsafe
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29280
   - https://github.com/argoproj/argo-cd/pull/29281
+standing: acknowledged
+evidence:
+  text: Its report is triaged as a major bug of high priority. No fix has been merged.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29280
 rules: [hooks]
 measured:
   races/selective-sync-unseen: {2.12.3: 10 of 10, 3.1.9: 10 of 10, 3.3.6: 9 of 10, 3.4.3: 5 of 10, 3.4.7: 0 of 1, 3.5.1: 1 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: The next step starts while a Sync or PostSync hook is still running
 severity: unsafe
 about: >
@@ -9,6 +9,10 @@ exposure:
   text: >
     An application before the last step has a Sync or PostSync hook that is still running when its resources have become healthy.
   rehearsed: true
+standing: unreported
+evidence:
+  text: A search of upstream's issues and pull requests found no report.
+basis: intent
 workaround:
   text: >
     Make the hook a Sync hook, and put a ConfigMap that every release changes in a later `argocd.argoproj.io/sync-wave`. The

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application cannot be deleted while its sync waits
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/25062
   - https://github.com/argoproj/argo-cd/issues/17894
   - https://github.com/argoproj/argo-cd/issues/1644
+standing: deliberate
+evidence:
+  text: Upstream's test `TestDeletingAppStuckInSync` asserts that the deletion waits until the sync is terminated.
+  links:
+    - https://github.com/argoproj/argo-cd/blob/v3.5.1/test/e2e/app_deletion_test.go
 workaround:
   text: Run `argocd app terminate-op APP` on the application that is being deleted. The deletion then goes on.
   fixture: workarounds/running-sync-blocks-deletion

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Deleting a set deletes an earlier step before a later one has gone
 severity: unsafe
 about: >
@@ -11,6 +11,11 @@ exposure:
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/pull/28999
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/28999
 workaround:
   text: >
     Take the applications out of the generator one step at a time, last step first, and wait until each step's have gone. Delete the

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A new application's first sync takes a resource despite FailOnSharedResource
 severity: unsafe
 about: >
@@ -12,6 +12,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/18754
   - https://github.com/argoproj/argo-cd/issues/18166
+standing: acknowledged
+evidence:
+  text: It was reported, and a fix for another fault ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/23357
 read:
   # The change was made for another fault. It moves the check after the comparison.
   fixed: [2.14.15, 3.0.10, 3.1.0]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application whose manifests cannot be rendered lets the next step start
 severity: unsafe
 about: >
@@ -7,6 +7,11 @@ about: >
   step never applied.
 exposure:
   text: A commit can break the rendering of an application before the last step, while a later step's application still renders.
+standing: acknowledged
+evidence:
+  text: No report of it was found, but a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 read:
   introduced: 2.6.0
   fixed: [3.3.0]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout's sync starts with the last sync's results and skips what they list
 severity: unsafe
 about: >
@@ -13,6 +13,14 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/20119
   - https://github.com/argoproj/argo-cd/issues/25193
+standing: acknowledged
+evidence:
+  text: A maintainer fixed the merge patch that causes it, and the fix was picked for three release branches.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/28778
+    - https://github.com/argoproj/argo-cd/pull/29431
+    - https://github.com/argoproj/argo-cd/pull/29432
+    - https://github.com/argoproj/argo-cd/pull/29433
 workaround:
   text: >
     Before each commit, clear the application's last result with
@@ -20,10 +28,14 @@ workaround:
   fixture: hooks/direct-operation
   variant: state-cleared
 read:
-  # The fix, which replaces the whole operation state, is on master only, so this is the next minor release.
+  # The cherry-picks were merged after 2026-08-28, and which patch first has each is not known.
   fixed: [3.6.0]
+  merged: [3.3.15, 3.4.8, 3.5.2]
   sources:
     - https://github.com/argoproj/argo-cd/pull/28778
+    - https://github.com/argoproj/argo-cd/pull/29431
+    - https://github.com/argoproj/argo-cd/pull/29432
+    - https://github.com/argoproj/argo-cd/pull/29433
 rules: [progress, prune, expect, hooks]
 measured:
   hooks/direct-operation (state-kept): {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout syncs one change several times, and runs its hooks each time
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/21502
+standing: reported
+evidence:
+  text: Its report is open, and a user has confirmed it on 3.5.0.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/21502
 read:
   introduced: 3.3.0
   sources:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync waits for ever for a resource that has been deleted
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/25323
   - https://github.com/argoproj/argo-cd/issues/10561
   - https://github.com/argoproj/argo-cd/issues/5126
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26286
 read:
   fixed: [3.4.0]
   sources:

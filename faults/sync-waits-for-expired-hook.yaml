@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync waits for ever for a hook Job that its time to live has removed
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/21055
   - https://github.com/argoproj/argo-cd/issues/18884
   - https://github.com/argoproj/argo-cd/issues/6880
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/gitops-engine/pull/646
 read:
   # 2.14.3 also has the fix, through an upgrade of gitops-engine that 2.14.4 took back.
   fixed: [3.0.0]

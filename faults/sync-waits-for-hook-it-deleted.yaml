@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync waits for ever for a hook that it has deleted itself
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/16446
   - https://github.com/argoproj/argo-cd/issues/27507
+standing: acknowledged
+evidence:
+  text: It was reported, and a fix for another fault ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26286
 read:
   # The fix ends the wait for a resource that is missing. The old results still survive.
   fixed: [3.4.0]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An edit of the template is not rolled out unless the commit changes too
 severity: stuck
 about: >
@@ -11,6 +11,13 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/26685
   - https://github.com/argoproj/argo-cd/issues/26585
+  - https://github.com/argoproj/argo-cd/issues/27949
+standing: acknowledged
+evidence:
+  text: A fix was merged for it, and a later report shows that the fix leaves a gap.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26811
+    - https://github.com/argoproj/argo-cd/issues/27949
 workaround:
   text: >
     Once the applications are OutOfSync with the edit, push any commit to the branch that they follow. It need not change their

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A hook that lists a deletion phase among others does not run on deletion
 severity: unsafe
 about: >
@@ -9,6 +9,11 @@ exposure:
   text: A `helm.sh/hook` or `argocd.argoproj.io/hook` annotation names a deletion phase in a list with commas.
 reports:
   - https://github.com/argoproj/argo-cd/pull/26420
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26420
 read:
   introduced: 2.10.0
   fixed: [3.3.3, 3.4.0]

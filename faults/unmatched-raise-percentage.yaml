@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Applications in no step raise the first step's percentage limit
 severity: unsafe
 about: >
@@ -7,6 +7,9 @@ about: >
   a total, and more of that step's applications sync at once than it allows.
 exposure:
   text: The first step's `maxUpdate` is a percentage, and the set has applications that no step selects.
+standing: unreported
+evidence:
+  text: A search of upstream's issues and pull requests found no report.
 workaround:
   text: >
     Write the first step's `maxUpdate` as a count, such as `maxUpdate: 1`.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: The waves of an app-of-apps do not wait for the children to be healthy
 severity: unsafe
 about: >
@@ -9,6 +9,12 @@ exposure:
   text: An app-of-apps orders its children with `sync-wave`, and argocd-cm has no health check for Applications.
 reports:
   - https://github.com/argoproj/argo-cd/issues/5126
+standing: deliberate
+evidence:
+  text: The health check for Applications was removed on purpose in 1.8, and the docs say how to restore it.
+  links:
+    - https://argo-cd.readthedocs.io/en/stable/operator-manual/health/#argocd-app
+    - https://github.com/argoproj/argo-cd/pull/4489
 workaround:
   text: >
     Set `resource.customizations.health.argoproj.io_Application` in argocd-cm to a script that returns the child's `status.health`,

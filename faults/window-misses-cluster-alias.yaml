@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync window misses an application that names the same cluster in the other way
 severity: unsafe
 about: >
@@ -11,6 +11,13 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/9866
   - https://github.com/argoproj/argo-cd/issues/7813
   - https://github.com/argoproj/argo-cd/pull/21063
+standing: acknowledged
+evidence:
+  text: A first report was closed with a fix that covers only a cluster that both sides name alike. A second is open.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/7817
+    - https://github.com/argoproj/argo-cd/issues/9866
+basis: intent
 workaround:
   text: List both the cluster's name and its URL under `clusters` in the window.
   fixture: windows/cluster-by-name

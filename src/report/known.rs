@@ -14,7 +14,9 @@ const INTRODUCTION: &str = "\
 # Known Argo CD behaviour
 
 `rollcheck known` makes this page from [the register](register.md). A cell says in how many attempts the fault showed, over all
-the fixtures that show it, and is empty where none of them can be played. *Fixed in* is read from upstream's history, and not measured.";
+the fixtures that show it, and is empty where none of them can be played. *Upstream's history* is read, and not measured. Each
+[standing](register.md#standing) is model-labelled, from the evidence that is given with it.";
+const DELIBERATE: &str = "## By design: upstream means it, though it breaks a rule";
 const FIXTURES: &str = "\
 ## By fixture
 
@@ -29,10 +31,28 @@ pub fn page(register: &Register, fixtures: &[Fixture]) -> String {
     let versions = register.versions();
     let mut parts = vec![INTRODUCTION.to_owned()];
     for (severity, heading) in SEVERITIES {
-        let faults = register.faults.iter().filter(|fault| fault.severity == severity);
-        parts.push(format!("## {heading}"));
-        parts.push(table(["Fault", "Fixed in"], &versions, faults.map(|fault| fault_row(fault, &versions))));
+        let faults =
+            register.faults.iter().filter(|fault| fault.severity == severity && !fault.is_deliberate());
+        let rows = faults.map(|fault| {
+            fault_row(
+                fault,
+                &versions,
+                [fault.standing.to_string(), fault.read.course(None).unwrap_or_default()],
+            )
+        });
+        parts.extend([
+            format!("## {heading}"),
+            table("Fault", &versions, &["Standing", "Upstream's history"], rows),
+        ]);
     }
+    let rows = register.faults.iter().filter(|fault| fault.is_deliberate()).map(|fault| {
+        fault_row(
+            fault,
+            &versions,
+            [fault.severity.to_string(), fault.remedy().unwrap_or_default().to_owned()],
+        )
+    });
+    parts.extend([DELIBERATE.to_owned(), table("Behaviour", &versions, &["Severity", "What to do"], rows)]);
     parts.push("## Each fault".to_owned());
     for fault in &register.faults {
         let facts = facts(fault, |link| format!("<{link}>"))
@@ -44,34 +64,36 @@ pub fn page(register: &Register, fixtures: &[Fixture]) -> String {
         .iter()
         .flat_map(|fixture| fixture.variants().into_iter().map(move |variant| (fixture, variant)));
     let rows = played.map(|(fixture, variant)| fixture_row(fixture, variant, register, &versions));
-    parts.extend([FIXTURES.to_owned(), table(["Fixture", "Basis"], &versions, rows)]);
+    parts.extend([FIXTURES.to_owned(), table("Fixture", &versions, &["Basis"], rows)]);
     parts.join("\n\n")
 }
 
 fn table(
-    [first, last]: [&str; 2],
+    first: &str,
     versions: &BTreeSet<Version>,
+    last: &[&str],
     rows: impl Iterator<Item = Vec<String>>,
 ) -> String {
     let heading = Vec::from_iter(
         [first.to_owned()]
             .into_iter()
             .chain(versions.iter().map(Version::to_string))
-            .chain([last.to_owned()]),
+            .chain(last.iter().map(ToString::to_string)),
     );
     let rule = vec!["---".to_owned(); heading.len()];
     Vec::from_iter([heading, rule].into_iter().chain(rows).map(|cells| row(&cells))).join("\n")
 }
 
-fn fault_row(fault: &Fault, versions: &BTreeSet<Version>) -> Vec<String> {
+fn fault_row(fault: &Fault, versions: &BTreeSet<Version>, last: [String; 2]) -> Vec<String> {
     let rates = fault.rates();
     let cell = |version| match rates.get(version) {
         None => String::new(),
+        Some(rate) if rate.shown == 0 && fault.is_in(version) => rate.to_string(),
         Some(rate) if rate.shown == 0 => "no".to_owned(),
         Some(rate) => format!("**{rate}**"),
     };
     let title = format!("[{}](#{})", fault.title, fault.id);
-    [title].into_iter().chain(versions.iter().map(cell)).chain([listed(&fault.read.fixed)]).collect()
+    [title].into_iter().chain(versions.iter().map(cell)).chain(last).collect()
 }
 
 fn fixture_row(
@@ -111,12 +133,15 @@ fn facts(fault: &Fault, link: fn(&String) -> String) -> Vec<(&'static str, Strin
         .as_ref()
         .map(|workaround| format!("{} `{}` shows that it works.", workaround.text, workaround.shown_by));
     let introduced = fault.read.introduced.iter().map(|release| format!("introduced in {release}"));
-    let fixed = (!fault.read.fixed.is_empty()).then(|| format!("fixed in {}", listed(&fault.read.fixed)));
+    let fixed = fault.read.course(None);
+    let standing = [fault.standing_in_words(), listed(fault.evidence.links.iter().map(link))].join(" ");
+    let remedy = workaround.or_else(|| fault.instead.clone()).unwrap_or_else(|| "none is known".to_owned());
     let history = Vec::from_iter(introduced.chain(fixed).chain(fault.read.sources.iter().map(link)));
     let facts = [
         ("Exposed", fault.exposure.text.clone()),
         ("Reports", reports),
-        ("Workaround", workaround.unwrap_or_else(|| "none is known".to_owned())),
+        ("Standing", standing.trim_end().to_owned()),
+        (if fault.is_deliberate() { "What to do" } else { "Workaround" }, remedy),
         ("Read, not measured", history.join("; ")),
         ("Shown by", listed(fault.measured.keys().map(|played| format!("`{played}`")))),
     ];
@@ -140,30 +165,32 @@ pub fn explanation(fault: &Fault) -> String {
 /// The faults of one version, each with the release that ends it.
 pub fn listing(faults: &[&Fault], version: &Version, register: &Register) -> String {
     let line = |fault: &&Fault| {
-        let later = listed(fault.read.fixed.iter().filter(|fix| *fix > version));
         let cured = fault
             .rates()
             .into_iter()
-            .find(|(measured, rate)| *measured > version && rate.shown == 0)
+            .find(|(measured, rate)| *measured > version && rate.shown == 0 && !fault.is_in(measured))
             .map(|(measured, _)| measured);
-        let end = match cured {
-            _ if !later.is_empty() => format!("By upstream's history, it is fixed in {later}"),
-            Some(cured) => format!("It did not show on {cured}"),
-            None => "No fix is known".to_owned(),
+        let end = match (fault.read.course(Some(version)), cured) {
+            _ if fault.is_deliberate() => fault.advice(),
+            (Some(course), _) => format!("By upstream's history, it is {course}."),
+            (None, Some(cured)) => format!("It did not show on {cured}."),
+            (None, None) => "No fix is known.".to_owned(),
         };
-        let text = wrapped(&format!("{}. {end}.", fault.title), "        ", 8);
-        format!("{:<8}{}\n{text}\n", fault.severity.to_string(), fault.id)
+        let text = wrapped(&format!("{}. {end}", fault.title), "        ", 8);
+        format!("{:<8}{} ({})\n{text}\n", fault.severity.to_string(), fault.id, fault.standing)
     };
     let basis = match register.versions().contains(&rollcheck_scenario::suite::release_of(version)) {
         true => "was measured",
         false => "was not measured, so this goes by upstream's history and the nearest versions that were",
     };
-    let count = faults.iter().filter(|fault| fault.severity == Severity::Unsafe).count();
+    let (deliberate, bugs): (Vec<&Fault>, Vec<_>) = faults.iter().partition(|fault| fault.is_deliberate());
+    let count = bugs.iter().filter(|fault| fault.severity == Severity::Unsafe).count();
     let totals = format!(
-        "{} faults, {count} of them unsafe. Argo CD {version} {basis}. `rollcheck known ID` explains one.",
-        faults.len()
+        "{} faults, {count} of them unsafe, and {} more by design. Argo CD {version} {basis}. `rollcheck known ID` explains one.",
+        bugs.len(),
+        deliberate.len()
     );
-    Vec::from_iter(faults.iter().map(line)).concat() + "\n" + &wrapped(&totals, "", 0)
+    Vec::from_iter(bugs.iter().chain(&deliberate).map(line)).concat() + "\n" + &wrapped(&totals, "", 0)
 }
 
 pub fn json(faults: &[&Fault]) -> Value {
@@ -174,7 +201,9 @@ pub fn json(faults: &[&Fault]) -> Value {
             "title": fault.title,
             "severity": fault.severity,
             "reports": fault.reports,
-            "workaround": fault.workaround.as_ref().map(|workaround| &workaround.text),
+            "standing": fault.standing,
+            "evidence": fault.evidence,
+            "workaround": fault.remedy(),
             "fixtures": fault.fixtures(),
             "versions": Vec::from_iter(rates.iter().filter(|(_, rate)| rate.shown > 0).map(|(version, _)| version)),
             "about": fault.about,

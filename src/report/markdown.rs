@@ -17,6 +17,7 @@ impl Report {
         let mut lines =
             vec!["# rollcheck".to_owned(), String::new(), format!("{}.", self.totals()), String::new()];
         lines.extend(self.completion.gap().map(|gap| format!("**{}**\n", escape(&gap))));
+        lines.extend(self.fault_counts().map(|counts| counts + "\n"));
         lines.extend(self.remarks().iter().map(|remark| escape(remark) + "\n"));
         for upgrade in self.upgrades() {
             lines.push(format!("{}.\n", escape(&upgrade.totals())));

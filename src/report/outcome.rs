@@ -1,11 +1,11 @@
 //! The result of one attempt: its verdict, and how that compares with what is known.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rollcheck_core::check::{Judged, Violation};
 use rollcheck_core::history::{Header, History, Rule, Verdict};
-use rollcheck_scenario::register::Fault;
+use rollcheck_scenario::register::{Fault, Standing};
 use rollcheck_scenario::suite::{Broken, Expectations, KnownViolation, Observation};
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -93,6 +93,9 @@ pub struct Outcome {
     pub(crate) differences: Vec<String>,
     /// The public reports of its known violations, and of the faults that caused any.
     pub(crate) reports: Vec<String>,
+    /// What upstream makes of each fault that caused a violation.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) standings: BTreeMap<String, Standing>,
     /// What users can do about its violations.
     pub(crate) workaround: Option<String>,
     /// The version whose expectations were used, if the tested version has none of its own.
@@ -192,12 +195,16 @@ impl Outcome {
             outcome.races = comparison.races.iter().flat_map(rules_of).collect();
             outcome.racing_faults = comparison.races.into_iter().filter_map(|known| known.fault).collect();
         }
+        for violation in &mut outcome.violations {
+            if let Some(fault) = violation.fault.as_deref().and_then(catalog::fault) {
+                fault.qualify(violation);
+                outcome.standings.insert(fault.id.clone(), fault.standing);
+            }
+        }
         let faults = outcome.faults();
         let links = faults.iter().flat_map(|fault| fault.reports.first()).chain(&outcome.reports);
         outcome.reports = indexmap::IndexSet::<_>::from_iter(links.cloned()).into_iter().collect();
-        let advice = Vec::from_iter(
-            faults.iter().flat_map(|fault| &fault.workaround).map(|workaround| workaround.text.as_str()),
-        );
+        let advice = Vec::from_iter(faults.iter().filter_map(|fault| fault.remedy()));
         // A fixture's own advice was written for the fault that its author had in mind, which may be another.
         outcome.workaround = (!advice.is_empty()).then(|| advice.join(" ")).or(outcome.workaround);
         outcome
@@ -260,6 +267,7 @@ impl Outcome {
             judged: Judged::new(),
             differences: Vec::new(),
             reports: Vec::new(),
+            standings: BTreeMap::new(),
             workaround: None,
             held_to: None,
             races: BTreeSet::new(),

@@ -1,10 +1,12 @@
 //! Results as text for a terminal or a log.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 use rollcheck_core::check::Violation;
 use rollcheck_core::history::Verdict;
+use rollcheck_scenario::register::Standing;
 
 use super::matrix::{cell, shares};
 use super::{Outcome, Report, Shift, Upgrade};
@@ -48,7 +50,9 @@ impl Outcome {
             _ => Style::new().magenta().bold(),
         };
         let rules = self.rules();
-        let faults = String::from_iter(self.faults().iter().map(|fault| format!(" {}", fault.id)));
+        let faults = String::from_iter(
+            self.faults().iter().map(|fault| format!(" {} ({})", fault.id, fault.standing)),
+        );
         let remark = match self.verdict {
             Verdict::Violation if self.expected => format!("  {rules} (known){faults}"),
             Verdict::Violation => format!("  {rules} (UNEXPECTED){faults}"),
@@ -113,6 +117,9 @@ fn explain(violation: &Violation, f: &mut Formatter<'_>) -> fmt::Result {
         &format!("{} (history lines {})", violation.message, lines.join(", ")),
     )?;
     row(f, "fault", &super::fault_of(violation).unwrap_or_else(|| "none that is registered".to_owned()))?;
+    if let Some(fault) = violation.fault.as_deref().and_then(crate::catalog::fault) {
+        row(f, "standing", &fault.standing_in_words())?;
+    }
     row(f, "should", &violation.should)?;
     row(f, &violation.basis.to_string(), violation.source.as_deref().unwrap_or("stated by the fixture"))
 }
@@ -155,6 +162,7 @@ impl Display for Report {
         self.results.iter().filter_map(left_behind).try_for_each(|line| writeln!(f, "{line}"))?;
         self.completion.gap().iter().try_for_each(|gap| writeln!(f, "{}", wrapped(gap, "", 0)))?;
 
+        self.fault_counts().iter().try_for_each(|counts| writeln!(f, "{}", wrapped(counts, "", 0)))?;
         f.write_str(&self.totals())
     }
 }
@@ -201,6 +209,18 @@ impl Report {
             plain(cells.collect::<String>().trim_end()) + "\n"
         };
         rows.iter().map(line).collect()
+    }
+
+    /// How many different faults showed, with the deliberate ones apart. `None` if none did.
+    pub(crate) fn fault_counts(&self) -> Option<String> {
+        let faults = self.results.iter().flat_map(Outcome::faults);
+        let standings = BTreeMap::from_iter(faults.map(|fault| (&fault.id, fault.standing)));
+        let count = |standing| standings.values().filter(|found| **found == standing).count();
+        let bugs = [Standing::Acknowledged, Standing::Reported, Standing::Unreported]
+            .map(|standing| format!("{} {standing}", count(standing)));
+        let deliberate = count(Standing::Deliberate);
+        (!standings.is_empty())
+            .then(|| format!("Faults shown: {}. By design: {deliberate}.", bugs.join(", ")))
     }
 
     pub(crate) fn totals(&self) -> String {

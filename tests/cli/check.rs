@@ -27,7 +27,7 @@ fn a_known_violation_exits_0_and_is_explained() {
     assert_eq!(json!(keys.map(|key| &result[key])), wanted);
     assert_eq!(
         json!(["rule", "basis"].map(|key| &result["violations"][0][key])),
-        json!(["progress", "documented"])
+        json!(["progress", "intent"])
     );
     assert!(dir.path().join("out").join(result["history"].as_str().unwrap()).is_file());
 }

@@ -48,6 +48,7 @@ impl Answer<'_> {
             json!({
                 "application": finding.application,
                 "fault": finding.fault,
+                "standing": self.fault_of(finding).map(|fault| fault.standing),
                 "message": finding.message,
                 "fix": finding.fix.clone().or_else(|| self.fault_of(finding).map(Fault::advice)),
                 "unsafe": finding.is_unsafe,

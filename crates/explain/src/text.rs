@@ -74,13 +74,14 @@ impl Page<'_> {
         if let Some(fault) = fault {
             self.row("fault", &format!("{}: {}", fault.id, fault.title))?;
             fault.reports.iter().take(1).try_for_each(|link| self.row("report", link))?;
-            match &*listed(fault.read.fixed.iter().map(ToString::to_string)) {
-                "" => self.row("fixed in", "no release that is known")?,
-                releases => self.row("fixed in", &format!("{releases}, by upstream's history"))?,
+            self.row("standing", &fault.standing_in_words())?;
+            match fault.read.course(None) {
+                Some(course) => self.row("releases", &format!("{course}, by upstream's history"))?,
+                None if fault.is_deliberate() => {}
+                None => self.row("releases", "none is known to fix it")?,
             }
         }
-        let workaround = || Some(&fault?.workaround.as_ref()?.text);
-        let Some(fix) = finding.fix.as_ref().or_else(workaround) else { return Ok(()) };
+        let Some(fix) = finding.fix.as_deref().or_else(|| fault?.remedy()) else { return Ok(()) };
         let label = if finding.state == State::Unknown { "next" } else { "fix" };
         let Some((words, command)) = fix.rsplit_once('\n') else { return self.row(label, fix) };
         self.row(label, words)?;

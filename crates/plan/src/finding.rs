@@ -1,5 +1,6 @@
 //! Something wrong in a user's file, where it is, and what to do.
 
+use rollcheck_scenario::register::Standing;
 use serde::Serialize;
 
 use crate::{Code, Severity};
@@ -24,13 +25,25 @@ pub struct Finding {
     /// That fault's id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// What upstream makes of that fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
 }
 
 impl Place {
     /// A finding here, with the code's usual severity.
     pub fn finding(self, code: Code, message: impl Into<String>, fix: impl Into<String>) -> Finding {
         let (message, fix) = (message.into(), fix.into());
-        Finding { code, severity: code.severity(), message, fix, place: self, fixture: None, fault: None }
+        Finding {
+            code,
+            severity: code.severity(),
+            message,
+            fix,
+            place: self,
+            fixture: None,
+            fault: None,
+            standing: None,
+        }
     }
 }
 

@@ -27,6 +27,7 @@ fn every_bundled_file_fits_its_schema() {
     validator(Schema::Suite)(include_str!("../../../suites/core.yaml")).unwrap();
     validator(Schema::Expectations)(&catalog::expectations(None).unwrap().to_yaml()).unwrap();
     validator(Schema::Fault)(include_str!("../../../tests/samples/faults-1/sample.yaml")).unwrap();
+    validator(Schema::Fault)(include_str!("../../../tests/samples/faults-2/sample.yaml")).unwrap();
 }
 
 /// The reader lists what it takes in place of a word that resembles nothing.

@@ -40,7 +40,7 @@ pub fn findings(sets: &[&SetPlan], plan: &Plan, standards: &Standards) -> Vec<Fi
         }
         for risk in risks.into_values() {
             if risk.exposure == Exposure::Common {
-                common.insert(risk.fault.id.to_string());
+                common.insert(format!("{} ({})", risk.fault.id, risk.fault.standing));
                 first.get_or_insert(place.clone());
             } else {
                 findings.push(risk.warning(place.clone()));
@@ -67,9 +67,14 @@ impl Risk<'_> {
             String::new()
         };
         let more = format!("the fixture {fixture} shows it, and `rollcheck known {id}` explains it");
-        let message = format!("on Argo CD {versions}: {title}{through}; {more}");
+        let message = format!("on Argo CD {versions}: {title} ({}){through}; {more}", fault.standing);
         let finding = place.finding(Code::KnownFault, message, fault.advice());
-        Finding { fixture: Some(fixture.to_owned()), fault: Some(id.to_string()), ..finding }
+        Finding {
+            fixture: Some(fixture.to_owned()),
+            fault: Some(id.to_string()),
+            standing: Some(fault.standing),
+            ..finding
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod fault;
 mod rate;
 mod read;
+mod releases;
 mod rewrite;
 mod shape;
 #[cfg(test)]
@@ -10,12 +11,13 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-pub use fault::{Exposure, Fault, Played, Releases, Workaround, release_of};
+pub use fault::{Evidence, Exposure, Fault, Played, Workaround, release_of};
 pub use rate::{Rate, When};
+pub use releases::Releases;
 pub use rewrite::{Broken, Observation};
 pub(crate) use rewrite::{flow_list, flow_rates, scalar};
 use semver::Version;
-pub use shape::Severity;
+pub use shape::{Severity, Standing};
 
 use crate::yaml::Error;
 
@@ -53,7 +55,9 @@ impl Register {
 }
 
 pub fn schema() -> serde_json::Value {
-    crate::yaml::shape::schema::<shape::Fault>("rollcheck fault")
+    let mut schema = crate::yaml::shape::schema::<shape::Fault>("rollcheck fault");
+    schema["properties"]["format"] = serde_json::json!({"enum": [1, "1", 2, "2"]});
+    schema
 }
 
 #[cfg(test)]

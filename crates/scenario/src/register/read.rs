@@ -2,35 +2,88 @@
 
 use std::collections::BTreeMap;
 
+use rollcheck_core::history::Basis;
 use semver::Version;
 
-use super::{Exposure, Fault, Played, Rate, Releases, Workaround, shape};
+use super::{Evidence, Exposure, Fault, Played, Rate, Releases, Standing, Workaround, shape};
 use crate::yaml::{Content, Document, Error, Field, Node, Problem};
 
-const FORMAT: i32 = 1;
+const FORMAT: i32 = 2;
 
 impl Fault {
     pub fn parse(id: &str, text: &str) -> Result<Self, Error> {
         Document::parse(&format!("faults/{id}.yaml"), text)?.read(FORMAT, |root| {
-            let [_, title, severity, about, exposure, reports, workaround, read, rules, measured] =
-                root.fields(shape::Fault::KEYS)?;
+            let [
+                format,
+                title,
+                severity,
+                about,
+                exposure,
+                reports,
+                standing,
+                evidence,
+                instead,
+                basis,
+                workaround,
+                read,
+                rules,
+                measured,
+            ] = root.fields(shape::Fault::KEYS)?;
             let rows = measured.read(Node::entries)?.into_iter().flatten();
-            Ok(Self {
+            let (reports, read): (Vec<_>, _) =
+                (each(reports, Node::link)?, read.read(read_releases)?.unwrap_or_default());
+            let (standing, evidence) = if format.required()?.integer()? == 1 && standing.optional().is_none()
+            {
+                (implied_standing(&reports, &read), Evidence::default())
+            } else {
+                let standing = standing.required()?.word()?;
+                (standing, read_evidence(evidence.required()?, standing)?)
+            };
+            let basis = basis.read(Node::word)?.unwrap_or(Basis::Documented);
+            let fault = Self {
                 id: id.to_owned(),
                 title: title.required()?.prose()?,
                 severity: severity.required()?.word()?,
                 about: about.required()?.prose()?,
                 exposure: read_exposure(exposure.required()?)?,
-                reports: each(reports, Node::link)?,
+                reports,
+                standing,
+                evidence,
+                instead: instead.read(Node::prose)?,
+                basis: if standing == Standing::Deliberate { Basis::Intent } else { basis },
                 workaround: workaround.read(read_workaround)?,
-                read: read.read(read_releases)?.unwrap_or_default(),
+                read,
                 rules: each(rules, Node::word)?,
                 measured: rows
                     .map(|(heading, row)| Ok((played(heading), Rate::read_each(row)?)))
                     .collect::<Result<_, Problem>>()?,
-            })
+            };
+            if fault.is_deliberate() && fault.remedy().is_none() {
+                return Err(
+                    root.problem("a deliberate fault must say what to do; add `workaround` or `instead`")
+                );
+            }
+            Ok(fault)
         })
     }
+}
+
+/// Format 1 has no standing, so it follows from what the file does say.
+fn implied_standing(reports: &[String], read: &Releases) -> Standing {
+    match reports {
+        _ if !read.fixed.is_empty() => Standing::Acknowledged,
+        [] => Standing::Unreported,
+        _ => Standing::Reported,
+    }
+}
+
+fn read_evidence(node: &Node, standing: Standing) -> Result<Evidence, Problem> {
+    let [text, links] = node.fields(shape::Evidence::KEYS)?;
+    let evidence = Evidence { text: text.required()?.prose()?, links: each(links, Node::link)? };
+    if evidence.links.is_empty() && standing != Standing::Unreported {
+        return Err(node.problem(format!("the standing `{standing}` needs `links` that show it")));
+    }
+    Ok(evidence)
 }
 
 impl Rate {
@@ -73,10 +126,12 @@ fn read_workaround(node: &Node) -> Result<Workaround, Problem> {
 }
 
 fn read_releases(node: &Node) -> Result<Releases, Problem> {
-    let [introduced, fixed, sources] = node.fields(shape::Releases::KEYS)?;
+    let [introduced, fixed, returned, merged, sources] = node.fields(shape::Releases::KEYS)?;
     Ok(Releases {
         introduced: introduced.read(Node::version)?,
         fixed: each(fixed, Node::version)?,
+        returned: each(returned, Node::version)?,
+        merged: each(merged, Node::version)?,
         sources: each(sources, Node::link)?,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rollcheck_core::history::Rule;
+use rollcheck_core::history::{Basis, Rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,14 @@ shapes! {
         exposure: Exposure,
         /// Public reports, the best first.
         reports: Option<OneOrMany<String>>,
+        /// What upstream makes of it. Required from format 2 on.
+        standing: Option<Standing>,
+        /// Why it has that standing. Required with it.
+        evidence: Option<Evidence>,
+        /// What to do about a deliberate fault for which no fixture shows a workaround.
+        instead: Option<String>,
+        /// `intent` if the docs do not promise its case, even where they promise the rule. A deliberate fault has that.
+        basis: Option<Basis>,
         workaround: Option<Workaround>,
         /// What upstream's history says. None of it is measured.
         read: Option<Releases>,
@@ -38,6 +46,12 @@ shapes! {
         rehearsed: Option<bool>,
     }
 
+    Evidence {
+        text: String,
+        /// Required unless the fault is unreported.
+        links: Option<OneOrMany<String>>,
+    }
+
     Workaround {
         text: String,
         /// The bundled fixture in which it works.
@@ -49,6 +63,10 @@ shapes! {
         introduced: Option<Text>,
         /// The first release with the fix, on each branch that got it.
         fixed: Option<OneOrMany<Text>>,
+        /// The first release that has the fault again after a fix, on each branch.
+        returned: Option<OneOrMany<Text>>,
+        /// The earliest release that can have a fix which is merged and not yet in a tag, on each branch.
+        merged: Option<OneOrMany<Text>>,
         sources: Option<OneOrMany<String>>,
     }
 }
@@ -62,4 +80,17 @@ pub enum Severity {
     Stuck,
 }
 
-rollcheck_core::display_as_serialized!(Severity);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    /// Upstream has merged a fix, or has triaged a report as a bug.
+    Acknowledged,
+    /// It has a public report, and no more.
+    Reported,
+    /// No report of it was found.
+    Unreported,
+    /// Upstream does it by design.
+    Deliberate,
+}
+
+rollcheck_core::display_as_serialized!(Severity, Standing);

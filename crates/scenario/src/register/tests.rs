@@ -7,6 +7,7 @@ use semver::Version;
 use super::*;
 
 const SAMPLE: &str = include_str!("../../../../tests/samples/faults-1/sample.yaml");
+const SAMPLE_2: &str = include_str!("../../../../tests/samples/faults-2/sample.yaml");
 
 fn version(text: &str) -> Version {
     text.parse().unwrap()
@@ -121,4 +122,75 @@ fn a_release_between_one_without_the_fault_and_one_with_it_may_have_it() {
     assert!(fault.is_in(&version("3.1.9")), "one of its fixtures was never played there");
     fault.measured.truncate(1);
     assert!(fault.is_in(&version("3.1.12")) && !fault.is_in(&version("3.1.9")));
+}
+
+#[rstest]
+#[case::before_the_fix("3.4.4", Some(When::Always))]
+#[case::fixed("3.4.6", None)]
+#[case::back_on_its_branch("3.4.8", Some(When::Always))]
+#[case::not_yet_back_on_the_next("3.5.0", None)]
+#[case::back_there_too("3.5.9", Some(When::Always))]
+#[case::back_on_the_main_line("3.6.0", Some(When::Always))]
+#[case::a_merged_fix_may_be_in("3.6.4", Some(When::Sometimes))]
+#[case::fixed_again("3.7.0", None)]
+fn a_fault_is_fixed_and_comes_back_on_each_branch(#[case] asked: &str, #[case] when: Option<When>) {
+    let fault = Fault::parse("sample", SAMPLE_2).unwrap();
+    assert_eq!(fault.when(&fault.measured[0], &version(asked)), when);
+}
+
+#[rstest]
+#[case::a_few_misses("3.4.3: 0 of 2", "3.4.3", Some(When::Sometimes))]
+#[case::enough_misses("3.4.3: 0 of 10", "3.4.3", None)]
+#[case::a_few_after_enough("3.4.3: 0 of 10, 3.4.7: 0 of 1", "3.4.7", None)]
+#[case::a_few_after_a_fix("3.5.1: 0 of 1", "3.5.1", None)]
+#[case::a_few_before_it_first_showed("3.1.9: 0 of 1", "3.1.9", None)]
+fn a_race_ends_only_with_a_fix_or_enough_misses(
+    #[case] rates: &str,
+    #[case] asked: &str,
+    #[case] when: Option<When>,
+) {
+    let fault = Fault::parse("sample", &SAMPLE.replace("3.4.3: 2 of 2", rates)).unwrap();
+    assert_eq!(fault.when(&fault.measured[1], &version(asked)), when);
+}
+
+#[test]
+fn a_file_of_format_1_gets_the_standing_that_it_implies() {
+    let unfixed = SAMPLE.replace("  fixed: [3.3.9, 3.5.0]\n", "");
+    let unreported = unfixed.replace("reports:\n  - https://example.com/report\n", "");
+    let standings =
+        [SAMPLE, &unfixed, &unreported].map(|text| Fault::parse("sample", text).unwrap().standing);
+    assert_eq!(standings, [Standing::Acknowledged, Standing::Reported, Standing::Unreported]);
+}
+
+#[rstest]
+#[case("standing: deliberate\n", "`standing`")]
+#[case("  links: [https://example.com/answer]\n", "needs `links`")]
+#[case("instead: Sync it yourself.\n", "must say what to do")]
+fn a_standing_is_required_with_what_backs_it(#[case] dropped: &str, #[case] cause: &str) {
+    let error = Fault::parse("sample", &SAMPLE_2.replace(dropped, "")).unwrap_err();
+    assert!(error.cause.contains(cause), "{}", error.cause);
+}
+
+#[test]
+fn advice_names_the_design_the_returns_and_the_merged_fixes() {
+    assert_eq!(
+        Fault::parse("sample", SAMPLE_2).unwrap().advice(),
+        "This is by design. Sync it yourself. By upstream's history, it is fixed in 3.4.5, 3.5.0, 3.7.0, but back in \
+         3.4.8, 3.5.2, 3.6.0, and due to be fixed in 3.6.4 at the earliest."
+    );
+}
+
+#[rstest]
+#[case("self-heal-takes-commit-without-hooks", "3.4.4 3.4.8 3.5.2 3.6.0", "3.4.5 3.4.7 3.5.0 3.5.1")]
+#[case(
+    "unrelated-commit-repairs-drift",
+    "2.12.0 3.3.0 3.3.12 3.4.8 3.5.1",
+    "2.13.0 3.2.5 3.3.13 3.5.2 3.6.0"
+)]
+#[case("automated-spins-status", "3.3.14 3.4.6 3.5.0", "3.4.7 3.5.1 3.6.0")]
+#[case("sync-repeated-while-pending", "3.4.7 3.5.1", "3.1.9")]
+fn the_register_follows_each_branch(#[case] id: &str, #[case] with: &str, #[case] without: &str) {
+    let register = bundled_for_tests();
+    let has_it = |asked: &&str| register.get(id).unwrap().is_in(&version(asked));
+    assert_eq!(Vec::from_iter(with.split(' ').chain(without.split(' ')).filter(has_it)).join(" "), with);
 }

@@ -77,9 +77,8 @@ fn they_cover_every_version_backend_controller_and_format() {
         ]
     });
     let facts: BTreeSet<String> = facts.collect();
-    for fact in
-        ["2.12.3", "3.1.9", "3.3.6", "3.4.3", "local", "kind", "argocd", "reference", "format 1", "format 2"]
-    {
+    let versions = ["2.12.3", "3.1.9", "3.3.6", "3.4.3", "3.4.7", "3.5.1"];
+    for fact in versions.into_iter().chain(["local", "kind", "argocd", "reference", "format 1", "format 2"]) {
         assert!(facts.contains(fact), "{fact}");
     }
     assert!(REAL.len() >= 60);
