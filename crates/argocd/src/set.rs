@@ -104,6 +104,12 @@ impl Generator {
 }
 
 impl SetStrategy {
+    pub const TYPES: [&str; 2] = ["RollingSync", "AllAtOnce"];
+    /// Argo CD reads these in any case.
+    pub const DELETION_ORDERS: [&str; 2] = ["Reverse", "AllAtOnce"];
+    /// Of a step's expressions.
+    pub const OPERATORS: [&str; 2] = ["In", "NotIn"];
+
     pub fn is_rolling(&self) -> bool {
         self.r#type.as_deref() == Some("RollingSync")
     }

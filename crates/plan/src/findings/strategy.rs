@@ -1,6 +1,6 @@
 //! Mistakes in `strategy` that show without any application.
 
-use rollcheck_argocd::text;
+use rollcheck_argocd::{SetStrategy, text};
 
 use crate::{Code, Finding, SetPlan, Severity};
 
@@ -8,8 +8,9 @@ pub const STEPS: &str = "/spec/strategy/rollingSync/steps";
 
 pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     let mut findings = Vec::from_iter(no_rollout(set));
-    let is_known =
-        |order: &&str| ["", "AllAtOnce", "Reverse"].iter().any(|known| known.eq_ignore_ascii_case(order));
+    let is_known = |order: &&str| {
+        order.is_empty() || SetStrategy::DELETION_ORDERS.iter().any(|known| known.eq_ignore_ascii_case(order))
+    };
     if let Some(order) = set.strategy().deletion_order.as_deref().filter(|order| !is_known(order)) {
         let place = set.manifest.place("/spec/strategy/deletionOrder");
         let message = format!("Argo CD would ignore `deletionOrder: {order}`");
@@ -18,7 +19,7 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
     for (index, spec) in set.specs.iter().enumerate() {
         findings.extend(max_update(set, index));
         for (number, expression) in spec.match_expressions.iter().enumerate() {
-            if !matches!(expression.operator.as_str(), "In" | "NotIn") {
+            if !SetStrategy::OPERATORS.contains(&expression.operator.as_str()) {
                 let place =
                     set.manifest.place(&format!("{STEPS}/{index}/matchExpressions/{number}/operator"));
                 let message = format!(
