@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::finish::{Finish, in_time};
 use super::objects::Objects;
+use super::paths::Paths;
 use super::play::Player;
 use super::pool::Lease;
 use super::settings::{self, Settings};
@@ -42,6 +43,7 @@ pub struct Attempt<'a> {
 struct SoFar {
     step: watch::Sender<String>,
     undeclared: Mutex<BTreeMap<ObjectName, bool>>,
+    paths: Mutex<Paths>,
 }
 
 impl Attempt<'_> {
@@ -62,7 +64,11 @@ impl Attempt<'_> {
         let objects = Objects::new(clients, &header.id, &header.namespace);
         let marks = cluster.mark_logs().await;
 
-        let so_far = SoFar { step: watch::Sender::new("set up".to_owned()), undeclared: Mutex::default() };
+        let so_far = SoFar {
+            step: watch::Sender::new("set up".to_owned()),
+            undeclared: Mutex::default(),
+            paths: Mutex::default(),
+        };
         let stop = CancellationToken::new();
         let stop_watches = stop.clone().drop_guard();
         let mut undo = Settings::new();
@@ -98,6 +104,8 @@ impl Attempt<'_> {
         for (ObjectName { kind, name }, _) in undeclared.into_iter().filter(|(_, is_found)| !is_found) {
             journal.log(Event::Undeclared { kind, name });
         }
+        let paths = so_far.paths.into_inner().unwrap_or_else(PoisonError::into_inner);
+        paths.never_matched().for_each(|event| journal.log(event));
         journal.log(Event::End { ending });
         drop(stop_watches);
 
@@ -205,6 +213,7 @@ impl Attempt<'_> {
             is_guest: self.is_guest(),
             renderer: &renderer,
             undeclared: &so_far.undeclared,
+            paths: &so_far.paths,
             activity: self.activity,
             header,
             cluster,

@@ -7,6 +7,7 @@ mod finish;
 mod job;
 mod lag;
 mod objects;
+mod paths;
 mod play;
 mod pool;
 mod probe;

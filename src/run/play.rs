@@ -19,6 +19,7 @@ use tokio::sync::watch;
 
 use super::Error;
 use super::objects::{Objects, Target};
+use super::paths::Paths;
 use super::workload::Fates;
 use crate::controller::{Live, takeover};
 use crate::record::{Journal, Renderer, Watches};
@@ -46,6 +47,7 @@ pub struct Player<'a> {
     pub renderer: &'a Renderer,
     /// Objects that the steps so far have named and the fixture does not declare, with whether the cluster has shown each.
     pub undeclared: &'a Mutex<BTreeMap<ObjectName, bool>>,
+    pub paths: &'a Mutex<Paths>,
 }
 
 impl Player<'_> {

@@ -1,6 +1,7 @@
 //! Reads the states that `wait` and `expect` name.
 
-use jsonpath_rust::JsonPath;
+use std::sync::PoisonError;
+
 use rollcheck_core::history::{Aspect, Claim, Event, ObjectName, Probe, text};
 use rollcheck_core::trace::{ApplicationHistory, Trace};
 use rollcheck_scenario::fixture::Condition;
@@ -61,17 +62,14 @@ impl Player<'_> {
 
     async fn read(&self, condition: &Condition) -> Result<Vec<Value>, Error> {
         let mut readings = Vec::new();
-        for (probe, _) in condition {
+        for (probe, want) in condition {
             readings.push(match probe {
                 Probe::Application { .. } | Probe::ExitCode(_) => Value::Null,
                 Probe::Exists(object) => json!(self.fetch(object).await?.is_some()),
-                Probe::Field { object, path } => {
-                    let object = self.fetch(object).await?.unwrap_or_default();
-                    object
-                        .query(path)
-                        .ok()
-                        .and_then(|matches| matches.first().copied().cloned())
-                        .unwrap_or_default()
+                Probe::Field { object, .. } => {
+                    let live = self.fetch(object).await?.unwrap_or_default();
+                    let mut paths = self.paths.lock().unwrap_or_else(PoisonError::into_inner);
+                    paths.read(self.shortened(probe), want, &live)
                 }
             });
         }

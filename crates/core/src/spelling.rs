@@ -19,6 +19,17 @@ pub fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Ite
     Some(format!("did you mean `{}`?", nearest.as_ref()))
 }
 
+/// Whether `word` is `other` with its case or one letter wrong. Names that are meant to differ, such as `source` and
+/// `sources` or `key1` and `key2`, are not.
+pub fn is_slip(word: &str, other: &str) -> bool {
+    const SHORTEST: usize = 5;
+    let [one, another] = [word, other].map(|name| name.to_lowercase().replace(char::is_numeric, ""));
+    word != other && word.eq_ignore_ascii_case(other)
+        || one.len().max(another.len()) >= SHORTEST
+            && !(one.starts_with(&another) || another.starts_with(&one))
+            && strsim::osa_distance(&one, &another) == 1
+}
+
 /// Joins the first few names with commas, and counts the rest.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     const MOST: usize = 8;

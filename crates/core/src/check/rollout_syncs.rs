@@ -57,7 +57,7 @@ impl<'a> RolloutSyncs<'a> {
 
     /// How many applications were at some time in a set, and in none of its steps.
     pub fn ever_unmatched(&self) -> usize {
-        let periods = self.trace.periods.iter().map(|period| &*period.rollouts).chain([&self.last]);
+        let periods = self.trace.periods.iter().map(|period| &period.rollouts).chain([&self.last]);
         BTreeSet::from_iter(periods.flat_map(Rollouts::values).flat_map(|rollout| &rollout.plan.unmatched))
             .len()
     }
@@ -74,7 +74,7 @@ impl<'a> RolloutSyncs<'a> {
 
 fn members(rollouts: &Rollouts) -> Members {
     let mut members = HashMap::new();
-    for (set, Rollout { plan, .. }) in rollouts {
+    for (set, Rollout { plan }) in rollouts {
         for (index, step) in plan.steps.iter().enumerate() {
             members.extend(step.applications.iter().map(|name| (name.clone(), (set.clone(), Some(index)))));
         }

@@ -1,6 +1,6 @@
 //! `termination`: deletions end, in the documented order, and so does a sync that has nothing left to wait for.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use rollcheck_argocd::{Finalizer, Removal};
 
@@ -9,7 +9,7 @@ use super::findings::Findings;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds, silence};
 use crate::history::{Application, Basis, Key, Object, Phase, Rule, Work};
 use crate::reference::Plan;
-use crate::trace::{Author, ClusterState, End, Trace, Write};
+use crate::trace::{Author, Change, ClusterState, End, Moment, Trace, Write};
 
 pub const SYNC_ENDS: Promise = Promise {
     id: "sync-ends",
@@ -134,39 +134,72 @@ pub fn check_endings(trace: &Trace, findings: &mut Findings) {
     let gone = trace.objects.lives().filter(|(key, life)| is_deployer(key) && !life.gone.is_empty());
     let ended = syncs.filter(|operation| !matches!(operation.end, None | Some(End::Withdrawn)));
     findings.count(Rule::Termination, ended.count() + gone.count());
-    for (index, change) in trace.changes.iter().enumerate() {
-        let until = trace.changes.get(index + 1).map(|next| next.at);
-        for rollout in change.rollouts_before.values().filter(|rollout| rollout.reverse_deletion) {
-            let in_period =
-                |write: &Write| write.at > change.at && until.is_none_or(|until| write.at < until);
-            findings.violations.extend(unordered(trace, &rollout.plan, in_period));
+    for (set, strategies) in &trace.strategies {
+        for (cause, deletions) in deletions_by_cause(trace, set) {
+            // A set that a parent application makes may itself be recorded after the change.
+            let strategy = strategies.iter().rfind(|(since, _)| *since < cause).or(strategies.first());
+            if let Some((_, strategy)) = strategy.filter(|(_, strategy)| strategy.reverse_deletion) {
+                let plan = Plan::new(&strategy.steps, deletions.values().map(|deletion| deletion.member));
+                findings.violations.extend(unordered(trace, &plan, &deletions));
+            }
         }
     }
 }
 
-fn unordered(trace: &Trace, plan: &Plan, in_period: impl Fn(&Write) -> bool) -> Vec<Violation> {
+/// The deletion of one of a set's applications.
+struct Deletion<'a> {
+    member: &'a Application,
+    began: &'a Write,
+    /// The resource version at which the application was gone.
+    gone: u64,
+}
+
+/// By the application's name.
+type Deletions<'a> = BTreeMap<&'a str, Deletion<'a>>;
+
+/// The deletions that the scenario did not make itself, by the last change before them that can drop an application.
+/// Membership is read at each deletion, since an application may be recorded only after that change.
+fn deletions_by_cause<'a>(trace: &'a Trace, set: &str) -> BTreeMap<Moment, Deletions<'a>> {
+    let is_member = |key: &Key| {
+        let app = trace.applications.get(key.name()).filter(|_| key.is_argocd("Application"));
+        app.is_some_and(|app| app.view.set.as_deref() == Some(set))
+    };
+    let set_writes = trace.objects.writes(&trace.argocd_key("ApplicationSet", set));
+    let can_drop = |change: &&Change| {
+        let last_write = set_writes.iter().rfind(|write| write.made_by < change.at);
+        !change.edited.as_ref().is_some_and(is_member) && last_write.is_none_or(|write| !write.deletes)
+    };
+    let causes = Vec::from_iter(trace.changes.iter().filter(can_drop).map(|change| change.at));
+    let mut by_cause = BTreeMap::<Moment, Deletions>::new();
+    for (name, app) in &trace.applications {
+        let Some(life) = trace.objects.life(&trace.key_of(app)) else { continue };
+        for began in life.writes.iter().filter(|write| write.deletes && write.author != Author::Scenario) {
+            let member = app.membership_at(began.rv).filter(|member| member.set.as_deref() == Some(set));
+            let Some(member) = member else { continue };
+            let cause = causes.iter().copied().rfind(|at| *at < began.made_by).unwrap_or_default();
+            let gone = life.gone.iter().copied().find(|gone| *gone >= began.rv).unwrap_or(u64::MAX);
+            by_cause.entry(cause).or_default().entry(name).or_insert(Deletion { member, began, gone });
+        }
+    }
+    by_cause
+}
+
+fn unordered(trace: &Trace, plan: &Plan, deletions: &Deletions) -> Vec<Violation> {
     let mut violations = Vec::new();
     // Of the later steps' deleted applications, the one that was the last to go.
     let mut slowest: Option<(u64, &str)> = None;
     for step in plan.steps.iter().rev() {
         let later = slowest;
-        for app in step.applications.iter().filter_map(|name| trace.applications.get(name)) {
-            let Some(life) = trace.objects.life(&trace.key_of(app)) else { continue };
-            let deletes =
-                |write: &&Write| write.deletes && write.author != Author::Scenario && in_period(write);
-            let Some(deletion) = life.writes.iter().find(deletes) else { continue };
-            let name = trace.name_of(app);
-            if let Some((_, other)) = later.filter(|(gone, _)| *gone > deletion.rv) {
+        for deletion in step.applications.iter().filter_map(|name| deletions.get(name.as_str())) {
+            let (name, began) = (trace.header.short(&deletion.member.name), deletion.began);
+            if let Some((_, other)) = later.filter(|(gone, _)| *gone > began.rv) {
                 let message = format!(
                     "the deletion of {name} began at {}, before {other} of a later step was gone",
-                    seconds(deletion.at.t)
+                    seconds(began.at.t)
                 );
-                violations.push(IN_REVERSE.broken(Some(name), message, &[deletion.at]));
+                violations.push(IN_REVERSE.broken(Some(name), message, &[began.at]));
             }
-            slowest = slowest.max(Some((
-                life.gone.iter().copied().find(|gone| *gone >= deletion.rv).unwrap_or(u64::MAX),
-                name,
-            )));
+            slowest = slowest.max(Some((deletion.gone, name)));
         }
     }
     violations

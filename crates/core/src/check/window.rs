@@ -29,7 +29,9 @@ pub fn check(ledger: &Ledger, findings: &mut Findings) {
         for (app, operation) in writers {
             let (at, name) = (entry.write.at, trace.name_of(app));
             let then = app.settings_until(entry.write.rv).last();
-            if then.is_none_or(|then| trace.projects.windows(&then.view, at).next().is_none()) {
+            if then
+                .is_none_or(|then| trace.projects.windows(&then.view, entry.write.made_by).next().is_none())
+            {
                 continue;
             }
             let initiator =

@@ -86,6 +86,13 @@ pub enum Event {
         kind: String,
         name: String,
     },
+    /// A JSONPath matched nothing whenever it was read, and the fixture does not want `null` of it, or it has a `slip`.
+    NeverMatched {
+        probe: Probe,
+        /// A key of the object that the path misses by one letter.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        slip: Option<String>,
+    },
 
     /// Recorded before the commit or the application spec that it renders.
     Rendered(Rendering),
@@ -143,6 +150,7 @@ impl Event {
             Self::Expect { probe, about, .. } => {
                 probe.iter_mut().flat_map(Probe::texts).chain([about]).collect()
             }
+            Self::NeverMatched { probe, slip } => probe.texts().into_iter().chain(slip).collect(),
             Self::Cli { args, .. } => args.iter_mut().collect(),
             _ => Vec::new(),
         }

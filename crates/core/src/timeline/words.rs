@@ -29,6 +29,7 @@ pub fn describe(header: &Header, event: &Event) -> String {
         Event::Settled => "nothing moves any more, however often Argo CD reconciles".to_owned(),
         Event::Expect { about, want, got, .. } => format!("{about} is {}, and should {want}", text(got)),
         Event::Undeclared { kind, name } => format!("nothing declares {kind}/{}", header.short(name)),
+        Event::NeverMatched { probe, .. } => format!("{probe} never matched anything"),
         Event::Rendered(rendering) if rendering.failed => {
             format!("{} does not render", header.short(&rendering.application))
         }

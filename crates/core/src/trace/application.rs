@@ -46,6 +46,8 @@ pub struct ApplicationHistory {
     pub exists: bool,
     pub generations: Generations,
     pub settings: Vec<Settings>,
+    /// Its name, set and labels, from each resource version at which they changed. The other fields are left empty.
+    memberships: Vec<Application>,
     /// Every resource that Argo CD has ever listed for it.
     pub keys: BTreeSet<Key>,
     pub compared: Generation,
@@ -90,6 +92,11 @@ impl ApplicationHistory {
     /// Its settings up to a resource version, oldest first.
     pub fn settings_until(&self, rv: u64) -> &[Settings] {
         &self.settings[..self.settings.partition_point(|settings| settings.view.rv <= rv)]
+    }
+
+    /// What placed it in a set and a step at `rv`.
+    pub fn membership_at(&self, rv: u64) -> Option<&Application> {
+        self.memberships.iter().rfind(|then| then.rv <= rv).or(self.memberships.first())
     }
 
     /// The settings that Argo CD may have been acting on at `rv`, given when the last barrier round before it began.
@@ -256,6 +263,10 @@ impl ApplicationHistory {
             let view =
                 Application { sources: Vec::new(), resources: Vec::new(), state: None, ..view.clone() };
             self.settings.push(Settings { since: at, view });
+        }
+        if self.memberships.last().is_none_or(|last| (&last.set, &last.labels) != (&view.set, &view.labels)) {
+            let (name, set, labels) = (view.name.clone(), view.set.clone(), view.labels.clone());
+            self.memberships.push(Application { name, set, labels, rv: view.rv, ..Application::default() });
         }
         let is_healthy = view.health == Health::Healthy;
         if self.health.last().is_none_or(|(_, was)| *was != is_healthy) {

@@ -19,7 +19,6 @@ mod stall;
 mod standstill;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 pub use application::{ApplicationHistory, Apply, Seen, Settings};
 pub use commits::{Commit, CommitNumber, Commits};
@@ -37,7 +36,7 @@ pub use stall::Threshold;
 pub use standstill::ClusterState;
 
 use crate::history::{
-    Application, Claim, Controller, Event, Header, History, Key, Record, Set, SyncStatus, Verb,
+    Application, Claim, Controller, Event, Header, History, Key, Record, Set, Strategy, SyncStatus, Verb,
 };
 
 /// A place in the history: its line, and the milliseconds since the run's start.
@@ -56,9 +55,7 @@ pub struct Change {
     pub at: Moment,
     /// How messages name the change, such as "commit B".
     pub label: String,
-    edited: Option<Key>,
-    /// The rollout plans just before the change.
-    pub rollouts_before: Arc<Rollouts>,
+    pub edited: Option<Key>,
 }
 
 impl Change {
@@ -76,6 +73,8 @@ pub struct Trace {
     pub objects: Objects,
     pub applications: BTreeMap<String, ApplicationHistory>,
     pub sets: BTreeMap<String, Set>,
+    /// Each strategy that each set has had, with when it was recorded.
+    pub strategies: BTreeMap<String, Vec<(Moment, Strategy)>>,
     pub claims: BTreeMap<String, Claim>,
     /// The periods that have ended. Each has one fixed set of rollout plans.
     pub periods: Vec<periods::Period>,
@@ -102,6 +101,7 @@ impl Trace {
             objects: Objects::default(),
             applications: BTreeMap::new(),
             sets: BTreeMap::new(),
+            strategies: BTreeMap::new(),
             claims: BTreeMap::new(),
             periods: Vec::new(),
             lags: BTreeSet::new(),
@@ -194,6 +194,10 @@ impl Trace {
                     let written = self.objects.live(&self.argocd_key("ApplicationSet", &set.name));
                     self.end_period(written.map_or(0, |object| object.rv));
                 }
+                let strategies = self.strategies.entry(set.name.clone()).or_default();
+                if strategies.last().is_none_or(|(_, last)| *last != set.strategy) {
+                    strategies.push((at, set.strategy.clone()));
+                }
                 self.sets.insert(set.name.clone(), set.clone());
             }
             Event::Claim { application, status } => {
@@ -222,7 +226,11 @@ impl Trace {
                 self.objects.serve(group, kind, *served);
             }
             Event::Settled => self.note_rest(),
-            Event::Expect { .. } | Event::Undeclared { .. } | Event::Gap { .. } | Event::End { .. } => {}
+            Event::Expect { .. }
+            | Event::Undeclared { .. }
+            | Event::NeverMatched { .. }
+            | Event::Gap { .. }
+            | Event::End { .. } => {}
         }
     }
 
@@ -253,8 +261,8 @@ impl Trace {
 
     fn begin_change(&mut self, label: String, edited: Option<Key>) {
         self.applications.values_mut().for_each(|app| app.resting_since = None);
-        let rollouts_before = self.end_period(self.application_rv);
-        self.changes.push(Change { at: self.now, label, edited, rollouts_before });
+        self.end_period(self.application_rv);
+        self.changes.push(Change { at: self.now, label, edited });
     }
 
     fn edit(&mut self, key: &Key, verb: Verb) {
@@ -307,6 +315,7 @@ impl Trace {
             self.has_synced_in_period = true;
         }
         self.application_rv = view.rv;
+        self.objects.note_version(view.rv, self.now);
         self.stall_detector.observe_application(app, self.now);
     }
 

@@ -25,6 +25,9 @@ pub enum Author {
 #[derive(Debug, Clone)]
 pub struct Write {
     pub at: Moment,
+    /// The first line with this resource version or a later one. A watch can be late, so compare this, and not `at`,
+    /// with what the harness did.
+    pub made_by: Moment,
     pub rv: u64,
     /// Whether this write starts the object's deletion.
     pub deletes: bool,
@@ -72,7 +75,8 @@ pub struct Objects {
     edited: HashMap<Key, (Verb, u64)>,
     /// Every edit of the scenario's.
     pub edits: Vec<(Moment, Key, Verb)>,
-    newest_rv: u64,
+    /// Each resource version that was the newest when it was recorded.
+    versions: Vec<(u64, Moment)>,
     served: HashMap<(String, String), bool>,
     fates: Vec<(String, Fate)>,
 }
@@ -84,7 +88,17 @@ impl Objects {
 
     pub fn edit(&mut self, key: &Key, verb: Verb, at: Moment) {
         self.edits.push((at, key.clone(), verb));
-        self.edited.insert(key.clone(), (verb, self.newest_rv));
+        self.edited.insert(key.clone(), (verb, self.newest_rv()));
+    }
+
+    fn newest_rv(&self) -> u64 {
+        self.versions.last().map_or(0, |(rv, _)| *rv)
+    }
+
+    pub fn note_version(&mut self, rv: u64, at: Moment) {
+        if rv > self.newest_rv() {
+            self.versions.push((rv, at));
+        }
     }
 
     pub fn decide(&mut self, target: &str, fate: Fate) {
@@ -104,7 +118,7 @@ impl Objects {
         {
             self.write(object, at);
         }
-        self.newest_rv = self.newest_rv.max(object.rv);
+        self.note_version(object.rv, at);
     }
 
     pub fn remove(&mut self, key: &Key, rv: u64, at: Moment) {
@@ -114,6 +128,7 @@ impl Objects {
         if let Some(last) = life.now.take().filter(|last| !last.deleting) {
             self.write(&Object { rv, deleting: true, ..last }, at);
         }
+        self.note_version(rv, at);
     }
 
     fn write(&mut self, object: &Object, at: Moment) {
@@ -132,9 +147,11 @@ impl Objects {
             Some(name) if KUBERNETES_MANAGERS.contains(&name) => Author::Kubernetes,
             _ => Author::Other,
         };
+        let overtaker = self.versions.get(self.versions.partition_point(|(seen_rv, _)| *seen_rv < rv));
         if let Some(life) = self.lives.get_mut(key) {
             life.writes.push(Write {
                 at,
+                made_by: overtaker.map_or(at, |(_, at)| *at),
                 rv,
                 deletes,
                 has_expired,

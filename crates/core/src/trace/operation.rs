@@ -96,6 +96,11 @@ impl Operation {
         self.sync_results.iter().any(|result| result.phase == Phase::Terminating)
     }
 
+    /// How many retries had begun before `rv`.
+    pub fn attempt_at(&self, rv: u64) -> usize {
+        self.retries.partition_point(|retry| retry.rv < rv)
+    }
+
     /// When its latest attempt began.
     pub fn attempt_began(&self) -> Moment {
         self.retries.last().map_or(self.at, |retry| retry.at)

@@ -1,7 +1,6 @@
 //! Splits a run into periods with one plan each. A plan is read at its period's end, when all its applications exist.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::Trace;
 use crate::history::Set;
@@ -13,7 +12,6 @@ pub type Rollouts = BTreeMap<String, Rollout>;
 #[derive(Debug, Clone)]
 pub struct Rollout {
     pub plan: Plan,
-    pub reverse_deletion: bool,
 }
 
 /// A period ends with a change, with a set's new strategy, or with the first barrier round after a sync starts.
@@ -21,7 +19,7 @@ pub struct Rollout {
 pub struct Period {
     /// The last resource version that belongs to it.
     pub until_rv: u64,
-    pub rollouts: Arc<Rollouts>,
+    pub rollouts: Rollouts,
 }
 
 impl Trace {
@@ -30,19 +28,14 @@ impl Trace {
         let rollout = |set: &Set| {
             let views = self.live_applications().map(|app| &app.view);
             let members = views.filter(|view| !view.deleting && view.set.as_ref() == Some(&set.name));
-            Rollout {
-                plan: Plan::new(&set.strategy.steps, members),
-                reverse_deletion: set.strategy.reverse_deletion,
-            }
+            Rollout { plan: Plan::new(&set.strategy.steps, members) }
         };
         rolling.map(|set| (set.name.clone(), rollout(set))).collect()
     }
 
-    pub(super) fn end_period(&mut self, until_rv: u64) -> Arc<Rollouts> {
+    pub(super) fn end_period(&mut self, until_rv: u64) {
         let until_rv = self.periods.last().map_or(0, |last| last.until_rv).max(until_rv);
-        let rollouts = Arc::new(self.rollouts());
-        self.periods.push(Period { until_rv, rollouts: rollouts.clone() });
+        self.periods.push(Period { until_rv, rollouts: self.rollouts() });
         self.has_synced_in_period = false;
-        rollouts
     }
 }

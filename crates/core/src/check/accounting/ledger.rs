@@ -28,7 +28,7 @@ pub struct Entry<'a> {
 
 impl Entry<'_> {
     pub fn seen(&self) -> Seen {
-        Seen { rv: self.write.rv, at: self.write.at }
+        Seen { rv: self.write.rv, at: self.write.made_by }
     }
 }
 
@@ -143,7 +143,7 @@ impl<'a> Causes<'a> {
                 Cause::Kubernetes
             }
             Author::Other if let Some(sync) = unlisted_hook(owners, write) => sync,
-            Author::Other if self.trace.is_editing_by_command(write.at) => Cause::Scenario,
+            Author::Other if self.trace.is_editing_by_command(write.made_by) => Cause::Scenario,
             Author::Other => Cause::Unknown,
         }
     }

@@ -16,6 +16,7 @@ use crate::trace::{Origin, Trace};
 /// A reason to doubt any verdict, a violation included.
 pub fn unexplained(history: &History, ledger: &Ledger) -> Option<String> {
     misnamed(history, ledger.trace)
+        .or_else(|| misspelt_path(history))
         .or_else(|| integrity::missing_object(ledger.trace))
         .or_else(|| reports::unseen_write(history, ledger.trace))
         .or_else(|| ledger.unplaced())
@@ -31,6 +32,7 @@ pub fn unproven(
 ) -> Option<String> {
     let trace = rollout_syncs.trace;
     stray_sync(rollout_syncs)
+        .or_else(|| idle_path(history))
         .or_else(|| reports::unwatched(trace))
         .or_else(|| unreadable_window(trace))
         .or_else(|| nothing_tested(history, trace, judged, has_held))
@@ -54,6 +56,25 @@ fn misnamed(history: &History, trace: &Trace) -> Option<String> {
     Some(format!(
         "a step names `{name}` (line {line}), which never existed and is declared nowhere; {advice}"
     ))
+}
+
+fn misspelt_path(history: &History) -> Option<String> {
+    history.records.iter().find_map(|(_, record)| match &record.event {
+        Event::NeverMatched { probe, slip: Some(key) } => {
+            Some(format!("{probe} never matched anything; did you mean `{key}`?"))
+        }
+        _ => None,
+    })
+}
+
+/// A field may be missing through Argo CD's fault, so this puts no violation in doubt.
+fn idle_path(history: &History) -> Option<String> {
+    history.records.iter().find_map(|(_, record)| match &record.event {
+        Event::NeverMatched { probe, .. } => Some(format!(
+            "{probe} never matched anything; check its spelling, or want `null` if it may be absent"
+        )),
+        _ => None,
+    })
 }
 
 fn stray_sync(rollout_syncs: &RolloutSyncs) -> Option<String> {
@@ -84,7 +105,7 @@ fn unreadable_window(trace: &Trace) -> Option<String> {
         let applied = applied_writes.find(|applied| {
             let then = app.settings_until(applied.write.rv).last();
             let mut windows =
-                then.into_iter().flat_map(|then| trace.projects.windows(&then.view, applied.write.at));
+                then.into_iter().flat_map(|then| trace.projects.windows(&then.view, applied.write.made_by));
             windows.any(|window| window.unreadable_field().is_some())
         })?;
         Some(format!(

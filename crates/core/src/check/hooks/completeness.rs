@@ -148,14 +148,23 @@ fn hooks<'a>(sync: &EndedSync<'a>) -> impl Iterator<Item = &'a Manifest> + use<'
 fn has_run<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     // A named hook is created only once, unless its policy deletes it.
     let stays = !hook.generated && !hook.marks.has_delete_policy("BeforeHookCreation");
-    let listed = sync.operation.sync_results.iter().flat_map(|result| &result.keys);
-    let unwatched = listed.filter(|key| hook.makes(key) && !key.is_always_watched(&sync.trace.header.id));
-    let names = BTreeSet::from_iter(
-        sync.creations_of(hook).map(|applied| applied.key).chain(unwatched).map(Key::name),
-    );
+    let results = sync.operation.sync_results.iter();
+    let listed = results.flat_map(|result| result.keys.iter().map(|key| (result.rv, key)));
+    let unwatched =
+        listed.filter(|(_, key)| hook.makes(key) && !key.is_always_watched(&sync.trace.header.id));
+    let runs = sync.creations_of(hook).map(|creation| (creation.write.rv, creation.key)).chain(unwatched);
+    let names = BTreeSet::from_iter(of_last_attempt(sync, runs).map(Key::name));
     // Hooks that share a `generateName` need an object each.
     names.len() >= hook.count_twins(hooks(sync)).max(1)
         || stays && sync.objects_of(hook).any(|(_, life)| life.existed_at(sync.operation.rv))
+}
+
+/// Of a hook's runs, each with its resource version, those of the last attempt that had any. A retry runs the hooks
+/// anew, so what two attempts made does not add up to a pair of twins.
+fn of_last_attempt<T>(sync: &EndedSync, runs: impl Iterator<Item = (u64, T)>) -> impl Iterator<Item = T> {
+    let runs = Vec::from_iter(runs.map(|(rv, run)| (sync.operation.attempt_at(rv), run)));
+    let last = runs.iter().map(|(attempt, _)| *attempt).max();
+    runs.into_iter().filter(move |(attempt, _)| Some(*attempt) == last).map(|(_, run)| run)
 }
 
 /// Whether a change that came after the hook was created alters both the hook and a resource that the sync wrote, and
@@ -167,31 +176,32 @@ fn is_outdated<'a>(sync: &EndedSync<'a>, hook: &'a Manifest, next_rv: u64) -> bo
     let creation = sync.creations_of(hook).map(|applied| applied.write).max_by_key(|write| write.rv);
     let Some((change, creation)) = change.zip(creation) else { return false };
     let spec = app.generations.specs.iter().rfind(|spec| spec.view.rv < creation.rv);
-    let old = spec.and_then(|spec| trace.repository.output(&spec.view, trace.commit_at(creation.at)));
+    let old = spec.and_then(|spec| trace.repository.output(&spec.view, trace.commit_at(creation.made_by)));
     let is_altered = |key: &Key| old.is_some_and(|old| old.declares(key) != new.declares(key));
     let is_hook_altered = old.is_some_and(|old| {
         new.manifests()
             .any(|manifest| manifest.name == hook.name && old.manifests().all(|was| was != manifest))
     });
-    creation.at < change.at
+    creation.made_by < change.at
         && is_hook_altered
         && app.done_with(*generation).is_some_and(|done| done.rv < next_rv)
         && operation.listed_writes(&trace.objects).iter().any(|applied| {
-            applied.write.marks.hook.is_none() && applied.write.at > change.at && is_altered(applied.key)
+            applied.write.marks.hook.is_none() && applied.write.made_by > change.at && is_altered(applied.key)
         })
 }
 
 /// Whether the sync's last run of a hook, or of a twin of it, had failed or was still going when the sync ended.
 fn is_unfinished<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
+    let runs = sync.creations_of(hook).map(|creation| (creation.write.rv, creation));
     let (unfinished, finished): (Vec<_>, Vec<_>) =
-        sync.creations_of(hook).partition(|&Creation { key, life, write }| {
+        of_last_attempt(sync, runs).partition(|&Creation { key, life, write }| {
             let is_judged =
                 key.is_always_watched(&sync.trace.header.id) && !has_own_health_check(sync.trace, key);
             is_judged
                 && !write.marks.ignores_health
                 && life.ready_from(write.rv).is_none_or(|ready| ready > sync.result.rv)
         });
-    // A retry makes up for an earlier run, but a twin does not.
+    // A later run makes up for an earlier one, but a twin does not.
     let is_short = finished.len() < hook.count_twins(hooks(sync));
     unfinished
         .iter()
@@ -215,7 +225,7 @@ fn is_unwritten(sync: &EndedSync, key: &Key, until: u64) -> bool {
     key.bears(&trace.header.id)
         && is_certain
         && !is_going
-        && change.is_some_and(|change| last.is_none_or(|write| write.at < change.at))
+        && change.is_some_and(|change| last.is_none_or(|write| write.made_by < change.at))
 }
 
 fn describe(hook: &Manifest) -> String {

@@ -23,7 +23,7 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, hooks: &[(&Key, &Life)], f
         .and_then(|operation| operation.sync_results.last());
     let Some(synced) = synced.and_then(|result| result.output.as_deref()) else { return };
     let current =
-        trace.repository.output(&app.view, trace.commit_at(deletion.at)).filter(|output| !output.failed);
+        trace.repository.output(&app.view, trace.commit_at(deletion.made_by)).filter(|output| !output.failed);
     let is_kept = |hook: &&Manifest| {
         current.is_none_or(|output| {
             output.manifests().any(|manifest| manifest.name == hook.name && is_post_delete(manifest))

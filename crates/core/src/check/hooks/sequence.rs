@@ -57,8 +57,7 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, fin
         );
         findings.judge(Rule::Hooks, Some(SKIPS.broken(Some(name), message, &[applied.write.at])));
     }
-    let attempt =
-        |applied: &AppliedWrite| operation.retries.partition_point(|retry| retry.rv < applied.write.rv);
+    let attempt = |applied: &AppliedWrite| operation.attempt_at(applied.write.rv);
     for writes in writes.chunk_by(|one, other| attempt(one) == attempt(other)) {
         findings.violations.extend(run_twice(trace, name, writes));
         let mut seen = HashSet::new();

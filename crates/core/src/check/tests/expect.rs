@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::scene::Scene;
 use crate::check::Judgement;
-use crate::history::{Basis, Event, Rule, Want};
+use crate::history::{Basis, Event, ObjectName, Probe, Rule, Want};
 
 fn reading(want: Want, got: Value) -> Judgement {
     let expect = Event::Expect {
@@ -33,4 +33,19 @@ fn the_violation_rests_on_the_fixture_s_own_basis() {
     assert_eq!(violation.source.as_deref(), Some("https://example.com/report"));
     assert_eq!(violation.message, "the reading is 1");
     assert_eq!(violation.should, "The fixture expects the reading to be 0.");
+}
+
+#[test]
+fn a_path_that_never_matched_is_no_pass_and_a_misspelt_one_no_violation() {
+    let judge = |want, slip: Option<&str>| {
+        let object = ObjectName { kind: "ConfigMap".into(), name: "app".into() };
+        let probe = Probe::Field { object, path: "$.data.verison".into() };
+        let (application, about) = (Some("app".into()), probe.to_string());
+        let mut scene = Scene::lone();
+        scene.push(Event::Expect { application, probe: Some(probe.clone()), about, want, got: Value::Null });
+        scene.push(Event::NeverMatched { probe, slip: slip.map(Into::into) }).finish()
+    };
+    judge(Want::IsNot(json!("A")), None).assert_inconclusive("never matched anything");
+    judge(Want::Is(json!("A")), Some("version")).assert_inconclusive("did you mean `version`?");
+    judge(Want::Is(json!("A")), None).assert_breaks(Rule::Expect, "app");
 }

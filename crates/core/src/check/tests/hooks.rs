@@ -85,6 +85,41 @@ fn a_hook_does_not_succeed_for_its_twin(#[values(Work::Ready, Work::Failed)] fir
     if first == Work::Ready { judgement.assert_passes() } else { judgement.assert_breaks(Rule::Hooks, "app") }
 }
 
+#[rstest]
+#[case::both_again(&[Work::Ready, Work::Ready], true)]
+#[case::one_for_both(&[Work::Ready], false)]
+#[case::one_fails_again(&[Work::Failed, Work::Ready], false)]
+fn twins_are_counted_in_one_attempt(#[case] retried: &[Work], #[case] is_right: bool) {
+    let (mut scene, marks) = with_twins("Job", "PostSync");
+    let attempt = |scene: &mut Scene, name: &str, works: &[Work]| {
+        let mut results = vec![synced(&config("app"))];
+        for (twin, work) in works.iter().enumerate() {
+            let key = Key::new("batch", "Job", NAMESPACE, &format!("task-{name}-{twin}"));
+            scene.write_with(&key, |object| (object.marks, object.work) = (marks.clone(), Some(*work)));
+            results.push(synced(&key));
+        }
+        results
+    };
+    let results = attempt(scene.write(&config("app")), "first", &[Work::Failed, Work::Ready]);
+    scene.report("app", "Running", &results).await_retry("app").report("app", "Running", &[]);
+    let results = attempt(&mut scene, "second", retried);
+    let judgement = scene.report("app", "Succeeded", &results).healthy("app").finish();
+    if is_right { judgement.assert_passes() } else { judgement.assert_breaks(Rule::Hooks, "app") }
+}
+
+#[rstest]
+fn a_write_that_is_recorded_after_a_commit_has_not_applied_it(#[values(true, false)] is_applied: bool) {
+    let mut scene = Scene::lone();
+    scene.sync_as("app", by("admin")).healthy("app").announce("B", &["app"]);
+    scene.record_late(&config("app")).start("app", by("admin"));
+    if is_applied {
+        scene.write(&config("app"));
+    }
+    let judgement = scene.report("app", "Succeeded", &[synced(&config("app"))]).healthy("app").finish();
+    let wanted = if is_applied { vec![] } else { vec![(Rule::Hooks, Some("app"))] };
+    assert_eq!(judgement.broken(), wanted, "{judgement:#?}");
+}
+
 #[test]
 fn only_a_person_may_choose_a_selective_sync() {
     let selective = |request| {

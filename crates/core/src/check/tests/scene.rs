@@ -405,6 +405,18 @@ impl Scene {
         self.push(event)
     }
 
+    /// Moves the object's last write to the end, as if its watch had been slow.
+    pub fn record_late(&mut self, key: &Key) -> &mut Self {
+        let records = &mut self.history.records;
+        let is_write = |event: &Event| matches!(event, Event::Object(object) if object.key == *key);
+        let first = records.iter().rposition(|(_, record)| is_write(&record.event)).unwrap();
+        for index in first + 1..records.len() {
+            let (before, after) = records.split_at_mut(index);
+            std::mem::swap(&mut before[index - 1].1.event, &mut after[0].1.event);
+        }
+        self
+    }
+
     pub fn gone(&mut self, key: &Key) -> &mut Self {
         self.objects.remove(key);
         self.push(Event::Gone { key: key.clone(), rv: self.next_rv() })

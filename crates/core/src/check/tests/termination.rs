@@ -114,6 +114,40 @@ fn reverse_deletion_takes_later_steps_first() {
     deleting_set(false).gone(&dev).gone(&prod).finish().assert_passes();
 }
 
+#[rstest]
+fn reverse_deletion_covers_an_application_that_is_recorded_late(#[values(true, false)] is_ordered: bool) {
+    let (mut scene, set) = (Scene::new(), argocd("ApplicationSet", SET));
+    let strategy = Strategy { steps: vec![step(&["dev"]), step(&["prod"])], reverse_deletion: true };
+    scene.commit("A", &["dev", "prod"]).set(SET, strategy).create("dev", Some(SET)).deliver("dev");
+    scene.edit(&set, Verb::Delete).create("prod", Some(SET)).gone(&set);
+    for name in if is_ordered { ["prod", "dev"] } else { ["dev", "prod"] } {
+        scene.gone(&argocd("Application", name));
+    }
+    let judgement = scene.finish();
+    if is_ordered { judgement.assert_passes() } else { judgement.assert_breaks(Rule::Termination, "dev") }
+}
+
+#[test]
+fn a_change_in_the_midst_of_a_set_s_deletion_hides_no_disorder() {
+    let (dev, prod) = (argocd("Application", "dev"), argocd("Application", "prod"));
+    let judge = |first, second| deleting_set(true).gone(first).commit("B", &[]).gone(second).finish();
+    judge(&prod, &dev).assert_passes();
+    judge(&dev, &prod).assert_breaks(Rule::Termination, "dev");
+}
+
+#[test]
+fn applications_that_separate_edits_drop_go_in_no_order() {
+    let (dev, prod) = (argocd("Application", "dev"), argocd("Application", "prod"));
+    let judge = |edited: &Key| {
+        let mut scene = Scene::dev_then_prod();
+        scene.set(SET, Strategy { steps: vec![step(&["dev"]), step(&["prod"])], reverse_deletion: true });
+        scene.deliver("dev").deliver("prod").edit(&argocd("ApplicationSet", SET), Verb::Patch);
+        scene.gone(&dev).edit(edited, Verb::Patch).gone(&prod).finish()
+    };
+    judge(&argocd("ApplicationSet", SET)).assert_passes();
+    judge(&prod).assert_breaks(Rule::Termination, "dev");
+}
+
 #[test]
 fn reverse_deletion_waits_until_the_later_step_is_gone() {
     let (mut scene, prod) = (deleting_set(true), argocd("Application", "prod"));

@@ -82,6 +82,22 @@ fn a_lifted_window_admits_a_sync_at_once_and_then_calls_for_one() {
 }
 
 #[test]
+fn a_write_is_judged_by_the_window_of_its_time_however_late_it_is_recorded() {
+    let judge = |before: &[Window], after: &[Window]| {
+        let mut scene = Scene::rolling(&[step(&["app"])]);
+        scene
+            .windows(before)
+            .rounds(1, 200)
+            .deliver("app")
+            .windows(after)
+            .record_late(&config("app"))
+            .finish()
+    };
+    judge(&[always()], &[]).assert_breaks(Rule::Window, "app");
+    judge(&[], &[always()]).assert_passes();
+}
+
+#[test]
 fn an_apply_is_judged_only_clear_of_a_cron_edge() {
     let from_one_minute_in = || under(deny("1 12 * * *"));
     from_one_minute_in().wait(61_000).deliver("app").finish().assert_passes();

@@ -269,7 +269,7 @@ fn hide_effect(subject: &Subject, random: &mut StdRng) -> Option<Records> {
 fn protect_pruned(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let key = subject.pruned.choose(random)?;
     subject.edited(|event| match event {
-        Event::Object(object) if object.key == *key => object.marks.options.push("Prune=false".into()),
+        Event::Object(object) if object.key == *key => object.marks.options = vec!["Prune=false".into()],
         _ => {}
     })
 }
