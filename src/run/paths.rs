@@ -15,8 +15,8 @@ pub struct Paths(BTreeMap<(String, String), Readings>);
 struct Readings {
     probe: Probe,
     has_matched: bool,
-    /// Whether every condition on it names `null` as a wanted value.
-    may_be_absent: bool,
+    /// Whether a condition on it, such as `{not: A}`, is met by no match without asking for `null`.
+    is_met_idly: bool,
     slip: Option<String>,
 }
 
@@ -26,11 +26,11 @@ impl Paths {
         let Probe::Field { object, path } = probe.clone() else { return Value::Null };
         let found = live.query(&path).ok().and_then(|matches| matches.first().copied());
         let slip = slip_in(&path, live);
-        let unread = Readings { probe, has_matched: false, may_be_absent: true, slip: None };
+        let unread = Readings { probe, has_matched: false, is_met_idly: false, slip: None };
         let readings = self.0.entry((object.kind, path)).or_insert(unread);
         readings.has_matched |= found.is_some();
-        readings.may_be_absent &=
-            matches!(want, Want::Is(_) | Want::OneOf(_)) && want.is_met_by(&Value::Null);
+        readings.is_met_idly |=
+            matches!(want, Want::IsNot(_) | Want::Contains(_)) && want.is_met_by(&Value::Null);
         readings.slip = slip.or(readings.slip.take());
         found.cloned().unwrap_or_default()
     }
@@ -38,7 +38,7 @@ impl Paths {
     pub fn never_matched(self) -> impl Iterator<Item = Event> {
         let unmatched = self.0.into_values().filter(|readings| !readings.has_matched);
         unmatched
-            .filter(|readings| !readings.may_be_absent || readings.slip.is_some())
+            .filter(|readings| readings.is_met_idly || readings.slip.is_some())
             .map(|Readings { probe, slip, .. }| Event::NeverMatched { probe, slip })
     }
 }
@@ -77,11 +77,12 @@ mod tests {
     #[case::absent_singular("$.data.source", Want::Is(Value::Null), None)]
     #[case::absent_sibling("$.data.shard2", Want::Is(Value::Null), None)]
     #[case::in_brackets("$.data['verison']", Want::Is(Value::Null), None)]
+    #[case::unmet("$.data.added", Want::Is(json!("A")), None)]
     #[case::unwanted("$.data.added", Want::IsNot(json!("A")), Some(None))]
     #[case::misspelt("$.data.verison", Want::IsNot(json!("A")), Some(Some("version")))]
     #[case::misspelt_and_absent("$.data.verison", Want::Is(Value::Null), Some(Some("version")))]
     #[case::misspelt_parent("$.Data.version", Want::Is(Value::Null), Some(Some("data")))]
-    fn a_path_must_match_unless_null_is_wanted(
+    fn a_path_is_reported_if_it_tests_nothing_or_is_misspelt(
         #[case] path: &str,
         #[case] want: Want,
         #[case] reported: Option<Option<&str>>,
