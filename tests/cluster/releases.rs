@@ -59,7 +59,7 @@ fn a_mirrored_release_starts_with_its_own_flags_helper_and_helm_and_is_held_to_i
     let mut run = assert_cmd::Command::from(private.command());
     run.env("ROLLCHECK_RELEASES_URL", serve(mirror.path()));
     let run = run.args(["run", "hooks/skip", "rollout/idle-while-waiting", "--argocd=3.5.1"]).assert();
-    run.code(1).stdout(contains("3.5.1 is not known to have `automated-spins-status`"));
+    run.code(1).stdout(contains("`automated-spins-status` should be fixed in 3.5.1, and still shows"));
     let first = &read_json(dir.join("rollcheck-out/report.json"))["results"][0];
     assert_eq!((&first["argocd"], &first["verdict"]), (&"3.5.1".into(), &"pass".into()));
 }
