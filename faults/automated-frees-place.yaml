@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An automated sync policy in the template lets a step exceed maxUpdate
 severity: unsafe
 about: >
@@ -8,6 +8,11 @@ about: >
 exposure:
   text: The template has `syncPolicy.automated`, and a step's `maxUpdate` is below its number of applications.
   rehearsed: true
+standing: acknowledged
+evidence:
+  text: The fix for the loop of statuses ends this too.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/29044
 workaround:
   text: >
     Leave `syncPolicy.automated` out of the template. The rollout still syncs, but it no longer prunes, since it takes `prune` from
@@ -26,4 +31,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/29139
 rules: [max-update]
 measured:
-  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10}
+  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

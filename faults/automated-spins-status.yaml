@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An automated sync policy in the template makes a rollout restart on every pass
 severity: stuck
 about: >
@@ -12,6 +12,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/27577
   - https://github.com/argoproj/argo-cd/pull/29044
+standing: acknowledged
+evidence:
+  text: A fix was merged for the report.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/29044
 workaround:
   text: >
     Leave `syncPolicy.automated` out of the template. The rollout still syncs, but it no longer prunes, since it takes `prune` from
@@ -30,9 +35,9 @@ read:
     - https://github.com/argoproj/argo-cd/pull/29139
 rules: [expect, loop]
 measured:
-  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10}
-  prune/confirm (state-cleared): {3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  prune/confirm (state-kept): {3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  prune/last: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  rollout/idle-while-waiting (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  rollout/retry-limit-zero (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  limits/held-wave (automated): {2.12.3: 0 of 10, 3.1.9: 0 of 10, 3.3.6: 0 of 1, 3.4.3: 10 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  prune/confirm (state-cleared): {3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  prune/confirm (state-kept): {3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  prune/last: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  rollout/idle-while-waiting (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  rollout/retry-limit-zero (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: The CLI reports a failed sync when a surplus resource has Prune=false
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/8134
   - https://github.com/argoproj/argo-cd/issues/21890
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/21941
 workaround:
   text: >
     Also give the resource the annotation `argocd.argoproj.io/compare-options: IgnoreExtraneous`.
@@ -20,4 +25,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/21941
 rules: [expect]
 measured:
-  prune/cli-prune-false: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  prune/cli-prune-false: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 2}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: ApplyOutOfSyncOnly still applies cluster-scoped resources that are in sync
 severity: unsafe
 about: >
@@ -13,6 +13,11 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/24242
   - https://github.com/argoproj/argo-cd/issues/17643
   - https://github.com/argoproj/argo-cd/issues/8138
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/gitops-engine/pull/765
 read:
   fixed: [3.0.21, 3.1.4, 3.2.0]
   sources:
@@ -21,4 +26,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24418
 rules: [unasked]
 measured:
-  change/cluster-resource-in-sync: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  change/cluster-resource-in-sync: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A deletion goes on without waiting for the hook that it has just created
 severity: unsafe
 about: >
@@ -11,11 +11,16 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29100
   - https://github.com/argoproj/argo-cd/pull/29687
+standing: acknowledged
+evidence:
+  text: Its report is triaged as a critical bug of high priority. No fix has been merged.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29100
 read:
   introduced: 3.4.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/26724
 rules: [expect]
 measured:
-  races/post-delete-hook-unseen: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1}
-  races/pre-delete-hook-unseen: {3.3.6: 0 of 1, 3.4.3: 1 of 1}
+  races/post-delete-hook-unseen: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
+  races/pre-delete-hook-unseen: {3.3.6: 0 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

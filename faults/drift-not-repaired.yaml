@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout never repairs a live resource that has drifted
 severity: stuck
 about: >
@@ -11,6 +11,12 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29240
   - https://github.com/argoproj/argo-cd/pull/29439
+standing: reported
+evidence:
+  text: It has a report and an open fix. The docs say that a rollout picks up outside changes.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29240
+    - https://github.com/argoproj/argo-cd/pull/29439
 workaround:
   text: Sync the drifted application by hand, with `argocd app sync NAME`.
   fixture: workarounds/drift-not-repaired
@@ -20,5 +26,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [progress]
 measured:
-  change/drift (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
-  change/drift (plain): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/drift (automated): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 6 of 6, 3.5.1: 6 of 6}
+  change/drift (plain): {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 6 of 6, 3.5.1: 6 of 6}

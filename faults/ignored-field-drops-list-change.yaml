@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: RespectIgnoreDifferences drops changes to a custom resource's list
 severity: stuck
 about: >
@@ -12,6 +12,12 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/17694
   - https://github.com/argoproj/argo-cd/issues/23283
+standing: acknowledged
+evidence:
+  text: Two fixes were merged for it, of which the first was reverted.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24197
+    - https://github.com/argoproj/argo-cd/pull/28220
 read:
   # A fix in 3.2.0 was reverted in 3.2.1, and a second one is on master only. Both rely on the CRD's schema, so the history does not
   # show that they cover a list without one, as in the fixture.
@@ -21,4 +27,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/28220
 rules: [hooks]
 measured:
-  change/ignored-field-in-a-list: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/ignored-field-in-a-list: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

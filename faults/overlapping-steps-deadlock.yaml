@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application that two steps select waits for itself
 severity: stuck
 about: >
@@ -7,6 +7,11 @@ about: >
   application to sync, so the rollout never moves.
 exposure:
   text: Two steps select the same application, as when a last step with no expressions is meant to take the rest.
+standing: acknowledged
+evidence:
+  text: No report of it was found, but a rewrite of the rollout's statuses ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/24507
 workaround:
   text: >
     Make the steps select different applications. For a step that takes the rest, use `operator: NotIn` with the values that the
@@ -20,5 +25,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [progress]
 measured:
-  selectors/catch-all-step: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  selectors/two-steps: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 10}
+  selectors/catch-all-step: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  selectors/two-steps: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 10, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A parent keeps removing the finalizers of its child's deletion hooks
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/17433
   - https://github.com/argoproj/argo-cd/issues/27533
+standing: reported
+evidence:
+  text: Its report is open, and is labelled as an enhancement.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/17433
 workaround:
   text: >
     For a PostDelete hook, list `post-delete-finalizer.argocd.argoproj.io` and then
@@ -21,4 +26,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/16595
 rules: [loop]
 measured:
-  app-of-apps/child-with-delete-hook: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  app-of-apps/child-with-delete-hook: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

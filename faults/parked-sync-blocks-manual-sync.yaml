@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout's sync waits under a sync window and shuts out a manual sync
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/29307
   - https://github.com/argoproj/argo-cd/issues/26215
+standing: acknowledged
+evidence:
+  text: Its report is triaged as a major bug. No fix has been merged.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/29307
 workaround:
   text: >
     Set `maxUpdate: 0` on the steps that the window covers before a change reaches them, and keep it while the window is shut. The
@@ -22,4 +27,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/16492
 rules: [expect]
 measured:
-  windows/manual-sync-during-rollout: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  windows/manual-sync-during-rollout: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

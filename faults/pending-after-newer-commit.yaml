@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An application stays Pending for good after a newer commit
 severity: stuck
 about: >
@@ -11,6 +11,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/19535
   - https://github.com/argoproj/argo-cd/pull/20230
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/20230
 read:
   introduced: 2.12.0
   fixed: [2.14.3, 3.0.0]
@@ -20,5 +25,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/21948
 rules: [progress]
 measured:
-  revision/changed-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
-  revision/unrelated-commit-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1}
+  revision/changed-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 2}
+  revision/unrelated-commit-while-pending: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A post selector cannot see a generator's values when the set uses Go templates
 severity: unsafe
 about: >
@@ -12,6 +12,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/26719
   - https://github.com/argoproj/argo-cd/pull/26717
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26717
 workaround:
   text: Select on the parameter that the value is made from, such as `path.basename`, instead of a key under `values`.
   fixture: workarounds/post-selector-ignores-values
@@ -21,4 +26,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26717
 rules: [expect]
 measured:
-  selectors/post-selector-on-values: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
+  selectors/post-selector-on-values: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A rollout syncs one change several times, and runs its hooks each time
 severity: stuck
 about: >
@@ -10,10 +10,15 @@ exposure:
   rehearsed: true
 reports:
   - https://github.com/argoproj/argo-cd/issues/21502
+standing: reported
+evidence:
+  text: Its report is open, and a user has confirmed it on 3.5.0.
+  links:
+    - https://github.com/argoproj/argo-cd/issues/21502
 read:
   introduced: 3.3.0
   sources:
     - https://github.com/argoproj/argo-cd/pull/24507
 rules: [expect]
 measured:
-  hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 4 of 10, 3.4.3: 1 of 10}
+  hooks/post-sync-once: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 4 of 10, 3.4.3: 1 of 10, 3.4.7: 1 of 1, 3.5.1: 0 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync waits for ever for a resource that has been deleted
 severity: stuck
 about: >
@@ -11,10 +11,15 @@ reports:
   - https://github.com/argoproj/argo-cd/issues/25323
   - https://github.com/argoproj/argo-cd/issues/10561
   - https://github.com/argoproj/argo-cd/issues/5126
+standing: acknowledged
+evidence:
+  text: A fix was merged for it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26286
 read:
   fixed: [3.4.0]
   sources:
     - https://github.com/argoproj/argo-cd/pull/26286
 rules: [termination]
 measured:
-  app-of-apps/child-deleted-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1}
+  app-of-apps/child-deleted-mid-sync: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 2}

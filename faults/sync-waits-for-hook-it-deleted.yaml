@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A sync waits for ever for a hook that it has deleted itself
 severity: stuck
 about: >
@@ -10,6 +10,11 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/16446
   - https://github.com/argoproj/argo-cd/issues/27507
+standing: acknowledged
+evidence:
+  text: It was reported, and a fix for another fault ended it.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26286
 read:
   # The fix ends the wait for a resource that is missing. The old results still survive.
   fixed: [3.4.0]
@@ -17,5 +22,5 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26286
 rules: [termination]
 measured:
-  hooks/beside-a-failed-resource (no-retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5}
-  hooks/beside-a-failed-resource (retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5}
+  hooks/beside-a-failed-resource (no-retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  hooks/beside-a-failed-resource (retry): {2.12.3: 5 of 5, 3.1.9: 5 of 5, 3.3.6: 5 of 5, 3.4.3: 0 of 5, 3.4.7: 0 of 1, 3.5.1: 0 of 1}

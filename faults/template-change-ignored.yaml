@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: An edit of the template is not rolled out unless the commit changes too
 severity: stuck
 about: >
@@ -11,6 +11,13 @@ exposure:
 reports:
   - https://github.com/argoproj/argo-cd/issues/26685
   - https://github.com/argoproj/argo-cd/issues/26585
+  - https://github.com/argoproj/argo-cd/issues/27949
+standing: acknowledged
+evidence:
+  text: A fix was merged for it, and a later report shows that the fix leaves a gap.
+  links:
+    - https://github.com/argoproj/argo-cd/pull/26811
+    - https://github.com/argoproj/argo-cd/issues/27949
 workaround:
   text: >
     Once the applications are OutOfSync with the edit, push any commit to the branch that they follow. It need not change their
@@ -24,4 +31,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/26811
 rules: [progress]
 measured:
-  change/template-only: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1}
+  change/template-only: {2.12.3: 0 of 1, 3.1.9: 0 of 1, 3.3.6: 1 of 1, 3.4.3: 1 of 1, 3.4.7: 1 of 1, 3.5.1: 1 of 1}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Applications in no step raise the first step's percentage limit
 severity: unsafe
 about: >
@@ -7,6 +7,9 @@ about: >
   a total, and more of that step's applications sync at once than it allows.
 exposure:
   text: The first step's `maxUpdate` is a percentage, and the set has applications that no step selects.
+standing: unreported
+evidence:
+  text: A search of upstream's issues and pull requests found no report.
 workaround:
   text: >
     Write the first step's `maxUpdate` as a count, such as `maxUpdate: 1`.
@@ -17,4 +20,4 @@ read:
     - https://github.com/argoproj/argo-cd/pull/10048
 rules: [max-update]
 measured:
-  limits/percentage-and-unmatched: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10}
+  limits/percentage-and-unmatched: {2.12.3: 1 of 1, 3.1.9: 1 of 1, 3.3.6: 1 of 1, 3.4.3: 10 of 10, 3.4.7: 1 of 1, 3.5.1: 1 of 1}
