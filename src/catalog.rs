@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use globset::GlobBuilder;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
+use rollcheck_core::argocd::digest_of_text;
+use rollcheck_core::history::Header;
 use rollcheck_core::spelling::did_you_mean;
 use rollcheck_scenario::fixture::Fixture;
 use rollcheck_scenario::register::{Fault, Register};
@@ -67,6 +69,12 @@ pub fn catalogue() -> Result<Vec<Fixture>, Error> {
 /// Every bundled fixture, by name.
 pub fn fixtures() -> Result<Vec<Fixture>, Error> {
     bundled_fixtures(|_| true)
+}
+
+/// The bundled fixture that a history is of. A file with the same name and text, as in a bundle, counts as it.
+pub fn played_in(header: &Header) -> Option<Fixture> {
+    let fixture = bundled_fixtures(|name| name == header.fixture).ok()?.pop()?;
+    (header.origin.is_none() || header.digest == Some(digest_of_text(&fixture.source))).then_some(fixture)
 }
 
 /// Every bundled suite, by name.

@@ -45,11 +45,9 @@ pub async fn bisect(
     let first = repeat.unwrap_or(FEWEST);
     let mut both = async |count: usize| {
         let pair = [tried(&ends[0], count).await?, tried(&ends[1], count).await?];
-        match ends.iter().zip(&pair).find(|(_, trial)| trial.attempts.is_empty()) {
-            Some((version, trial)) => Err(Error::keeper(format!(
-                "{version} gave no verdict; {}",
-                trial.obstacle.as_deref().unwrap_or_default()
-            ))),
+        match ends.iter().zip(&pair).find(|(_, trial)| trial.attempts.is_empty() && trial.partial.is_empty())
+        {
+            Some(end) => Err(no_verdict(end)),
             None => Ok(pair),
         }
     };
@@ -69,7 +67,8 @@ pub async fn bisect(
                     ends[0], ends[1]
                 )
             };
-            break found.ok_or_else(|| Error::usage(same()))?;
+            let undecided = ends.iter().zip(&pair).find(|(_, trial)| trial.attempts.is_empty());
+            break found.ok_or_else(|| undecided.map_or_else(|| Error::usage(same()), no_verdict))?;
         }
         count = wanted;
     };
@@ -93,11 +92,16 @@ pub async fn bisect(
     Ok(Bisection { sides, causes, trials, skipped })
 }
 
+fn no_verdict((version, trial): (&Version, &Trial)) -> Error {
+    Error::keeper(format!("{version} gave no verdict; {}", trial.obstacle.as_deref().unwrap_or_default()))
+}
+
 /// The causes that show at only one end of the range, and whether that end is the bad one.
 fn difference([good, bad]: &[Trial; 2]) -> Option<(Causes, bool)> {
-    let (good, bad) = (good.causes(), bad.causes());
-    let only = [(&bad - &good, true), (&good - &bad, false)];
-    only.into_iter().find(|(causes, _)| !causes.is_empty())
+    let only = |one: &Trial, other: &Trial| {
+        if other.attempts.is_empty() { Causes::new() } else { &one.causes() - &other.causes() }
+    };
+    [(only(bad, good), true), (only(good, bad), false)].into_iter().find(|(causes, _)| !causes.is_empty())
 }
 
 /// How many attempts must all be free of `causes`, given their rate where they do show.
@@ -168,13 +172,16 @@ mod tests {
 
     use super::*;
 
-    /// A letter for each release: `.` passes, `x` breaks, `r` breaks every fourth time, `o` has another fault, `?` is undecided.
+    /// A letter for each release: `.` passes, `x` breaks, `r` breaks every fourth time, `o` has another fault, `?` is undecided,
+    /// and `s` rests short.
     async fn search(story: &str) -> Result<Bisection, Error> {
         let releases = Vec::from_iter((0..story.len()).map(|patch| Version::new(3, 0, patch as u64)));
         let play = async |version: &Version, trial: &mut Trial, count: usize| {
             for attempt in trial.played + 1..=count {
-                trial.attempts.extend(match story.as_bytes()[version.patch as usize] {
-                    b'?' => None,
+                let letter = story.as_bytes()[version.patch as usize];
+                trial.partial.extend((letter == b's').then(|| Causes::from(["rests-short".into()])));
+                trial.attempts.extend(match letter {
+                    b'?' | b's' => None,
                     b'x' => Some(Causes::from(["order".into()])),
                     b'r' if attempt % 4 == 0 => Some(Causes::from(["order".into()])),
                     b'o' => Some(Causes::from(["prune".into()])),
@@ -192,6 +199,8 @@ mod tests {
     #[case::a_fix("xxxxx..", [4, 5], 0)]
     #[case::a_race("..rrrrr", [1, 2], 0)]
     #[case::another_fault_on_the_way("..ooxxx", [3, 4], 0)]
+    #[case::resting_short("xxsssss", [1, 2], 0)]
+    #[case::resting_short_frees_of_nothing("...sxxx", [2, 4], 1)]
     #[case::undecided_at_the_change("...?xxx", [2, 4], 1)]
     #[case::undecided_elsewhere(".xx?xxx", [0, 1], 0)]
     #[tokio::test]
@@ -203,6 +212,7 @@ mod tests {
     #[rstest]
     #[case("...", "the same way")]
     #[case("r.x", "the same way")]
+    #[case("s.s", "gave no verdict")]
     #[case("?.x", "gave no verdict")]
     #[tokio::test]
     async fn ends_that_do_not_differ_give_no_answer(#[case] story: &str, #[case] says: &str) {

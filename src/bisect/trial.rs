@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use futures::future::join_all;
 use rollcheck_cluster::progress::Progress;
+use rollcheck_core::history::Verdict;
 use rollcheck_scenario::register::Rate;
 use tokio_util::sync::CancellationToken;
 
@@ -11,13 +12,15 @@ use crate::error::Error;
 use crate::report::{Outcome, Report};
 use crate::run::{Job, Options, Session};
 
-/// Registered faults, and the rules of violations that have none.
+/// Registered faults, the rules of violations that have none, and resting short of a bundled fixture's point.
 pub type Causes = BTreeSet<String>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Trial {
     /// What each attempt that was decided showed.
     pub attempts: Vec<Causes>,
+    /// What each attempt showed before it ended early. It does not show that any other cause is absent.
+    pub partial: Vec<Causes>,
     /// How many were begun.
     pub played: usize,
     /// The reason of the last attempt that ended with no `pass` or `violation`.
@@ -26,28 +29,32 @@ pub struct Trial {
 
 impl Trial {
     pub fn causes(&self) -> Causes {
-        self.attempts.iter().flatten().cloned().collect()
+        self.attempts.iter().chain(&self.partial).flatten().cloned().collect()
     }
 
     pub fn rate(&self, causes: &Causes) -> Rate {
-        Rate::count(self.attempts.iter().map(|shown| !shown.is_disjoint(causes)))
+        let shows = |shown: &Causes| !shown.is_disjoint(causes);
+        Rate::count(
+            self.attempts.iter().map(shows).chain(self.partial.iter().map(shows).filter(|shows| *shows)),
+        )
     }
 
     /// An attempt has a result for each variant.
     fn note(&mut self, results: &[Outcome]) {
         self.played += 1;
-        let violations =
-            results.iter().filter(|result| result.is_decided()).flat_map(|result| &result.violations);
+        let broken = results.iter().filter(|result| result.verdict == Verdict::Violation);
+        let causes = broken
+            .flat_map(|result| &result.violations)
+            .map(|violation| violation.fault.clone().unwrap_or_else(|| violation.rule.to_string()))
+            .chain(results.iter().any(Outcome::rests_short).then(|| "rests-short".to_owned()));
+        let causes = Causes::from_iter(causes);
         match results.iter().find(|result| !result.is_decided()) {
             Some(other) => {
                 self.obstacle =
-                    Some(format!("{}: {}", other.verdict, other.reason.as_deref().unwrap_or_default()))
+                    Some(format!("{}: {}", other.verdict, other.reason.as_deref().unwrap_or_default()));
+                self.partial.extend((!causes.is_empty()).then_some(causes));
             }
-            None => self.attempts.push(
-                violations
-                    .map(|violation| violation.fault.clone().unwrap_or_else(|| violation.rule.to_string()))
-                    .collect(),
-            ),
+            None => self.attempts.push(causes),
         }
     }
 }

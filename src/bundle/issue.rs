@@ -19,10 +19,14 @@ const TERMS: &str = "The timeline shows what a correct rollout would make of eac
 const REPLAYING: &str = "This was recorded by rollcheck, a conformance harness that runs real Kubernetes and Argo CD. With it \
     installed, run this in the attached bundle; add `--repeat 10` if the fault is a race:";
 
-/// The first clause of the first violation's message, which states the symptom.
-fn title(outcome: &Outcome) -> String {
-    let symptom =
+/// The symptom: the first clause of the first violation's message, or else the last of what was never reached, which
+/// is Argo CD's own error if it has one.
+fn title(outcome: &Outcome, unreached: Option<&str>) -> String {
+    let broken =
         outcome.violations.first().and_then(|violation| violation.message.split([',', ';', '\n']).next());
+    let symptom = broken.or(unreached.map(|state| {
+        state.split_once("; Argo CD says of ").map_or(state, |(_, said)| said.trim_end_matches('.'))
+    }));
     format!(
         "{:.120} ({})",
         symptom.map_or_else(|| outcome.verdict.to_string(), str::to_owned),
@@ -40,15 +44,20 @@ pub fn text(
     logs: &Path,
 ) -> String {
     let (header, violations) = (&history.header, outcome.violations.iter().take(VIOLATIONS));
+    let unreached = rollcheck_core::judge(history).unreached;
+    let unreached =
+        unreached.as_deref().filter(|_| outcome.violations.is_empty() || outcome.unreached.is_some());
     let mut parts = vec![
-        format!("# Argo CD {}: {}", header.argocd, escape(&title(outcome))),
+        format!("# Argo CD {}: {}", header.argocd, escape(&title(outcome, unreached))),
         "**Describe the bug**".to_owned(),
         escape(&header.about),
     ];
-    parts.extend(outcome.reason.iter().map(|reason| format!("This run did not decide: {}", escape(reason))));
+    let reason = outcome.reason.iter().filter(|_| unreached.is_none());
+    parts.extend(reason.map(|reason| format!("This run did not decide everything: {}", escape(reason))));
     parts.extend(outcome.faults().iter().map(|fault| fault.about.clone()));
     parts.push("What was seen:".to_owned());
     parts.extend(violations.clone().map(|violation| format!("- {}.", escape(&violation.message))));
+    parts.extend(unreached.map(|state| format!("- Argo CD came to rest, though {}", escape(state))));
     parts.push(fenced("text", &Sketch::of(history, &outcome.violations).lines(COLUMNS).join("\n")));
     parts.push(TERMS.to_owned());
     parts.extend(
@@ -87,7 +96,13 @@ pub fn text(
         format!("{} ({}: {})", escape(&violation.should), violation.basis, link(source))
     });
     let promises: indexmap::IndexSet<String> = promises.collect();
-    parts.extend(promises.is_empty().then(|| "No rule was seen to break.".to_owned()));
+    let awaited = steps.iter().zip(1..).find(|(step, _)| step.is_unreached).filter(|_| unreached.is_some());
+    parts.extend(
+        awaited
+            .map(|(step, number)| format!("Step {number} should come to an end: {}.", escape(&step.words))),
+    );
+    parts.extend(outcome.differences.iter().filter(|_| outcome.rests_short()).map(|news| escape(news)));
+    parts.extend((promises.is_empty() && awaited.is_none()).then(|| "No rule was seen to break.".to_owned()));
     parts.extend(promises);
 
     parts.push("**Version**".to_owned());
@@ -96,6 +111,7 @@ pub fn text(
 
     let logs = Logs::read(logs, history);
     let first = outcome.violations.first().map(|violation| logs.around(violation));
+    let first = first.or_else(|| unreached.map(|_| logs.of_last_step()));
     parts.extend(first.iter().filter(|excerpts| !excerpts.is_empty()).map(|_| "**Logs**".to_owned()));
     for excerpt in first.into_iter().flatten() {
         let lines: Vec<_> = excerpt.lines.into_iter().map(|(_, text)| text).collect();

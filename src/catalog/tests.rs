@@ -147,20 +147,3 @@ fn each_fault_has_a_signature_a_measurement_and_a_workaround_that_is_shown() {
         assert!(all.iter().any(is_it), "there is no {shown_by}");
     }
 }
-
-#[test]
-fn whatever_may_show_or_not_has_a_rate_from_enough_attempts() {
-    let expectations = expectations(None).unwrap();
-    let entries = expectations
-        .fixtures
-        .iter()
-        .flat_map(|(name, entries)| entries.iter().map(move |known| (name, known)));
-    let races = entries.filter(|(_, known)| known.when == rollcheck_scenario::suite::When::Sometimes);
-    // conda-forge does not have these, and they were measured from one recorded run.
-    let recorded = [semver::Version::new(3, 4, 7), semver::Version::new(3, 5, 1)];
-    let thin = races.filter(|(_, known)| {
-        let mut rates = known.seen.iter().filter(|(version, _)| !recorded.contains(version));
-        rates.any(|(_, rate)| rate.of < rollcheck_scenario::register::Rate::ENOUGH)
-    });
-    assert_eq!(Vec::from_iter(thin.map(|(name, known)| (name, &known.fault))), []);
-}

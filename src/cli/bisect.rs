@@ -109,7 +109,7 @@ impl Args {
         Ok(if found.skipped.is_empty() { Status::AsExpected } else { Status::Undecided } as u8)
     }
 
-    /// One step of `git bisect run`. Expectations play no part, since every commit of a branch reports one version.
+    /// One step of `git bisect run`. Known faults excuse nothing, since every commit of a branch reports one version.
     async fn judge_build(&self, player: &mut Player<'_>, out: &Path) -> Result<u8, Error> {
         let (mut trial, count) = (Trial::default(), self.repeat.map_or(10, usize::from));
         player.play(self.options.resolve(out)?.swap_remove(0), &mut trial, count).await?;

@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Exit 1 on any violation, known or not
+    /// Exit 1 on any violation, known or not, and on a known one that has gone
     #[arg(long)]
     strict: bool,
 

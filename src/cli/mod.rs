@@ -35,10 +35,10 @@ use crate::report::Status;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  All as expected
-  1  A verdict differs from the expected one; with --strict, any violation; for plan, an error finding;
-     for explore, a new cause
+  1  A result is worse than expected; with --strict, any violation, or a known one that has gone;
+     for plan, an error finding; for explore, a new cause
   2  Bad input or usage, or nothing selected
-  3  None differs, but a result is inconclusive or an error, or the run is unfinished; or an output cannot be written";
+  3  None is worse, but a result is undecided or the run is unfinished; or an output cannot be written";
 
 /// Plays rollout scenarios on real Argo CD, and judges them against a reference implementation.
 #[derive(Debug, Parser)]

@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Exit 1 on any violation, known or not
+    /// Exit 1 on any violation, known or not, and on a known one that has gone
     #[arg(long)]
     strict: bool,
 }

@@ -50,7 +50,7 @@ pub struct Playing {
     #[arg(long)]
     keep: bool,
 
-    /// Exit 1 on any violation, known or not
+    /// Exit 1 on any violation, known or not, and on a known one that has gone
     #[arg(long)]
     strict: bool,
 

@@ -38,10 +38,15 @@ impl SideFindings {
                 self.news.push(Occurrence { scenario: of.scenario, cause: cause.clone(), example });
             }
         }
-        let is_trouble = outcome.verdict == Verdict::Error || outcome.left_behind.is_some();
+        let is_trouble = has_failed(outcome) || outcome.left_behind.is_some();
         self.troubles.extend(is_trouble.then(|| outcome.clone()));
         is_trouble || self.news.len() > before
     }
+}
+
+/// Whether it is an error, or a violation that was cut short.
+fn has_failed(outcome: &Outcome) -> bool {
+    outcome.is_open() && outcome.verdict != Verdict::Inconclusive
 }
 
 impl Search<'_> {
@@ -64,7 +69,7 @@ impl Search<'_> {
                 let _ = std::fs::remove_file(path);
             }
             // A run that failed or was interrupted does not say whether the smaller scenario shows the cause.
-            let is_void = self.interrupt.is_cancelled() || played.outcome.verdict == Verdict::Error;
+            let is_void = self.interrupt.is_cancelled() || has_failed(&played.outcome);
             (!is_void).then(|| played.causes.contains(cause))
         };
         let (generated, minimal) = shrink(seen.example.generated.clone(), &cause.applications, shows).await;
@@ -77,7 +82,9 @@ impl Search<'_> {
             let played = self.play(&fixture, attempt).await?;
             side_findings.note(&seen, &generated, &path, &played);
             match played.outcome.verdict {
-                Verdict::Pass | Verdict::Violation => {
+                Verdict::Pass | Verdict::Violation
+                    if played.outcome.is_decided() || played.causes.contains(cause) =>
+                {
                     example.attempts += 1;
                     example.confirmed += usize::from(played.causes.contains(cause));
                     example.outcomes.push(played.outcome);

@@ -75,8 +75,7 @@ impl Search<'_> {
                         let example = Example::new(&generated, &path, vec![outcome.clone()]);
                         self.note(&mut tally, Occurrence { scenario, cause, example });
                     }
-                    let is_undecided = matches!(outcome.verdict, Verdict::Inconclusive | Verdict::Error);
-                    if is_undecided || outcome.left_behind.is_some() {
+                    if outcome.is_open() || outcome.left_behind.is_some() {
                         self.note_trouble(&mut tally, outcome);
                     }
                 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use rollcheck_core::history::Verdict;
+use rollcheck_scenario::register::Rate;
 use semver::Version;
 use serde::Serialize;
 
@@ -194,10 +195,19 @@ fn shift(before: &[&Outcome], after: &[&Outcome]) -> (Shift, Vec<Difference>) {
     if lacks(|result| result.verdict != Verdict::Skipped) {
         return (Shift::NotCompared, Vec::new());
     }
-    if lacks(Outcome::is_decided) {
-        return (Shift::Undecided, Vec::new());
-    }
+    let [short_before, short_after] = [before, after].map(|side| {
+        let seen = side.iter().filter(|result| result.is_decided() || result.rests_short());
+        Rate::count(seen.map(|result| result.rests_short()))
+    });
     let mut faults = differences::between(before, after);
     faults.sort_by_key(|fault| fault.change);
-    (faults.first().map_or(Shift::Same, |fault| fault.change), faults)
+    let change = faults.first().map_or(Shift::Same, |fault| fault.change);
+    let has_begun_to_rest = short_before.of > 0 && short_before.shown == 0 && short_after.shown > 0;
+    if has_begun_to_rest && (!short_after.is_mixed() || short_after.exceeds(short_before)) {
+        (Shift::NewlyBroken, faults)
+    } else if change >= Shift::Fixed && (has_begun_to_rest || lacks(Outcome::is_decided)) {
+        (Shift::Undecided, Vec::new())
+    } else {
+        (change, faults)
+    }
 }

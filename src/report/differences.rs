@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use rollcheck_core::history::Rule;
+use rollcheck_core::history::{Rule, Verdict};
 use rollcheck_scenario::register::Rate;
 use serde::Serialize;
 
@@ -37,7 +37,7 @@ enum Place {
 /// What one attempt showed, each with the rule and the application of its first violation.
 type Shown<'a> = BTreeMap<(Cause, Place), (Rule, &'a Option<String>)>;
 
-/// The attempts on one version that were decided.
+/// The attempts on one version that ended as `pass` or `violation`.
 struct Side<'a> {
     attempts: Vec<&'a Outcome>,
     shown: Vec<Shown<'a>>,
@@ -65,7 +65,8 @@ pub fn between(before: &[&Outcome], after: &[&Outcome]) -> Vec<Difference> {
 
 impl<'a> Side<'a> {
     fn of(attempts: &[&'a Outcome], by_fault: bool) -> Self {
-        let attempts = Vec::from_iter(attempts.iter().copied().filter(|attempt| attempt.is_decided()));
+        let has_verdict = |attempt: &&Outcome| matches!(attempt.verdict, Verdict::Pass | Verdict::Violation);
+        let attempts = Vec::from_iter(attempts.iter().copied().filter(has_verdict));
         let items = |attempt: &&'a Outcome| {
             let (mut items, mut counted) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
             for violation in &attempt.violations {
@@ -87,8 +88,10 @@ impl<'a> Side<'a> {
         Self { shown: attempts.iter().map(items).collect(), attempts }
     }
 
+    /// An attempt that was cut short counts only for what it showed.
     fn rate(&self, item: &(Cause, Place)) -> Rate {
-        Rate::count(self.shown.iter().map(|items| items.contains_key(item)))
+        let each = self.shown.iter().map(|items| items.contains_key(item)).zip(&self.attempts);
+        Rate::count(each.filter(|(shows, attempt)| *shows || attempt.is_decided()).map(|(shows, _)| shows))
     }
 
     fn places(&self, cause: &Cause) -> BTreeSet<&Place> {
@@ -119,11 +122,10 @@ impl<'a> Side<'a> {
         let never_races =
             matches!(cause, Cause::Fault(id) if catalog::fault(id).is_some_and(|fault| !fault.is_race()));
         // Earlier runs of both versions went the same way.
-        let is_known = self
-            .attempts
-            .iter()
-            .chain(&other.attempts)
-            .all(|attempt| attempt.expected && attempt.held_to.is_none());
+        let is_known = self.attempts.iter().chain(&other.attempts).all(|attempt| {
+            let is_usual = attempt.expected && attempt.gone.is_empty() && attempt.known_elsewhere.is_empty();
+            is_usual && attempt.held_to.is_none()
+        });
         let is_steady = !rate.is_mixed() && has_spread && (never_races || is_known && !self.races(cause));
         if rate.exceeds(other.rate(item)) || is_steady && !other.races(cause) {
             shift

@@ -36,8 +36,11 @@ fn case(result: &Outcome, column: &str) -> TestCase {
     let failed = TestCaseStatus::non_success;
     let (mut status, kind) = match result.verdict {
         Verdict::Violation if !result.expected => (failed(NonSuccessKind::Failure), "violation"),
+        _ if result.rests_short() => (failed(NonSuccessKind::Failure), "rests short"),
+        // An older report calls a fault that has gone unexpected.
         _ if !result.expected => (failed(NonSuccessKind::Failure), "unexpected pass"),
         Verdict::Pass => (TestCaseStatus::success(), "pass"),
+        Verdict::Violation if result.is_open() => (failed(NonSuccessKind::Error), "cut short"),
         Verdict::Violation => (TestCaseStatus::skipped(), "known violation"),
         Verdict::Skipped => (TestCaseStatus::skipped(), "skipped"),
         Verdict::Inconclusive => (failed(NonSuccessKind::Error), "inconclusive"),

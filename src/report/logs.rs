@@ -52,8 +52,19 @@ impl<'a> Logs<'a> {
     /// The lines from the first event that a violation cites to the last. Lines that name a cited application are kept
     /// first, and then the rarest, since a controller repeats most lines on every pass but logs a change of state once.
     pub fn around(&self, violation: &Violation) -> Vec<Excerpt> {
+        self.between(&violation.lines, violation.application.as_deref())
+    }
+
+    /// The same, from the start of the last step to the end of the run.
+    pub fn of_last_step(&self) -> Vec<Excerpt> {
+        let records = &self.history.records;
+        let step = records.iter().rfind(|(_, record)| matches!(record.event, Event::Step { .. }));
+        self.between(&Vec::from_iter(step.into_iter().chain(records.last()).map(|(line, _)| *line)), None)
+    }
+
+    fn between(&self, lines: &[usize], application: Option<&str>) -> Vec<Excerpt> {
         let (header, cited) =
-            (&self.history.header, violation.lines.iter().filter_map(|line| self.history.record(*line)));
+            (&self.history.header, lines.iter().filter_map(|line| self.history.record(*line)));
         let seconds = cited
             .clone()
             .map(|record| header.started.as_millisecond().saturating_add_unsigned(record.t) / 1000);
@@ -62,7 +73,7 @@ impl<'a> Logs<'a> {
             if let Event::Application(view) = &record.event { Some(view.name.clone()) } else { None }
         });
         let names: Vec<String> =
-            seen.chain(violation.application.iter().map(|short| format!("{}-{short}", header.id))).collect();
+            seen.chain(application.map(|short| format!("{}-{short}", header.id))).collect();
         let excerpt = |(file, lines): &(String, Vec<Line>)| {
             let mut distinct = HashMap::<&str, (usize, &Line)>::new();
             for line in lines

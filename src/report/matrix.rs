@@ -103,25 +103,34 @@ impl Outcome {
     pub(super) fn finding(&self) -> String {
         if self.verdict == Verdict::Violation {
             format!("breaks {}", self.rules())
+        } else if self.rests_short() {
+            "rests short".to_owned()
         } else {
             self.verdict.to_string()
         }
     }
 
+    /// Why a part of the fixture went unjudged.
+    pub(crate) fn why(&self) -> Option<String> {
+        let unreached = |state| format!("the scenario never reached its point: {state}");
+        self.reason.clone().or_else(|| self.unreached.as_ref().map(unreached))
+    }
+
     /// Why it did not simply pass, in a sentence or two.
     pub(super) fn gist(&self) -> String {
         let first = self.violations.iter().take(1).map(|violation| &violation.message);
-        let words: Vec<&str> =
-            self.reason.iter().chain(&self.differences).chain(first).map(String::as_str).collect();
+        let why = self.why();
+        let words: Vec<&str> = why.iter().chain(&self.differences).chain(first).map(String::as_str).collect();
         let faults = self.faults().into_iter().map(|fault| format!(" [{}]", fault.id));
         words.join(" ") + &String::from_iter(faults)
     }
 
     fn brief(&self) -> String {
         match (self.verdict, self.expected) {
+            (Verdict::Violation, true) if self.is_open() => format!("{} (known), cut short", self.rules()),
             (Verdict::Violation, true) => format!("{} (known)", self.rules()),
             (Verdict::Violation, false) => format!("{} (UNEXPECTED)", self.rules()),
-            (verdict, false) => format!("{verdict} (UNEXPECTED)"),
+            (_, false) => format!("{} (UNEXPECTED)", self.finding()),
             (verdict, true) => verdict.to_string(),
         }
     }

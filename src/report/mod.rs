@@ -14,6 +14,7 @@ mod logs;
 pub mod markdown;
 mod matrix;
 mod merge;
+mod news;
 mod outcome;
 mod remarks;
 mod sketch;
@@ -71,8 +72,8 @@ impl Report {
         }
     }
 
-    /// Whether the run is complete, and every result is a skip, or the `pass` or `violation` that its Argo CD version
-    /// is known to get.
+    /// Whether the run is complete, and every result is a skip, a `pass`, or a `violation` that its Argo CD version
+    /// is known to have.
     pub fn is_as_expected(&self) -> bool {
         self.status(false) == Status::AsExpected
     }
@@ -90,15 +91,13 @@ impl Report {
     }
 
     pub(crate) fn status(&self, strict: bool) -> Status {
-        let any = |verdict: Verdict| self.results.iter().any(|result| result.verdict == verdict);
-        let has_left_something = self.results.iter().any(|result| result.left_behind.is_some());
-        if self.results.iter().any(|result| !result.expected) || strict && any(Verdict::Violation) {
+        let fails = |result: &Outcome| {
+            !result.expected || strict && (result.verdict == Verdict::Violation || !result.gone.is_empty())
+        };
+        let is_open = |result: &Outcome| result.is_open() || result.left_behind.is_some();
+        if self.results.iter().any(fails) {
             Status::Differs
-        } else if any(Verdict::Inconclusive)
-            || any(Verdict::Error)
-            || has_left_something
-            || self.completion.gap().is_some()
-        {
+        } else if self.results.iter().any(is_open) || self.completion.gap().is_some() {
             Status::Undecided
         } else {
             Status::AsExpected

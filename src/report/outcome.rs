@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rollcheck_core::check::{Judged, Violation};
 use rollcheck_core::history::{Header, History, Rule, Verdict};
 use rollcheck_scenario::register::{Fault, Standing};
-use rollcheck_scenario::suite::{Broken, Expectations, KnownViolation, Observation};
+use rollcheck_scenario::suite::{Broken, Expectations, Observation};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
@@ -81,16 +81,25 @@ pub struct Outcome {
     #[serde(flatten)]
     pub(crate) subject: Subject,
     pub verdict: Verdict,
-    /// False only for a `pass` or `violation` that differs from what this Argo CD version is known to do.
+    /// False if Argo CD did worse than this version is known to do.
     pub expected: bool,
     pub violations: Vec<Violation>,
-    /// Why the verdict is neither `pass` nor `violation`.
+    /// Why the verdict is neither `pass` nor `violation`, or why the run was cut short after a violation.
     pub reason: Option<String>,
+    /// What a bundled fixture still waited for when Argo CD came to rest, if nothing that is known accounts for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unreached: Option<String>,
     /// Empty if it was not played.
     #[serde(default, skip_serializing_if = "Judged::is_empty")]
     pub(crate) judged: Judged,
-    /// How it differs from the expectations.
+    /// How it is worse than expected.
     pub(crate) differences: Vec<String>,
+    /// Its faults that this version is known to have only from other fixtures.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) known_elsewhere: BTreeSet<String>,
+    /// What this version always shows here and did not, each in a few words.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) gone: BTreeSet<String>,
     /// The public reports of its known violations, and of the faults that caused any.
     pub(crate) reports: Vec<String>,
     /// What upstream makes of each fault that caused a violation.
@@ -119,7 +128,7 @@ pub struct Outcome {
     pub(crate) kubernetes: Option<String>,
     #[serde(default)]
     pub(crate) crds: Option<String>,
-    /// A violation's timeline, for the terminal.
+    /// The timeline of a violation, or of a run that rested short, for the terminal.
     #[serde(skip)]
     pub(crate) sketch: Option<Box<Sketch>>,
     /// Applications that the rollout got to only after a barrier's nudge.
@@ -157,8 +166,6 @@ impl Outcome {
         let millis = history.records.last().map_or(0, |(_, record)| record.t);
         let mut outcome = Self {
             workaround: header.workaround.clone().filter(|_| judgement.verdict == Verdict::Violation),
-            sketch: (judgement.verdict == Verdict::Violation)
-                .then(|| Box::new(Sketch::of(history, &judgement.violations))),
             kubernetes: Some(header.kubernetes.clone()),
             crds: Some(header.crds.clone()),
             remarks: header.remarks.clone(),
@@ -171,36 +178,15 @@ impl Outcome {
             history: Some(path.to_owned()),
             ..Self::bare(Subject::of(header), judgement.verdict)
         };
-        if header.controller != ARGOCD {
-            // Argo CD's known faults excuse no other controller.
-            outcome.expected = outcome.verdict != Verdict::Violation;
-            outcome.differences.extend(
-                (!outcome.expected).then(|| format!("The controller `{}` should pass.", header.controller)),
-            );
-        } else if let Some(seen) = outcome.observation() {
-            // A history of format 1 ends before it has the evidence that these rules need.
-            let is_newer = |rule| matches!(rule, Rule::Backwards | Rule::Hooks | Rule::Unasked | Rule::Loop);
-            let comparison = expectations.compare_within(
-                &seen.fixture,
-                seen.variant.as_deref(),
-                &seen.argocd,
-                &seen.broken,
-                |known| header.format > 1 || !rules_of(known).into_iter().all(is_newer),
-            );
-            outcome.expected = comparison.expected;
-            outcome.differences = comparison.differences;
-            outcome.reports = comparison.reports;
-            outcome.held_to = comparison.held_to;
-            outcome.fixed = comparison.fixed;
-            outcome.races = comparison.races.iter().flat_map(rules_of).collect();
-            outcome.racing_faults = comparison.races.into_iter().filter_map(|known| known.fault).collect();
-        }
+        outcome.weigh(header, judgement.unreached, expectations);
         for violation in &mut outcome.violations {
             if let Some(fault) = violation.fault.as_deref().and_then(catalog::fault) {
                 fault.qualify(violation);
                 outcome.standings.insert(fault.id.clone(), fault.standing);
             }
         }
+        outcome.sketch = (outcome.verdict == Verdict::Violation || outcome.rests_short())
+            .then(|| Box::new(Sketch::of(history, &outcome.violations)));
         let faults = outcome.faults();
         let links = faults.iter().flat_map(|fault| fault.reports.first()).chain(&outcome.reports);
         outcome.reports = indexmap::IndexSet::<_>::from_iter(links.cloned()).into_iter().collect();
@@ -223,8 +209,27 @@ impl Outcome {
         self.is_decided() || self.verdict == Verdict::Skipped
     }
 
+    /// Whether it is a `pass`, or a `violation` that was not cut short. Only these show that a fault is absent.
     pub(crate) fn is_decided(&self) -> bool {
-        matches!(self.verdict, Verdict::Pass | Verdict::Violation)
+        matches!(self.verdict, Verdict::Pass | Verdict::Violation) && self.reason.is_none()
+    }
+
+    /// Whether a part of the fixture went unjudged.
+    pub(crate) fn is_open(&self) -> bool {
+        !self.is_final() || self.unreached.is_some()
+    }
+
+    /// Whether Argo CD rested short of the fixture's point with no rule broken, and that is news.
+    pub(crate) fn rests_short(&self) -> bool {
+        self.verdict == Verdict::Inconclusive && self.unreached.is_some()
+    }
+
+    /// Keeps a violation that was seen, though `cause` failed after the run. Anything else becomes an error.
+    pub(crate) fn spoilt_by(self, cause: String) -> Self {
+        match self.verdict {
+            Verdict::Violation => Self { reason: self.reason.or(Some(cause)), ..self },
+            _ => Self::unplayed(self.subject, Verdict::Error, cause),
+        }
     }
 
     /// What the rules judged, in a sentence.
@@ -243,18 +248,22 @@ impl Outcome {
     /// What this attempt shows about Argo CD. `None` if it was undecided, or played under another controller.
     pub(crate) fn observation(&self) -> Option<Observation> {
         let Subject { fixture, variant, argocd, controller, .. } = self.subject.clone();
-        let broken = |violation: &Violation| Broken {
-            fault: violation.fault.clone(),
-            rule: violation.rule,
-            application: violation.application.clone(),
-        };
-        let broken = self.violations.iter().map(broken).collect();
+        let broken = self.broken();
         (self.is_decided() && controller == ARGOCD).then_some(Observation {
             fixture,
             variant,
             argocd,
             broken,
         })
+    }
+
+    pub(super) fn broken(&self) -> Vec<Broken> {
+        let broken = |violation: &Violation| Broken {
+            fault: violation.fault.clone(),
+            rule: violation.rule,
+            application: violation.application.clone(),
+        };
+        self.violations.iter().map(broken).collect()
     }
 
     fn bare(subject: Subject, verdict: Verdict) -> Self {
@@ -264,8 +273,11 @@ impl Outcome {
             expected: true,
             violations: Vec::new(),
             reason: None,
+            unreached: None,
             judged: Judged::new(),
             differences: Vec::new(),
+            known_elsewhere: BTreeSet::new(),
+            gone: BTreeSet::new(),
             reports: Vec::new(),
             standings: BTreeMap::new(),
             workaround: None,
@@ -286,9 +298,4 @@ impl Outcome {
             history: None,
         }
     }
-}
-
-fn rules_of(known: &KnownViolation) -> BTreeSet<Rule> {
-    let registered = || Some(catalog::fault(known.fault.as_ref()?)?.rules.clone());
-    known.rule.map(|rule| BTreeSet::from([rule])).or_else(registered).unwrap_or_default()
 }

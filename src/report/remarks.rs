@@ -1,6 +1,8 @@
-//! What holds for a whole version in a report, and not for one result.
+//! The notes of a report: what is worth knowing of a version, and fails no run.
 
 use std::collections::{BTreeMap, BTreeSet};
+
+use rollcheck_scenario::register::Rate;
 
 use super::Report;
 
@@ -13,6 +15,16 @@ impl Report {
             remarks.extend(result.remarks.iter().cloned());
             remarks.extend(result.held_to.iter().map(|other| {
                 format!("Argo CD {version} has no expectations of its own, and is held to those of {other}.")
+            }));
+            let heading = result.subject.heading();
+            remarks.extend(result.known_elsewhere.iter().map(|id| {
+                format!("{heading} on {version} showed {id}, which is known from other fixtures.")
+            }));
+            remarks.extend(result.gone.iter().map(|what| {
+                let attempts = self.attempts_like(result).into_iter().filter(|attempt| attempt.is_decided());
+                let rate = Rate::count(attempts.map(|attempt| !attempt.gone.contains(what)));
+                let news = if rate.shown == 0 { "Gone from" } else { "Rarer in" };
+                format!("{news} {heading} on {version}: the known {what} showed in {rate}.")
             }));
             result.fixed.iter().for_each(|id| *fixed.entry((version, id)).or_default() += 1);
         }

@@ -56,7 +56,7 @@ impl Outcome {
         let remark = match self.verdict {
             Verdict::Violation if self.expected => format!("  {rules} (known){faults}"),
             Verdict::Violation => format!("  {rules} (UNEXPECTED){faults}"),
-            Verdict::Pass if !self.expected => "  (UNEXPECTED)".to_owned(),
+            _ if self.rests_short() => "  rests short (UNEXPECTED)".to_owned(),
             Verdict::Skipped => format!("  {}", self.reason.as_deref().unwrap_or_default()),
             _ => String::new(),
         };
@@ -71,7 +71,7 @@ impl Outcome {
         let heading =
             format!("{} on Argo CD {}: {}", plain(&self.subject.title()), self.subject.argocd, self.verdict);
         writeln!(f, "\n{}", style(wrapped(&heading, "", 0)).bold())?;
-        self.reason.iter().try_for_each(|reason| row(f, "why", reason))?;
+        self.why().iter().try_for_each(|reason| row(f, "why", reason))?;
         self.violations.iter().take(VIOLATIONS_SHOWN).try_for_each(|violation| explain(violation, f))?;
         if self.violations.len() > VIOLATIONS_SHOWN {
             row(f, "and", &format!("{} more", self.violations.len() - VIOLATIONS_SHOWN))?;

@@ -114,13 +114,17 @@ impl Attempt<'_> {
         let saved =
             in_time("give up its logs", finish.save_logs(&marks, &journal.secrets, &header.id, dir)).await;
         // A failed cluster often loses its logs too. Then report the failure, not the missing logs.
-        let lost = journal.lost_lines().map(Error::from).or(saved.err().filter(|_| !has_own_cause));
+        let lost_logs = saved.err().filter(|_| !has_own_cause);
+        let lost = journal.lost_lines().map(Error::from);
         // Judge the file and not what is in memory, so that `rollcheck check` gives the same verdict later.
         let history = lost.map_or_else(|| Ok(report::open_history(&dir.join(HISTORY_FILE))?), Err);
         let mut outcome = match history {
             Ok(saved) => Outcome::judged(&saved, &place.join(HISTORY_FILE), &self.options.expectations),
             Err(error) => Outcome::unplayed(Subject::of(&header), Verdict::Error, error.to_string()),
         };
+        if let Some(error) = lost_logs.filter(|_| outcome.history.is_some()) {
+            outcome = outcome.spoilt_by(error.to_string());
+        }
         // Nothing is kept after a crash, since the same objects would crash the controller under the next fixture.
         let keeps = self.options.keep && outcome.verdict != Verdict::Pass && can_stay;
         let failures = finish.clear_away(&journal, (!keeps).then_some(&objects), &undo).await;

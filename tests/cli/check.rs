@@ -40,20 +40,6 @@ fn strict_fails_on_a_known_violation() {
 }
 
 #[test]
-fn a_known_violation_that_is_gone_is_news() {
-    let dir = tempdir().unwrap();
-    let passing = fs::read_to_string(sample("history-in-order.jsonl")).unwrap();
-    fs::write(dir.path().join("h.jsonl"), passing.replacen("rollout/in-order", "health/missing-crd", 1))
-        .unwrap();
-    rollcheck(dir.path())
-        .args(["check", "h.jsonl"])
-        .assert()
-        .code(1)
-        .stdout(contains("1 pass"))
-        .stdout(contains("is gone"));
-}
-
-#[test]
 fn a_passing_history_with_two_steps_swapped_breaks_order() {
     let dir = tempdir().unwrap();
     let swap = |line: &str| {

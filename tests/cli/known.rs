@@ -33,13 +33,13 @@ fn one_fault_is_explained_and_a_slip_gets_a_suggestion() {
 }
 
 #[test]
-fn another_cause_under_a_known_name_is_news_and_is_named() {
+fn a_fault_is_named_under_any_fixture_s_name() {
     let dir = tempdir().unwrap();
-    for name in ["prune/rollout-prune-false", "mine"] {
+    for (name, code) in [("prune/rollout-prune-false", 0), ("mine", 1)] {
         let text = std::fs::read_to_string(sample("history-stalled.jsonl")).unwrap();
         std::fs::write(dir.path().join("h.jsonl"), text.replace("health/missing-crd", name)).unwrap();
         let check = rollcheck(dir.path()).args(["check", "h.jsonl", "--out=out"]).assert();
-        check.code(1).stdout(contains("issues/19771")).stdout(contains("Install the CRD"));
+        check.code(code).stdout(contains("issues/19771")).stdout(contains("Install the CRD"));
         let report = read_json(dir.path().join("out/report.json"));
         assert_eq!(report["results"][0]["violations"][0]["fault"], "missing-crd-blocks-step");
     }

@@ -9,6 +9,7 @@ mod input;
 mod known;
 mod learn;
 mod matrix;
+mod news;
 mod overwriting;
 mod reports;
 mod reproduce;

@@ -15,6 +15,10 @@ fn junit_and_markdown_tell_every_kind_of_result_apart() {
     leg(dir.path(), "c", "history-stalled.jsonl", ("health/missing-crd", "new"));
     leg(dir.path(), "d", "history-in-order.jsonl", (r#""how":"finished""#, r#""how":"interrupted""#));
     leg(dir.path(), "e", "history-in-order.jsonl", ("rollout/in-order", "health/missing-crd"));
+    // An older report calls a fault that has gone unexpected, and is taken at its word.
+    let mut older = read_json(dir.path().join("e/report.json"));
+    older["results"][0]["expected"] = json!(false);
+    fs::write(dir.path().join("e/report.json"), older.to_string()).unwrap();
     let mut unplayed = read_json(dir.path().join("a/report.json"));
     let result = |verdict: &str| {
         let mut result = unplayed["results"][0].clone();

@@ -45,7 +45,7 @@ fn a_new_cause_or_an_error_that_shows_while_another_is_shrunk_is_kept() {
         let (fixture, backend, controller, variant) = Default::default();
         let subject =
             Subject { fixture, variant, attempt: 1, argocd: Version::new(3, 4, 3), backend, controller };
-        let outcome = Outcome::unplayed(subject, verdict, String::new());
+        let outcome = Outcome { reason: None, ..Outcome::unplayed(subject, verdict, String::new()) };
         let causes = causes.iter().map(|seen| seen.cause.clone()).collect();
         let played = Played { outcome, causes, states: BTreeSet::new() };
         side_findings.note(&seen, &seen.example.generated, "cut.yaml".as_ref(), &played)

@@ -103,13 +103,17 @@ fn tags(attempt: &Outcome) -> impl Iterator<Item = &'static str> {
         Verdict::Skipped => "skipped",
         _ => "undecided",
     };
-    [verdict].into_iter().chain((!attempt.expected).then_some("unexpected"))
+    let is_cut_short = attempt.verdict == Verdict::Violation && attempt.is_open();
+    [verdict]
+        .into_iter()
+        .chain(is_cut_short.then_some("undecided"))
+        .chain((!attempt.expected).then_some("unexpected"))
 }
 
 /// A cell links to the attempt that most needs a look, and to the earliest if several tie.
 fn gravity(attempt: &Outcome) -> impl Ord {
     let is_plain = matches!(attempt.verdict, Verdict::Pass | Verdict::Skipped);
-    (!attempt.expected, !is_plain, std::cmp::Reverse(attempt.subject.attempt))
+    (!attempt.expected, attempt.is_open(), !is_plain, std::cmp::Reverse(attempt.subject.attempt))
 }
 
 pub fn tone(attempt: &Outcome) -> &'static str {

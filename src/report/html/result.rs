@@ -31,7 +31,7 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
                     p .faint { "See " (web_link(link)) }
                 }
             }
-            @for sentence in result.reason.iter().chain(&result.differences) { p .notice { (sentence) } }
+            @for sentence in result.why().iter().chain(&result.differences) { p .notice { (sentence) } }
             @if !result.violations.is_empty() {
                 ol .faults { @for (index, violation) in result.violations.iter().enumerate().take(evidence::SHOWN) {
                     li { a href={ "#" (id) "-v" (index + 1) } { strong { (violation.rule) } } ": " (violation.message) }

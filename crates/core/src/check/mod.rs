@@ -2,6 +2,7 @@
 
 mod accounting;
 mod backwards;
+mod cut_short;
 mod expect;
 mod findings;
 pub(crate) mod hooks;
@@ -42,8 +43,10 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// If the verdict is `inconclusive` or `error`, these come from the usable part of the history.
     pub violations: Vec<Violation>,
-    /// Why the verdict is neither `pass` nor `violation`.
+    /// Why the verdict is neither `pass` nor `violation`, or why the run was cut short after a violation.
     pub reason: Option<String>,
+    /// What a `wait` still lacked when Argo CD was shown to be at rest, if that ended the run.
+    pub unreached: Option<String>,
     pub judged: Judged,
     /// Applications whose rollout went on only once a barrier had nudged Argo CD.
     pub nudged: Vec<String>,
@@ -55,6 +58,8 @@ struct Replay<'a> {
     ending: Option<&'a Ending>,
     /// Why the record cannot be trusted.
     flaw: Option<String>,
+    /// Whether the flaw is in the file, and not a failure during the run.
+    is_altered: bool,
     is_settled: bool,
     /// Whether an application was ever seen to wait, at a standstill, for a step, a gate or a window.
     has_held: bool,
@@ -63,8 +68,25 @@ struct Replay<'a> {
 
 /// Applies every rule. No violation has a fault yet: [`crate::judge`] adds those, from the trace that this returns.
 pub(crate) fn apply_rules(history: &History) -> (Judgement, Trace) {
+    let (mut judgement, trace, replay) = judge_records(history, history.records.len());
+    if replay.is_cut_short() {
+        cut_short::uphold(&mut judgement, history, trace.now.line);
+    }
+    (judgement, trace)
+}
+
+impl Replay<'_> {
+    fn is_cut_short(&self) -> bool {
+        let has_ended =
+            matches!(self.ending, Some(Ending::Finished | Ending::Unreached { .. } | Ending::Crashed { .. }));
+        !self.is_altered && (self.flaw.is_some() || !has_ended)
+    }
+}
+
+/// Judges the first `count` records.
+fn judge_records(history: &History, count: usize) -> (Judgement, Trace, Replay<'_>) {
     let (mut trace, mut findings) = (Trace::new(history.header.clone()), Findings::default());
-    let replay = replay(history, &mut trace, &mut findings);
+    let replay = replay(history, count, &mut trace, &mut findings);
 
     let (rollout_syncs, ledger) = (RolloutSyncs::new(&trace), Ledger::new(&trace));
     order::check(&rollout_syncs, &mut findings);
@@ -83,6 +105,13 @@ pub(crate) fn apply_rules(history: &History) -> (Judgement, Trace) {
     let is_whole = matches!(replay.ending, Some(Ending::Finished | Ending::Unreached { .. }));
     let unexplained = is_whole.then(|| accounting::unexplained(history, &ledger)).flatten();
     let unproven = || accounting::unproven(history, &rollout_syncs, &findings.judged, replay.has_held);
+    let unreached = match replay.ending {
+        Some(Ending::Unreached { state }) if replay.is_settled => {
+            let doubt = replay.flaw.as_ref().or(unexplained.as_ref()).or(replay.overlooked.as_ref());
+            (doubt.is_none() && unproven().is_none()).then(|| state.clone())
+        }
+        _ => None,
+    };
     let (verdict, reason) = conclude(&replay, unexplained, !findings.violations.is_empty(), unproven);
 
     // A violation shows again at every later standstill, so report only its first occurrence.
@@ -90,15 +119,17 @@ pub(crate) fn apply_rules(history: &History) -> (Judgement, Trace) {
     violations.sort_by_key(|violation| violation.lines.iter().max().copied());
     let mut seen = HashSet::new();
     violations.retain(|violation| seen.insert(violation.identity()));
-    (Judgement { verdict, violations, reason, judged, nudged: rollout_syncs.nudged() }, trace)
+    let nudged = rollout_syncs.nudged();
+    (Judgement { verdict, violations, reason, unreached, judged, nudged }, trace, replay)
 }
 
 /// Folds the usable part of the history into `trace`, and judges each standstill and expectation on the way.
-fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) -> Replay<'a> {
+fn replay<'a>(history: &'a History, count: usize, trace: &mut Trace, findings: &mut Findings) -> Replay<'a> {
     let (mut replay, mut sequence) = (Replay::default(), integrity::Sequence::new(&history.header));
-    for (index, (line, record)) in history.records.iter().enumerate() {
+    for (index, (line, record)) in history.records.iter().enumerate().take(count) {
         if let Err(flaw) = sequence.admit(record, trace) {
             replay.flaw = Some(format!("line {line} {flaw}, so the history is not as it was recorded"));
+            replay.is_altered = true;
             break;
         }
         trace.push(*line, record);
@@ -106,7 +137,9 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
             Event::Step { .. } => replay.is_settled = false,
             Event::Settled => match trace.cluster_state() {
                 ClusterState::Moving => {
-                    replay.flaw = Some(format!("line {line} claims a standstill that the events do not show"))
+                    replay.flaw =
+                        Some(format!("line {line} claims a standstill that the events do not show"));
+                    replay.is_altered = true;
                 }
                 // A controller that is kept from hearing of something cannot be blamed for standing still.
                 _ if !trace.lags.is_empty() => {}
@@ -145,6 +178,7 @@ fn replay<'a>(history: &'a History, trace: &mut Trace, findings: &mut Findings) 
                 }
                 if let Some((next, _)) = history.records.get(index + 1) {
                     replay.flaw = Some(format!("line {next} comes after the run's end"));
+                    replay.is_altered = true;
                 }
                 replay.ending = Some(ending);
                 break;

@@ -97,8 +97,9 @@ fn a_release_that_was_not_measured_is_held_to_upstream_s_history(
     let broken =
         shows.then(|| Broken { rule: Rule::Progress, application: None, fault: Some("sample".into()) });
     let expectations = Register::parse([("sample", SAMPLE)]).unwrap().expectations();
-    let comparison = expectations.compare("area/stall", None, &version(asked), broken.as_slice());
-    assert_eq!((comparison.expected, comparison.fixed.len()), (is_expected, fixed), "{comparison:?}");
+    let comparison = expectations.compare("area/stall", None, &version(asked), broken.as_slice(), &[]);
+    let is_usual = comparison.news.is_empty() && comparison.gone.is_empty();
+    assert_eq!((is_usual, comparison.fixed.len()), (is_expected, fixed), "{comparison:?}");
 }
 
 #[test]

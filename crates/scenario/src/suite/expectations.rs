@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rollcheck_core::history::Rule;
 use semver::Version;
 
-use crate::register::{Broken, Played, Rate, Register, When, release_of};
+use crate::register::{Broken, Fault, Played, Rate, Register, When, release_of};
 
 /// The violations that runs have shown. Whatever is not listed is expected to pass.
 #[derive(Debug, Clone)]
@@ -43,12 +43,14 @@ pub struct KnownViolation {
 /// A `pass` or `violation` set against what is known.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Comparison {
-    /// Whether there are no differences.
-    pub expected: bool,
     /// The version whose expectations were used, if this one was never run.
     pub held_to: Option<Version>,
-    /// A sentence for each new violation, and for each known one that is gone.
-    pub differences: Vec<String>,
+    /// A sentence for each new violation.
+    pub news: Vec<String>,
+    /// The faults that showed here, and that the version is known to have from other fixtures.
+    pub known_elsewhere: BTreeSet<String>,
+    /// In a few words each, what the version always shows here and did not.
+    pub gone: BTreeSet<String>,
     /// The public reports of the known violations that showed.
     pub reports: Vec<String>,
     /// The violations that the version has in some runs only.
@@ -58,25 +60,15 @@ pub struct Comparison {
 }
 
 impl Expectations {
-    /// For a pass, `broken` is empty.
+    /// For a pass, `broken` is empty. `portable` has its faults if the fixture is a bundled one: those that the version
+    /// has in any fixture are known in this one too.
     pub fn compare(
         &self,
         fixture: &str,
         variant: Option<&str>,
         argocd: &Version,
         broken: &[Broken],
-    ) -> Comparison {
-        self.compare_within(fixture, variant, argocd, broken, |_| true)
-    }
-
-    /// A known violation that the run cannot show is not missed.
-    pub fn compare_within(
-        &self,
-        fixture: &str,
-        variant: Option<&str>,
-        argocd: &Version,
-        broken: &[Broken],
-        can_show: impl Fn(&KnownViolation) -> bool,
+        portable: &[&Fault],
     ) -> Comparison {
         let release = release_of(argocd);
         let version = self.held_to(&release);
@@ -93,35 +85,46 @@ impl Expectations {
         let mut fixed = BTreeSet::from_iter(
             earlier.filter(|id| is_ended(id) && known.iter().all(|entry| entry.fault.as_ref() != Some(id))),
         );
+        let has = |id: &String| {
+            !self.fixed.contains(id)
+                && portable
+                    .iter()
+                    .any(|fault| fault.id == *id && fault.expected_in(self, argocd, None).is_some())
+        };
 
-        let mut differences = IndexSet::new();
+        let (mut news, mut known_elsewhere) = (IndexSet::new(), BTreeSet::new());
         for violation in broken.iter().filter(|violation| !known.iter().any(|known| known.matches(violation)))
         {
             let what = describe(None, Some(violation.rule), violation.application.as_deref());
-            differences.insert(match &violation.fault {
-                Some(fault) if fixed.contains(fault) => {
-                    format!("The fault `{fault}` should be fixed in {argocd}, and still shows.")
+            match &violation.fault {
+                Some(fault) if has(fault) => known_elsewhere.insert(fault.clone()),
+                Some(fault) if fixed.contains(fault) || !portable.is_empty() && is_ended(fault) => {
+                    news.insert(format!("The fault `{fault}` should be fixed in {argocd}, and still shows."))
                 }
                 Some(fault) => {
-                    format!("The {what} is new: {version} is not known to have `{fault}` in this fixture.")
+                    let place = if portable.is_empty() { " in this fixture" } else { "" };
+                    news.insert(format!(
+                        "The {what} is new: {version} is not known to have `{fault}`{place}."
+                    ))
                 }
-                None => format!("The {what} is new: {version} is not known to have it."),
-            });
+                None => news.insert(format!("The {what} is new: {version} is not known to have it.")),
+            };
         }
-        fixed.retain(|id| broken.iter().all(|violation| violation.fault.as_ref() != Some(id)));
-        let mut reports = IndexSet::new();
+        let shows = |id: &String| broken.iter().any(|violation| violation.fault.as_ref() == Some(id));
+        fixed.retain(|id| !shows(id));
+        let (mut reports, mut gone) = (IndexSet::new(), BTreeSet::new());
         for known in &known {
             if broken.iter().any(|violation| known.matches(violation)) {
                 reports.extend(known.report.clone());
-            } else if known.when == When::Always && can_show(known) {
-                let what = describe(known.fault.as_deref(), known.rule, known.application.as_deref());
-                differences.insert(format!("The {what} that {version} is known to have is gone."));
+            } else if known.when == When::Always && !known.fault.as_ref().is_some_and(shows) {
+                gone.insert(describe(known.fault.as_deref(), known.rule, known.application.as_deref()));
             }
         }
         Comparison {
-            expected: differences.is_empty(),
             held_to: (*version != release).then(|| version.clone()),
-            differences: differences.into_iter().collect(),
+            news: news.into_iter().collect(),
+            known_elsewhere,
+            gone,
             reports: reports.into_iter().collect(),
             races: known.into_iter().filter(|known| known.when == When::Sometimes).collect(),
             fixed,
@@ -139,7 +142,8 @@ impl Expectations {
         known
     }
 
-    fn listed(
+    /// The entries for a version that was run.
+    pub fn listed(
         &self,
         fixture: &str,
         variant: Option<&str>,
@@ -149,7 +153,7 @@ impl Expectations {
     }
 
     /// The release itself if it was run, else the nearest older one, else the oldest.
-    pub(super) fn held_to<'a>(&'a self, release: &'a Version) -> &'a Version {
+    pub fn held_to<'a>(&'a self, release: &'a Version) -> &'a Version {
         self.versions.range(..=release).next_back().or(self.versions.first()).unwrap_or(release)
     }
 }

@@ -85,6 +85,30 @@ fn they_cover_every_version_backend_controller_and_format() {
 }
 
 #[test]
+fn cutting_one_short_makes_up_no_violation_and_changes_no_fault() {
+    let causes = |judgement: &Judgement| {
+        let violations = judgement.violations.iter();
+        BTreeSet::from_iter(
+            violations.map(|found| (found.rule, found.application.clone(), found.fault.clone())),
+        )
+    };
+    let mut upheld = 0;
+    for real in REAL.iter().filter(|real| real.history.records.len() < 200) {
+        for quarters in [2, 3, 4] {
+            let mut history = real.history.clone();
+            history.records.truncate(history.records.len() * quarters / 4 - 1);
+            let judgement = judge(&history);
+            assert!(judgement.reason.is_some(), "{}", real.name);
+            if judgement.verdict == Verdict::Violation {
+                assert!(causes(&judgement).is_subset(&causes(&real.judgement)), "{}", real.name);
+                upheld += 1;
+            }
+        }
+    }
+    assert!(upheld >= 20, "{upheld}");
+}
+
+#[test]
 fn an_overtaking_in_format_1_cannot_be_edited_away() {
     let text = &REAL.iter().find(|real| real.name == "format-1.revision-overtakes.3.4.3").unwrap().text;
     let verdict = |text: String| judge(&History::parse(text.as_bytes()).unwrap()).verdict;

@@ -37,14 +37,45 @@ fn one_quiet_round_settles_a_finished_rollout() {
 }
 
 #[rstest]
-#[case(Ending::Deadline { step: "wait".into() }, "time ran out")]
-#[case(Ending::Interrupted, "interrupted")]
-fn a_run_that_is_cut_off_decides_nothing(#[case] ending: Ending, #[case] why: &str) {
-    settled(orderly()).end(ending.clone()).assert_inconclusive(why);
+#[case(Event::End { ending: Ending::Deadline { step: "wait".into() } }, "time ran out")]
+#[case(Event::End { ending: Ending::Interrupted }, "interrupted")]
+#[case(Event::End { ending: Ending::Failed { cause: "etcd exited".into() } }, "etcd exited")]
+#[case(gap(), "lost events")]
+#[case(Event::Cli { args: Vec::new(), exit: 20, output: "code = Unavailable".into() }, "could not reach")]
+fn a_run_that_is_cut_short_is_no_pass_and_keeps_the_violations_that_were_seen(
+    #[case] cut: Event,
+    #[case] why: &str,
+) {
+    let judged = |mut scene: Scene| {
+        let judgement = judge(&scene.push(cut.clone()).history);
+        assert!(judgement.reason.as_ref().is_some_and(|reason| reason.contains(why)), "{judgement:#?}");
+        judgement
+    };
+    let is_undecided = |scene| matches!(judged(scene).verdict, Verdict::Inconclusive | Verdict::Error);
+    assert!(is_undecided(settled(orderly())));
+    judged(settled(overtaken())).assert_breaks(Rule::Order, "prod");
 
-    let judgement = settled(overtaken()).end(ending);
-    judgement.assert_inconclusive(why);
-    assert_eq!(judgement.broken(), [(Rule::Order, Some("prod"))]);
+    let mut scene = overtaken();
+    assert!(is_undecided(overtaken()), "the watches have not caught up");
+    scene.rounds(1, 200);
+    judged(scene).assert_breaks(Rule::Order, "prod");
+}
+
+#[test]
+fn a_misspelt_name_puts_a_violation_in_doubt_though_the_run_fails_later() {
+    let mut scene = settled(overtaken());
+    scene.push(Event::Undeclared { kind: "ConfigMap".into(), name: "typo".into() });
+    assert_eq!(scene.end(Ending::Failed { cause: "not found".into() }).verdict, Verdict::Error);
+}
+
+#[test]
+fn resting_short_is_shown_only_by_a_standstill_in_a_whole_history() {
+    let unreached = |mut scene: Scene| scene.end(Ending::Unreached { state: "more".into() }).unreached;
+    assert_eq!(unreached(settled(orderly())).as_deref(), Some("more"));
+    assert_eq!(unreached(orderly()), None);
+    let mut scene = settled(orderly());
+    scene.push(gap());
+    assert_eq!(unreached(scene), None);
 }
 
 #[test]
@@ -146,7 +177,10 @@ proptest! {
         scene.history.records = (2..).zip(records).collect();
 
         let judgement = judge(&scene.history);
-        prop_assert_eq!(judgement.verdict == Verdict::Inconclusive, judgement.reason.is_some());
+        prop_assert!(
+            judgement.verdict == Verdict::Violation
+                || (judgement.verdict == Verdict::Inconclusive) == judgement.reason.is_some()
+        );
         for line in judgement.violations.iter().flat_map(|violation| &violation.lines) {
             prop_assert!((2..=scene.line()).contains(line));
         }

@@ -20,9 +20,10 @@ fn after(before: &str, fixture: &str, version: &str, attempts: &[&[&str]]) -> St
     expectations.learn(&observations, &Register::default(), |_| Vec::new());
 
     let reread = Expectations::parse("e.yaml", &expectations.to_yaml()).unwrap();
-    assert!(
-        observations.iter().all(|seen| reread.compare(fixture, None, &seen.argocd, &seen.broken).expected)
-    );
+    for seen in &observations {
+        let comparison = reread.compare(fixture, None, &seen.argocd, &seen.broken, &[]);
+        assert!(comparison.news.is_empty() && comparison.gone.is_empty(), "{comparison:?}");
+    }
     expectations.to_yaml()
 }
 
