@@ -47,7 +47,7 @@ pub struct Subject<'a> {
     pub history: &'a History,
     /// What the rollout applied: the write, the application, and the event in which an earlier step was done with it.
     applies: Vec<(usize, String, Option<usize>)>,
-    /// The resources that were OutOfSync and then written, apart from Applications.
+    /// The resources that were OutOfSync and then written, apart from workloads.
     resources: Vec<Key>,
     /// A live resource, at a moment when no sync, deletion or step could account for a write to it.
     idle: Vec<(usize, Object)>,
@@ -98,7 +98,9 @@ impl<'a> Subject<'a> {
                 .resources
                 .iter()
                 .any(|resource| resource.key == *applied.key && resource.sync == SyncStatus::Synced);
-            subject.resources.extend(is_synced.then(|| applied.key.clone()));
+            // Without a held workload's events, the checker would first object to the standstill.
+            let is_workload = trace.objects.live(applied.key).is_some_and(|object| object.work.is_some());
+            subject.resources.extend((is_synced && !is_workload).then(|| applied.key.clone()));
             let writes = trace.objects.writes_between(applied.key, 0, applied.write.rv + 1);
             if let [_, _] = writes
                 && writes.iter().all(|write| {
@@ -269,8 +271,7 @@ fn hide_effect(subject: &Subject, random: &mut StdRng) -> Option<Records> {
 fn protect_pruned(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let key = subject.pruned.choose(random)?;
     subject.edited(|event| match event {
-        // Of two values of one option, the first counts.
-        Event::Object(object) if object.key == *key => object.marks.options.insert(0, "Prune=false".into()),
+        Event::Object(object) if object.key == *key => object.marks.options = vec!["Prune=false".into()],
         _ => {}
     })
 }
