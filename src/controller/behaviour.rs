@@ -17,6 +17,8 @@ pub type Started<'a> = BoxFuture<'a, kube::Result<()>>;
 #[derive(Debug, Clone, Copy)]
 pub struct Behaviour {
     pub name: &'static str,
+    /// Whether it acts on events and on its timer, and not only when a barrier round refreshes its set.
+    pub wakes: bool,
     pub plan: fn(&ObservedSet) -> Plan,
     pub is_stale: fn(&ObservedSet, &Member) -> bool,
     pub rollout_state: fn(&ObservedSet, &Member) -> RolloutState,
@@ -26,6 +28,7 @@ pub struct Behaviour {
 
 pub const REFERENCE: Behaviour = Behaviour {
     name: "reference",
+    wakes: true,
     plan: |observed| Plan::new(&observed.steps, observed.members.iter().map(Member::view)),
     is_stale: |observed, member| observed.is_stale(member),
     rollout_state: |observed, member| observed.rollout_state(member),

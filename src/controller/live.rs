@@ -60,10 +60,15 @@ impl Live {
         let mut changes = pin!(stream::select_all(argocd::KINDS.map(watch)).ready_chunks(1024));
         loop {
             let _ = timeout(RESYNC, changes.next()).await;
-            if let Err(error) = self.pass().await {
+            if let Err(error) = self.tick().await {
                 return error;
             }
         }
+    }
+
+    /// Does what an event or the timer has it do.
+    pub async fn tick(&self) -> Result<(), Error> {
+        if self.behaviour.wakes { self.pass().await } else { Ok(()) }
     }
 
     /// Does what is due now. A barrier round waits for a pass, as it waits for Argo CD's own controller to reconcile.

@@ -17,6 +17,7 @@ pub use clusters::{Clients, Clusters, REMOTE_NAME, global_projects};
 pub use journal::{Journal, LastSeen};
 pub use renderer::Renderer;
 pub use secrets::{Secrets, keep_outcome_only};
+pub use stream::WITNESS;
 pub use watches::{Watches, discover};
 
 #[derive(Debug, thiserror::Error)]

@@ -22,6 +22,9 @@ use super::{Clients, Clusters, Error, Journal, LastSeen, global_projects};
 /// Events that have piled up are taken together, so that their applications are rendered side by side.
 const BATCH: usize = 256;
 
+/// Follows the run's id in the name of a witness, which is no part of the scenario and is not recorded.
+pub const WITNESS: &str = "-rollcheck-witness-";
+
 /// What a stream covers.
 #[derive(Debug, Clone)]
 pub struct Scope {
@@ -43,7 +46,8 @@ impl Scope {
 
     /// Clusters are shared, so an object belongs to the run only if its name or namespace contains the run's id.
     pub fn includes(&self, name: &str) -> bool {
-        self.namespace.contains(&self.id) || name.contains(&self.id)
+        let is_witness = name.strip_prefix(&self.id).is_some_and(|rest| rest.starts_with(WITNESS));
+        (self.namespace.contains(&self.id) || name.contains(&self.id)) && !is_witness
     }
 
     pub fn key(&self, name: &str) -> Key {

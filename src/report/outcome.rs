@@ -14,6 +14,9 @@ use super::Sketch;
 use crate::catalog;
 use crate::controller::ARGOCD;
 
+/// Follows the names of the `nudged` applications.
+pub(super) const NUDGED: &str = "went on only after our refresh, and would have waited up to three minutes";
+
 /// What was tried, and on what.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Subject {
@@ -131,7 +134,7 @@ pub struct Outcome {
     /// The timeline of a violation, or of a run that rested short, for the terminal.
     #[serde(skip)]
     pub(crate) sketch: Option<Box<Sketch>>,
-    /// Applications that the rollout got to only after a barrier's nudge.
+    /// Applications that went on only after a nudge, where Argo CD would have waited for a timer of its own.
     pub(crate) nudged: Vec<String>,
     /// The run's id, which is in the name of all that it made.
     pub(crate) id: Option<String>,

@@ -9,6 +9,7 @@ use rollcheck_core::history::Verdict;
 use rollcheck_scenario::register::Standing;
 
 use super::matrix::{cell, shares};
+use super::outcome::NUDGED;
 use super::{Outcome, Report, Shift, Upgrade};
 
 /// A stalled step can give 500 violations that all say the same thing; `report.json` has them all.
@@ -157,7 +158,7 @@ impl Display for Report {
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{}", plain(remark)))?;
         for result in self.results.iter().filter(|result| !result.nudged.is_empty()) {
             let (title, names) = (plain(&result.subject.title()), plain(&result.nudged.join(", ")));
-            writeln!(f, "{title} on {}: {names} started only on a refresh.", result.subject.argocd)?;
+            writeln!(f, "{title} on {}: {names} {NUDGED}.", result.subject.argocd)?;
         }
         self.results.iter().filter_map(left_behind).try_for_each(|line| writeln!(f, "{line}"))?;
         self.completion.gap().iter().try_for_each(|gap| writeln!(f, "{}", wrapped(gap, "", 0)))?;

@@ -16,6 +16,7 @@ mod session;
 mod settings;
 mod settle;
 mod shard;
+mod witness;
 mod workload;
 
 pub use cleanup::remove_every_run;

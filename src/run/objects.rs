@@ -184,6 +184,16 @@ impl Target {
         Ok(object.and_then(|object| serde_json::to_value(object).ok()))
     }
 
+    /// Creates one of Argo CD's objects from its `metadata` and `spec`, and returns its UID.
+    pub async fn create(&self, mut object: Value) -> Result<Option<String>, Error> {
+        object["metadata"]["name"] = json!(self.key.name());
+        (object["apiVersion"], object["kind"]) =
+            (json!(argocd_resource(self.key.kind()).api_version), json!(self.key.kind()));
+        let (params, patch) = (PatchParams::apply(SCENARIO_MANAGER), Patch::Apply(object));
+        let created = self.api.patch(self.key.name(), &params, &patch).await;
+        Ok(created.map_err(Error::refused(format!("create {}", self.key)))?.metadata.uid)
+    }
+
     /// Returns the resource version that the write made.
     pub async fn merge(&self, patch: &Value) -> kube::Result<u64> {
         let params =

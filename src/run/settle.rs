@@ -15,6 +15,8 @@ const PATIENCE_MILLIS: u64 = 1_000;
 const BREATH_MILLIS: u64 = 300;
 /// The gap between quiet rounds, which must span a minimum time before they count as a standstill.
 const PACE_MILLIS: u64 = 1_400;
+/// The silence before each witness.
+const WITNESS_MILLIS: u64 = 900;
 
 impl Player<'_> {
     pub async fn settle(&self) -> Result<(), Error> {
@@ -22,7 +24,7 @@ impl Player<'_> {
         while !self.journal.settle() {
             let silence = if self.journal.state().trace.is_finished() { 0 } else { BREATH_MILLIS };
             match self.until_next_round(silence) {
-                Duration::ZERO => self.barrier(Purpose::Nudge).await?,
+                Duration::ZERO => self.nudge().await?,
                 pause => drop(timeout(pause, changes.changed()).await),
             }
         }
@@ -44,7 +46,7 @@ impl Player<'_> {
                 return Ok(Some(unmet + &self.quoted_error()));
             }
             match self.until_next_round(PATIENCE_MILLIS) {
-                Duration::ZERO if may_nudge => self.barrier(Purpose::Nudge).await?,
+                Duration::ZERO if may_nudge => self.nudge().await?,
                 // An object that no watch covers is read again now and then.
                 Duration::ZERO => {
                     drop(timeout(Duration::from_millis(PATIENCE_MILLIS), changes.changed()).await)
@@ -63,10 +65,22 @@ impl Player<'_> {
         error.unwrap_or_default()
     }
 
+    async fn nudge(&self) -> Result<(), Error> {
+        if self.wants_witness() { self.witness().await } else { self.barrier(Purpose::Nudge).await }
+    }
+
+    fn wants_witness(&self) -> bool {
+        self.paused.is_empty() && self.journal.state().trace.wants_witness()
+    }
+
     fn until_next_round(&self, silence: u64) -> Duration {
+        let wants_witness = self.wants_witness();
         let trace = &self.journal.state().trace;
-        let due =
-            trace.last_quiet_round().map_or(trace.last_progress().t + silence, |ended| ended.t + PACE_MILLIS);
+        let due = match trace.last_quiet_round() {
+            Some(ended) => ended.t + PACE_MILLIS,
+            None if wants_witness => trace.last_witness().unwrap_or(trace.last_progress()).t + WITNESS_MILLIS,
+            None => trace.last_progress().t + silence,
+        };
         Duration::from_millis(due.saturating_sub(self.journal.millis()))
     }
 }

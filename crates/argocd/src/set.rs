@@ -85,6 +85,16 @@ impl SetSpec {
             || rendered.metadata.finalizers.is_empty() && !self.sync_policy.preserve_resources_on_deletion
     }
 
+    /// Whether a timer wakes the set. Lists do not change and clusters are watched, but every other source is polled.
+    pub fn polls(&self) -> bool {
+        self.all_generators().iter().any(|generator| {
+            generator.list.is_none()
+                && generator.clusters.is_none()
+                && generator.matrix.is_none()
+                && generator.merge.is_none()
+        })
+    }
+
     /// Also those within a matrix or a merge.
     pub fn all_generators(&self) -> Vec<&Generator> {
         self.generators.iter().flatten().flat_map(Generator::with_nested).collect()

@@ -57,6 +57,7 @@ mutants! {
         RolloutState::Done if member.view().sync != SyncStatus::Synced => RolloutState::InFlight,
         rollout_state => rollout_state,
     }};
+    "wakes-only-when-refreshed", "rollout/in-order", Progress, {wakes: false};
     "ignores-drift", "change/drift", Progress, {rollout_state: |observed, member| {
         done_if(observed.rollout_state(member) == RolloutState::NeedsResync, observed, member)
     }};

@@ -45,7 +45,7 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
                 p { (if result.expected { "Known from " } else { "Reported in " }) (web_link(link)) }
             }
             @if let Some(advice) = &result.workaround { p { "Workaround: " (advice) } }
-            @if !result.nudged.is_empty() { p { "Started only on a nudge: " (result.nudged.join(", ")) } }
+            @if !result.nudged.is_empty() { p { (result.nudged.join(", ")) " " (crate::report::outcome::NUDGED) "." } }
             @match &history {
                 None => {},
                 Some((_, Err(error))) => p .notice { "There is no timeline: " (error) },

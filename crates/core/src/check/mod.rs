@@ -48,7 +48,7 @@ pub struct Judgement {
     /// What a `wait` still lacked when Argo CD was shown to be at rest, if that ended the run.
     pub unreached: Option<String>,
     pub judged: Judged,
-    /// Applications whose rollout went on only once a barrier had nudged Argo CD.
+    /// Applications that went on only after a nudge, where Argo CD would have waited for a timer of its own.
     pub nudged: Vec<String>,
 }
 
@@ -90,6 +90,7 @@ fn judge_records(history: &History, count: usize) -> (Judgement, Trace, Replay<'
 
     let (rollout_syncs, ledger) = (RolloutSyncs::new(&trace), Ledger::new(&trace));
     order::check(&rollout_syncs, &mut findings);
+    progress::check_wakes(&trace, &mut findings);
     max_update::check(&rollout_syncs, &mut findings);
     unmatched::check(&rollout_syncs, &mut findings);
     window::check(&ledger, &mut findings);
@@ -119,7 +120,7 @@ fn judge_records(history: &History, count: usize) -> (Judgement, Trace, Replay<'
     violations.sort_by_key(|violation| violation.lines.iter().max().copied());
     let mut seen = HashSet::new();
     violations.retain(|violation| seen.insert(violation.identity()));
-    let nudged = rollout_syncs.nudged();
+    let nudged = progress::nudged(&trace);
     (Judgement { verdict, violations, reason, unreached, judged, nudged }, trace, replay)
 }
 

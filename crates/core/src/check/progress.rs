@@ -1,11 +1,12 @@
 //! `progress`: every sync that a correct rollout would start does start, and no controller crashes.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Violation;
 use super::findings::Findings;
 use super::loops::has_endless_syncs;
-use super::violation::{AUTO_SYNC, PROGRESSIVE_SYNCS, Promise, silence};
+use super::violation::{AUTO_SYNC, PROGRESSIVE_SYNCS, Promise, seconds, silence};
 use crate::history::{Basis, Claim, Controller, Health, Resource, Rule};
 use crate::reference::{self, Access, Initiator, Plan, RolloutState};
 use crate::trace::{ApplicationHistory, ClusterState, End, Excuse, Moment, Threshold, Trace};
@@ -16,6 +17,11 @@ pub const STARTS: Promise = Promise {
     basis: Basis::Documented,
     source: PROGRESSIVE_SYNCS,
     should: "Once every earlier step is healthy, the rollout syncs the OutOfSync applications of the next.",
+};
+pub const WAKES: Promise = Promise {
+    id: "rollout-goes-on-unprompted",
+    should: "A rollout goes on by itself. A set whose generators do not poll has no timer that would wake it later.",
+    ..STARTS
 };
 pub const AUTO_SYNCS: Promise = Promise {
     id: "auto-sync-starts",
@@ -66,6 +72,26 @@ pub fn check(trace: &Trace, cluster_state: ClusterState, findings: &mut Findings
     if let ClusterState::Standstill(proof) = cluster_state {
         findings.violations.extend(stalled(trace, proof));
     }
+}
+
+/// A nudge may stand in only for a timer that Argo CD has.
+pub fn check_wakes(trace: &Trace, findings: &mut Findings) {
+    for woken in trace.lulls.woken.iter().filter(|woken| !woken.has_timer) {
+        let name = trace.header.short(&woken.application);
+        let message = format!(
+            "{name} was due, and started only once rollcheck refreshed its set, which no timer would have done; until \
+             then nothing happened for {}, while Argo CD answered {} witnesses",
+            seconds(woken.lull.millis),
+            woken.lull.rounds
+        );
+        findings.violations.push(WAKES.broken(Some(name), message, &woken.moments));
+    }
+}
+
+pub fn nudged(trace: &Trace) -> Vec<String> {
+    let timed = trace.lulls.woken.iter().filter(|woken| woken.has_timer);
+    let names = BTreeSet::from_iter(timed.map(|woken| trace.header.short(&woken.application)));
+    names.into_iter().map(str::to_owned).collect()
 }
 
 fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {

@@ -61,15 +61,6 @@ impl<'a> RolloutSyncs<'a> {
         BTreeSet::from_iter(periods.flat_map(Rollouts::values).flat_map(|rollout| &rollout.plan.unmatched))
             .len()
     }
-
-    pub fn nudged(&self) -> Vec<String> {
-        let nudged = self
-            .applies
-            .iter()
-            .filter(|(_, apply)| apply.operation.nudged && apply.operation.origin == Origin::Rollout);
-        let names: BTreeSet<_> = nudged.map(|(app, _)| self.trace.name_of(app)).collect();
-        names.into_iter().map(str::to_owned).collect()
-    }
 }
 
 fn members(rollouts: &Rollouts) -> Members {

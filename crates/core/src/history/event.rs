@@ -65,6 +65,8 @@ pub enum Event {
         exit: i32,
         output: String,
     },
+    /// Both controllers have answered a witness, and so have taken every event of an Application from before it.
+    Witnessed,
     BarrierBegan {
         purpose: Purpose,
     },

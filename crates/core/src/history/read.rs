@@ -130,6 +130,7 @@ impl From<&argocd::ApplicationSet> for Set {
                 reverse_deletion: strategy.deletes_in_reverse(),
             },
             selector_keys: keys.cloned().collect(),
+            polls: set.spec.polls(),
             error: set.status.error().map(str::to_owned),
         }
     }

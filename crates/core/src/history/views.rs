@@ -330,6 +330,9 @@ pub struct Set {
     /// The parameters by which its generators' post selectors select.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub selector_keys: Vec<String>,
+    /// One of its generators polls, so a timer wakes it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub polls: bool,
     /// What its `ErrorOccurred` condition says.
     pub error: Option<String>,
 }

@@ -25,6 +25,7 @@ pub fn describe(header: &Header, event: &Event) -> String {
         }
         Event::BarrierBegan { purpose: Purpose::Announce } => "Argo CD is told of a change".to_owned(),
         Event::BarrierBegan { purpose: Purpose::Nudge } => "Argo CD is nudged to reconcile".to_owned(),
+        Event::Witnessed => "Argo CD answers a witness, and so is not busy".to_owned(),
         Event::BarrierEnded => "Argo CD has reconciled everything".to_owned(),
         Event::Settled => "nothing moves any more, however often Argo CD reconciles".to_owned(),
         Event::Expect { about, want, got, .. } => format!("{about} is {}, and should {want}", text(got)),

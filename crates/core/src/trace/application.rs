@@ -330,7 +330,6 @@ impl ApplicationHistory {
             at,
             rv: self.view.rv,
             aimed_at: self.compared,
-            nudged: false,
             approved_rv: None,
             sync_results: Vec::new(),
             remainder: SyncResult { at, rv: u64::MAX, generation, commit, output, ..SyncResult::default() },

@@ -5,6 +5,7 @@ mod commits;
 mod dormant;
 mod excuse;
 mod generations;
+mod lull;
 mod objects;
 mod operation;
 mod origin;
@@ -31,7 +32,7 @@ pub use periods::{Rollout, Rollouts};
 pub use repetition::{Repeated, Repetition};
 pub use repository::{Output, Repository};
 pub use rollcheck_argocd::Excuse;
-pub use rollcheck_argocd::thresholds::{LOOP_FLIPS, LOOP_SYNCS};
+pub use rollcheck_argocd::thresholds::LOOP_SYNCS;
 pub use stall::Threshold;
 pub use standstill::ClusterState;
 
@@ -89,6 +90,7 @@ pub struct Trace {
     has_synced_in_period: bool,
     requests: origin::Requests,
     pub projects: projects::Projects,
+    pub(crate) lulls: lull::Lulls,
     stall_detector: stall::StallDetector,
 }
 
@@ -111,6 +113,7 @@ impl Trace {
             has_synced_in_period: false,
             requests: origin::Requests::default(),
             projects: projects::Projects::default(),
+            lulls: lull::Lulls::default(),
             stall_detector: stall::StallDetector::default(),
             header,
         }
@@ -176,7 +179,11 @@ impl Trace {
                     ended.get_or_insert(at);
                 }
             }
-            Event::BarrierBegan { purpose } => self.stall_detector.begin_round(*purpose, at),
+            Event::Witnessed => self.note_witness(),
+            Event::BarrierBegan { purpose } => {
+                self.open_lull(*purpose);
+                self.stall_detector.begin_round(at);
+            }
             Event::BarrierEnded => {
                 // A round does not show that a lagging controller has learnt of an edit.
                 if let Some(began) = self.stall_detector.end_round(at).filter(|_| self.lags.is_empty()) {
@@ -201,6 +208,7 @@ impl Trace {
                 self.sets.insert(set.name.clone(), set.clone());
             }
             Event::Claim { application, status } => {
+                self.lulls.stir(at);
                 self.stall_detector.observe_claim(application, status, at);
                 match status {
                     Some(status) => self.claims.insert(application.clone(), status.clone()),
@@ -237,6 +245,7 @@ impl Trace {
     /// Resets stall detection: once the harness has acted, a repeat of an earlier state is progress again.
     fn act(&mut self) {
         self.stall_detector.act(self.now);
+        self.lulls.close();
         for app in self.applications.values_mut() {
             app.repeats_from = app.operations.len() - usize::from(app.pending().is_some());
         }
@@ -310,13 +319,12 @@ impl Trace {
             &mut self.requests,
             &Excuses { repository: &self.repository, objects: &self.objects },
         );
-        if let Some(operation) = app.operations.get_mut(known) {
-            operation.nudged = self.stall_detector.is_nudging();
-            self.has_synced_in_period = true;
-        }
+        let started = app.operations.get(known).map(|operation| operation.origin);
+        self.has_synced_in_period |= started.is_some();
         self.application_rv = view.rv;
         self.objects.note_version(view.rv, self.now);
         self.stall_detector.observe_application(app, self.now);
+        self.note_move(&view.name, started);
     }
 
     fn remove(&mut self, key: &Key, rv: u64) {

@@ -55,8 +55,6 @@ pub struct Operation {
     pub rv: u64,
     /// The generation of Argo CD's latest comparison when the sync was asked for.
     pub aimed_at: Generation,
-    /// Whether a barrier round set it off after nothing had moved for a while.
-    pub nudged: bool,
     /// The resource version from which someone had confirmed its prunes.
     pub approved_rv: Option<u64>,
     pub sync_results: Vec<SyncResult>,

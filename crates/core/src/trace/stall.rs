@@ -4,10 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{ApplicationHistory, Moment, Repeated};
-use crate::history::{Key, Object, Purpose};
-
-/// If nothing moved for this long before a barrier round, we say that the round caused any sync that starts in it.
-const SILENCE_MILLIS: u64 = 900;
+use crate::history::{Key, Object};
 
 /// An object that is written with new content for ever, such as a timestamp, makes progress only this often.
 const NEW_WRITES: usize = 8;
@@ -38,7 +35,6 @@ pub struct StallDetector {
     /// The last progress that was not a retry's own. Only that can make the next retry end differently.
     pub last_news: Moment,
     round: Option<Moment>,
-    nudging: bool,
     /// When the first quiet round began, and the last one ended. A round is quiet if it brings no progress.
     pub quiet_span: Option<(Moment, Moment)>,
     /// When the last quiet round began, and the one before it.
@@ -114,16 +110,13 @@ impl StallDetector {
         (self.quiet_span, self.last_quiet_round, self.previous_quiet_round) = (None, None, None);
     }
 
-    pub fn begin_round(&mut self, purpose: Purpose, at: Moment) {
+    pub fn begin_round(&mut self, at: Moment) {
         self.round = Some(at);
-        self.nudging =
-            purpose == Purpose::Nudge && at.t.saturating_sub(self.last_progress.t) >= SILENCE_MILLIS;
     }
 
     /// Returns when the round began.
     pub fn end_round(&mut self, at: Moment) -> Option<Moment> {
         let began = self.round.take()?;
-        self.nudging = false;
         if self.last_progress < began {
             let since = self.quiet_span.map_or(began, |(since, _)| since);
             self.quiet_span = Some((since, at));
@@ -136,10 +129,6 @@ impl StallDetector {
     /// Whether the quiet rounds had begun by then.
     pub fn is_quiet_at(&self, at: Moment) -> bool {
         self.quiet_span.is_some_and(|(since, _)| since < at)
-    }
-
-    pub fn is_nudging(&self) -> bool {
-        self.nudging
     }
 }
 

@@ -13,7 +13,7 @@ const HANG: Threshold = Threshold { rounds: 8, millis: HANG_SECONDS * 1_000 };
 const COLLECTION: Threshold = Threshold { rounds: 8, millis: 45_000 };
 
 impl Threshold {
-    fn clears(self, threshold: Self) -> bool {
+    pub(super) fn clears(self, threshold: Self) -> bool {
         self.rounds >= threshold.rounds && self.millis >= threshold.millis
     }
 }
@@ -95,7 +95,7 @@ impl Trace {
     }
 
     /// A set that waits out its grace period has not stalled.
-    fn with_grace(&self, threshold: Threshold) -> Threshold {
+    pub(super) fn with_grace(&self, threshold: Threshold) -> Threshold {
         let waits = self.claims.values().any(|claim| *claim == Claim::Waiting);
         let grace = self.header.refresh_grace.filter(|_| waits).unwrap_or(0);
         Threshold { millis: grace.saturating_mul(1_000).saturating_add(threshold.millis), ..threshold }

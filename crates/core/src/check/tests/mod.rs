@@ -7,6 +7,7 @@ mod done;
 mod expect;
 mod hooks;
 mod loops;
+mod lulls;
 mod max_update;
 mod order;
 mod planted;

@@ -175,15 +175,6 @@ fn a_crashed_controller_breaks_progress() {
 }
 
 #[test]
-fn a_sync_that_needed_a_barrier_passes_and_is_reported() {
-    let mut scene = prod_is_due();
-    scene.wait(1_000).push(Event::BarrierBegan { purpose: Purpose::Nudge }).deliver("prod");
-    let judgement = scene.push(Event::BarrierEnded).finish();
-    judgement.assert_passes();
-    assert_eq!(judgement.nudged, ["prod"]);
-}
-
-#[test]
 fn a_round_may_skip_only_what_an_earlier_one_saw_as_it_is() {
     let dormant = |scene: &mut Scene| {
         let mut trace = Trace::new(scene.history.header.clone());
