@@ -25,3 +25,4 @@ read:
 rules: [hooks]
 measured:
   hooks/replaced-twice: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1, 3.4.3: 0 of 1, 3.4.7: 0 of 1, 3.5.1: 0 of 1}
+  hooks/replaced-by-a-person: {2.12.3: 1 of 1, 3.1.9: 0 of 1, 3.3.6: 0 of 1}

@@ -20,6 +20,8 @@ mod controller;
 mod error;
 mod explore;
 mod harness;
+#[cfg(test)]
+mod promises;
 mod record;
 mod rehearse;
 mod report;

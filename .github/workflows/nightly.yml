@@ -87,7 +87,7 @@ jobs:
           path: searches
 
   prove:
-    name: The reference and the mutants
+    name: The reference, the mutants and the promises
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
@@ -97,7 +97,7 @@ jobs:
           tools: check
       - run: scripts/nightly --prove proof all
       - if: ${{ !cancelled() }}
-        run: cat proof/mutants.md proof/reference/summary.md >>"$GITHUB_STEP_SUMMARY"
+        run: cat proof/mutants.md proof/promises.md proof/reference/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with:

@@ -3,8 +3,9 @@
 use std::iter::once;
 use std::path::{Path, PathBuf};
 
-use rollcheck_core::argocd;
+use rollcheck_core::argocd::{self, Params};
 use rollcheck_core::history::{Ending, Event, Fate, Header, History, Key, ObjectName};
+use rollcheck_core::trace::Trace;
 use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, Scenario, setup};
 use rollcheck_scenario::yaml::for_kubernetes as yaml;
 use serde_json::{Value, json};
@@ -18,6 +19,14 @@ pub const REMOTE: &str = "https://remote.example.com";
 pub fn command(words: impl IntoIterator<Item: AsRef<str>>) -> String {
     let words = Vec::from_iter(words);
     shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+}
+
+/// An application's name, after its namespace if that is not Argo CD's.
+pub fn qualified(trace: &Trace, name: &str) -> String {
+    match trace.argocd_key("Application", name).namespace() {
+        home if home == trace.header.namespace => name.to_owned(),
+        home => format!("{home}/{name}"),
+    }
 }
 
 #[derive(Default)]
@@ -39,7 +48,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
     let is_cut_short =
         events.clone().any(|event| matches!(event, Event::End { ending: Ending::Unreached { .. } }));
     let begun = events.clone().filter(|event| matches!(event, Event::Step { .. })).count();
-    let mut list = List { header, steps: Vec::new() };
+    let mut list = List { header, trace: Trace::of(history), steps: Vec::new() };
     if !scenario.settings.is_empty() {
         list.file(
             "Merge into the ConfigMap argocd-cm:",
@@ -51,6 +60,23 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             scenario.settings.iter().map(|(key, value)| command(["require_setting_free", key, value]));
         list.steps[0].guards.extend(guards);
     }
+    if !scenario.options.is_empty() {
+        let server =
+            if scenario.options.hydrates() { ", on an Argo CD that has the commit server" } else { "" };
+        list.file(
+            &format!("Merge into the ConfigMap {}{server}, and restart Argo CD:", Params::CONFIG_MAP),
+            "options",
+            yaml(&json!({"data": scenario.options})),
+            &["set_options"],
+        );
+        let guard = |(key, value): (&String, &String)| {
+            command(["require_setting_free", key, value, Params::CONFIG_MAP])
+        };
+        list.steps
+            .last_mut()
+            .into_iter()
+            .for_each(|step| step.guards.extend(scenario.options.0.iter().map(guard)));
+    }
     if events.any(|event| matches!(event, Event::Application(view) if view.remote)) {
         list.say(format!(
             "Add a second cluster to Argo CD as `remote`, with the namespace {}. Its URL stands for {REMOTE} \
@@ -58,7 +84,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
             header.id
         ));
     }
-    list.apply("groundwork", &setup(&scenario.manifests, &header.id, &header.namespace));
+    list.apply("groundwork", &setup(scenario, &header.id, &header.namespace));
     list.commit(
         &Commit { name: FIRST_COMMIT.to_owned(), files: scenario.files.clone(), ..Commit::default() },
         "",
@@ -71,7 +97,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
                 &format!("Merge into {object}:"),
                 "patch",
                 yaml(merge),
-                &["merge", list.home_of(object), &object.to_string()],
+                &["merge", &list.home_of(object), &object.to_string()],
             ),
             Action::Commit(commit) => {
                 let removed = commit.remove.iter().map(|path| format!(", remove {path}"));
@@ -88,6 +114,12 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
                 list.say(format!("Hold back the {controller}'s watch events for each {kind}"))
             }
             Action::CatchUp => list.say("Let the watch events through again".to_owned()),
+            Action::Git { reachable: false } => {
+                list.say("Make the repository unreachable for Argo CD".to_owned())
+            }
+            Action::Git { reachable: true } => {
+                list.say("Make the repository reachable again, and refresh".to_owned())
+            }
             Action::Settle => list.say("Refresh until nothing moves".to_owned()),
             Action::Argocd { .. } => list.say(format!("Run {}", step.summary)),
             _ => list.say(step.summary[..1].to_uppercase() + &step.summary[1..]),
@@ -95,7 +127,7 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
         let commands = list.commands(&step.action);
         let edited = match &step.action {
             Action::Patch { object, .. } | Action::Delete(object) => {
-                Some(Key::new("", &object.kind, list.home_of(object), &object.name))
+                Some(Key::new("", &object.kind, &list.home_of(object), &object.name))
             }
             _ => None,
         };
@@ -110,12 +142,16 @@ pub fn steps(scenario: &Scenario, history: &History) -> Vec<Step> {
 
 struct List<'a> {
     header: &'a Header,
+    trace: Trace,
     steps: Vec<Step>,
 }
 
-impl<'a> List<'a> {
-    fn home_of(&self, object: &ObjectName) -> &'a str {
-        if object.kind.starts_with("App") { &self.header.namespace } else { &self.header.id }
+impl List<'_> {
+    fn home_of(&self, object: &ObjectName) -> String {
+        match object.kind.starts_with("App") {
+            true => self.trace.argocd_key(&object.kind, &object.name).namespace().to_owned(),
+            false => self.header.id.clone(),
+        }
     }
 
     /// What a step does besides applying its files.
@@ -123,10 +159,11 @@ impl<'a> List<'a> {
         Some(match action {
             Action::Commit(commit) if commit.refresh => "refresh".to_owned(),
             Action::Delete(object) => {
-                command(["k", "-n", self.home_of(object), "delete", "--wait=false", &object.to_string()])
+                command(["k", "-n", &self.home_of(object), "delete", "--wait=false", &object.to_string()])
             }
             Action::Refresh(names) => {
-                let names = names.iter().map(|name| format!("{}-{name}", self.header.id));
+                let names =
+                    names.iter().map(|name| qualified(&self.trace, &format!("{}-{name}", self.header.id)));
                 command(once("refresh".to_owned()).chain(names))
             }
             Action::Decide { workloads, fate } => format!("decide {fate} {}", command(workloads)),
@@ -134,6 +171,8 @@ impl<'a> List<'a> {
             Action::Resume(controller) => format!("resume {controller}"),
             Action::Restart(controller) => format!("pause {controller}\nresume {controller}"),
             Action::Lag { .. } => command(["echo", "kubectl cannot do this, so the fault is a race here."]),
+            Action::Git { reachable: false } => "by_hand".to_owned(),
+            Action::Git { reachable: true } => "by_hand; refresh".to_owned(),
             Action::Argocd { args, .. } => format!("argocd {} || true", command(args)),
             Action::Wait { nudge: false, .. } => "rest; show".to_owned(),
             Action::Wait { .. } | Action::Settle | Action::Expect(_) => {

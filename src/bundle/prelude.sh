@@ -38,11 +38,11 @@ require_absent() {
     done
 }
 
-# Usage: require_setting_free KEY VALUE
+# Usage: require_setting_free KEY VALUE [CONFIG_MAP]
 require_setting_free() {
-    local now
-    now=$(k -n "$argocd" get configmap argocd-cm -o "jsonpath={.data.${1//./\\.}}") || refuse "argocd-cm cannot be read"
-    [[ -z $now || $now = "$(printf %s "$2")" ]] || refuse "argocd-cm has another value for $1; remove it, or use another cluster"
+    local now map=${3:-argocd-cm}
+    now=$(k -n "$argocd" get configmap "$map" -o "jsonpath={.data.${1//./\\.}}") || refuse "$map cannot be read"
+    [[ -z $now || $now = "$(printf %s "$2")" ]] || refuse "$map has another value for $1; remove it, or use another cluster"
 }
 
 filled() {
@@ -56,6 +56,18 @@ apply() { filled "$1" | k apply -f -; }
 
 # Usage: merge NAMESPACE KIND/NAME FILE
 merge() { k -n "$1" patch "$2" --type merge --patch "$(filled "$3")"; }
+
+# Usage: set_options FILE
+set_options() {
+    local component
+    merge "$argocd" configmap/argocd-cmd-params-cm "$1"
+    for component in application-controller applicationset-controller server; do
+        controller "$component" rollout restart
+        controller "$component" rollout status
+    done
+}
+
+by_hand() { read -rp 'Do this by hand, and press Enter. '; }
 
 # Usage: commit NAME DIRECTORY URL_SUFFIX BRANCH TAGS [REMOVED_PATH]...
 commit() {
@@ -109,11 +121,26 @@ play_pods() {
         -o custom-columns=N:.metadata.name,P:.spec.restartPolicy) >/dev/null
 }
 
+# Binds the claims and gives the addresses that `decide` does not hold. A claim that names a class is left to the cluster.
+play_provider() {
+    local kind name type class status
+    while read -r kind name type class; do
+        case $(fate "$name")-$kind-$type-$class in
+        release-PersistentVolumeClaim-*-'<none>') status='{"phase":"Bound"}' ;;
+        fail-PersistentVolumeClaim-*) status='{"phase":"Lost"}' ;;
+        release-Ingress-* | release-Service-LoadBalancer-*) status='{"loadBalancer":{"ingress":[{"ip":"192.0.2.1"}]}}' ;;
+        *) continue ;;
+        esac
+        k -n "$namespace" patch "$kind" "$name" --subresource status --type merge -p "{\"status\":$status}" || true
+    done < <(k -n "$namespace" get persistentvolumeclaims,services,ingresses --no-headers \
+        -o custom-columns=K:.kind,N:.metadata.name,T:.spec.type,C:.spec.storageClassName) >/dev/null
+}
+
 show() {
     local columns=NAME:.metadata.name,SYNC:.status.sync.status,HEALTH:.status.health.status
     columns+=,OPERATION:.status.operationState.phase,REVISION:.status.operationState.syncResult.revision
-    k -n "$argocd" get applications -o "custom-columns=$columns" | sed -n "1p;/$namespace/p"
-    k -n "$argocd" get applicationsets -o jsonpath='{range .items[*].status.applicationStatus[*]}{.application} is {.status}{"\n"}{end}' |
+    k get applications "$homes" -o "custom-columns=$columns" | sed -n "1p;/$namespace/p"
+    k get applicationsets "$homes" -o jsonpath='{range .items[*].status.applicationStatus[*]}{.application} is {.status}{"\n"}{end}' |
         sed -n "/$namespace/p"
 }
 
@@ -123,6 +150,7 @@ rest() {
     local -i quiet=0 until=$((SECONDS + 30))
     while ((quiet < 4 && SECONDS < until)); do
         play_pods
+        ! $provides || play_provider
         sleep 1
         now=$(show)
         if [ "$now" = "$before" ]; then quiet+=1; else quiet=0; fi
@@ -132,10 +160,13 @@ rest() {
 
 # With no names, it refreshes every application, in the order of the steps.
 refresh() {
-    local name
+    local name home
+    local -a annotations=(argocd.argoproj.io/refresh=normal)
+    ! $hydrates || annotations+=(argocd.argoproj.io/hydrate=normal)
     (($#)) || set -- "${applications[@]}"
     for name in "$@"; do
-        k -n "$argocd" annotate --overwrite application "$name" argocd.argoproj.io/refresh=normal >/dev/null 2>&1 || continue
+        [[ $name = */* ]] && home=${name%/*} || home=$argocd
+        k -n "$home" annotate --overwrite application "${name#*/}" "${annotations[@]}" >/dev/null 2>&1 || continue
         sleep 1
     done
 }

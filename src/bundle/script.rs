@@ -1,11 +1,11 @@
 //! The steps as a shell script that needs only kubectl and git.
 
 use indexmap::IndexSet;
-use rollcheck_core::argocd;
+use rollcheck_cluster::backend::Backend;
 use rollcheck_core::history::{AT_REMOTE, History, Key};
 use rollcheck_core::trace::Trace;
 
-use super::plain::{REMOTE, REPOSITORY, Step, command};
+use super::plain::{REMOTE, REPOSITORY, Step, command, qualified};
 
 const HEAD: &str = "#!/usr/bin/env bash
 # Plays the scenario on a cluster with Argo CD and progressive syncs. It leaves what it made in place, to be looked at.
@@ -30,7 +30,18 @@ pub fn text(history: &History, steps: &[Step]) -> String {
     ];
     let mut lines = vec![HEAD.to_owned()];
     lines.extend(values.map(|(name, value)| format!("declare -r {name}={}", command([value]))));
-    lines.push(format!("declare -ra applications=({})", command(names)));
+    lines.push(format!(
+        "declare -ra applications=({})",
+        command(names.iter().map(|name| qualified(&trace, name)))
+    ));
+    let homes =
+        if header.options.has_other_namespaces() { "--all-namespaces" } else { "--namespace=$argocd" };
+    lines.push(format!("declare -r homes=\"{homes}\" hydrates={}", header.options.hydrates()));
+    lines.push(format!(
+        "declare -r provides={}",
+        header.backend == Backend::Local.to_string()
+            && trace.objects.lives().any(|(key, _)| key.is_provided())
+    ));
     lines.push(include_str!("prelude.sh").to_owned());
     lines.extend(IndexSet::<_>::from_iter(steps.iter().flat_map(|step| step.guards.iter().cloned())));
     let objects = objects(&trace, steps).into_iter();
@@ -46,9 +57,8 @@ pub fn text(history: &History, steps: &[Step]) -> String {
 
 /// What the steps write to, and what Argo CD made of them in the run. The second cluster is out of the script's reach.
 fn objects(trace: &Trace, steps: &[Step]) -> Vec<Key> {
-    let (id, home) = (&trace.header.id, &trace.header.namespace);
-    let applications =
-        trace.applications.keys().map(|name| Key::new(argocd::GROUP, "Application", home, name));
+    let id = &trace.header.id;
+    let applications = trace.applications.values().map(|app| trace.key_of(app));
     let seen = trace.objects.lives().map(|(key, _)| key.clone());
     let written = steps.iter().flat_map(|step| step.objects.iter().cloned());
     // The scenario's namespace is the first object that it writes, and stands for all that is in it.

@@ -3,7 +3,7 @@
 mod behaviour;
 mod live;
 #[cfg(test)]
-mod mutants;
+pub mod mutants;
 mod observe;
 mod observed;
 pub mod takeover;

@@ -23,6 +23,7 @@ pub struct LastSeen {
     pub is_gone: bool,
     pub awaits_refresh: bool,
     pub has_error: bool,
+    pub is_hydrating: bool,
     /// How many versions of it have been seen.
     pub versions: u64,
 }

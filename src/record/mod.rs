@@ -1,6 +1,7 @@
 //! Turns Kubernetes watches and Argo CD's renderings into a history file.
 
 mod clusters;
+mod hydrated;
 mod journal;
 mod renderer;
 mod renderings;
@@ -26,6 +27,10 @@ pub enum Error {
     Write { path: PathBuf, cause: std::io::Error },
     #[error("cannot read {what} from the cluster: {cause}")]
     Read { what: String, cause: Box<kube::Error> },
+    #[error("two namespaces have a {0}, and a history tells them apart only by name; rename one")]
+    Namesakes(String),
+    #[error(transparent)]
+    Git(#[from] rollcheck_cluster::git::Error),
     #[error(transparent)]
     Cluster(#[from] rollcheck_cluster::backend::Error),
 }
@@ -34,5 +39,9 @@ impl Error {
     fn reading(what: &str) -> impl Fn(kube::Error) -> Self + use<> {
         let what = what.to_owned();
         move |cause| Self::Read { what: what.clone(), cause: Box::new(cause) }
+    }
+
+    fn is_not_found(&self) -> bool {
+        matches!(self, Self::Read { cause, .. } if matches!(&**cause, kube::Error::Api(status) if status.code == 404))
     }
 }

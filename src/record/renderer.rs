@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::future::try_join_all;
@@ -10,7 +11,7 @@ use rollcheck_cluster::backend::{Cluster, request_context};
 use rollcheck_core::history::{Application, Manifest, Rendering, Source};
 use rollcheck_core::trace::{CommitNumber, Commits};
 use serde_json::{Map, Value, json};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, RwLock};
 
 use super::Error;
 
@@ -24,11 +25,36 @@ pub struct Renderer {
     context: OnceCell<Value>,
     /// By the request's digest.
     answers: Mutex<HashMap<String, Arc<OnceCell<Answer>>>>,
+    pub place: RwLock<Place>,
+}
+
+/// Where the run's repositories are. While git is away for Argo CD, they lie under names that only the harness uses.
+#[derive(Default)]
+pub struct Place {
+    pub is_away: bool,
+}
+
+impl Place {
+    /// Takes a repository's name or URL.
+    pub fn of(&self, repository: &str) -> String {
+        format!("{repository}{}", if self.is_away { ".away" } else { "" })
+    }
 }
 
 impl Renderer {
     pub fn new(cluster: Arc<dyn Cluster>) -> Self {
-        Self { cluster, salt: RandomState::new(), context: OnceCell::new(), answers: Mutex::default() }
+        Self {
+            cluster,
+            salt: RandomState::new(),
+            context: OnceCell::new(),
+            answers: Mutex::default(),
+            place: RwLock::default(),
+        }
+    }
+
+    /// Where the repository of this name is now.
+    pub async fn directory(&self, name: &str) -> PathBuf {
+        self.cluster.facts().repositories.join(&self.place.read().await.of(name)).dir
     }
 
     pub fn digest(&self, text: &str) -> String {
@@ -47,12 +73,19 @@ impl Renderer {
         let sources: Vec<_> = whole.iter().zip(&view.sources).collect();
         let revisions: Option<Vec<&str>> =
             sources.iter().map(|(_, outline)| revision(outline, commits, until)).collect();
+        let place = self.place.read().await;
+        let url = |source: &rollcheck_argocd::Source, outline| match commits.is_own(outline) {
+            true => place.of(source.repo_url()),
+            false => source.repo_url().to_owned(),
+        };
         let (mut answers, mut elsewhere) = (Vec::new(), Vec::new());
         let mut references = Map::new();
-        for ((source, _), revision) in sources.iter().zip(revisions.iter().flatten()) {
+        for ((source, outline), revision) in sources.iter().zip(revisions.iter().flatten()) {
             if let Some(name) = source.reference() {
-                references
-                    .insert(name, json!({"repo": {"repo": source.repo_url()}, "targetRevision": revision}));
+                references.insert(
+                    name,
+                    json!({"repo": {"repo": url(source, outline)}, "targetRevision": revision}),
+                );
             }
         }
         for ((source, outline), revision) in sources.iter().zip(revisions.iter().flatten()) {
@@ -63,7 +96,7 @@ impl Renderer {
                 elsewhere.push(self.digest(&source.0.to_string()));
             } else if sources.len() == 1 || source.path().or(source.chart()).is_some() {
                 answers.push(self.ask(json!({
-                    "repo": {"repo": source.repo_url()},
+                    "repo": {"repo": url(source, outline)},
                     "revision": revision,
                     "appName": view.name,
                     "namespace": view.namespace,

@@ -15,9 +15,9 @@ const AT_ONCE: usize = 32;
 
 /// Keep this locked until the new commit or spec is in the history, or some spec could miss some commit.
 pub struct Renderings {
-    renderer: Arc<Renderer>,
-    journal: Arc<Journal>,
-    commits: Commits,
+    pub(super) renderer: Arc<Renderer>,
+    pub(super) journal: Arc<Journal>,
+    pub(super) commits: Commits,
     /// The newest spec of each application, by name.
     specs: BTreeMap<String, Spec>,
 }

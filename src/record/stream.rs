@@ -22,6 +22,9 @@ use super::{Clients, Clusters, Error, Journal, LastSeen, global_projects};
 /// Events that have piled up are taken together, so that their applications are rendered side by side.
 const BATCH: usize = 256;
 
+/// How often a kind whose CRD was deleted is looked for.
+const ASK_FOR_KIND: std::time::Duration = std::time::Duration::from_millis(250);
+
 /// Follows the run's id in the name of a witness, which is no part of the scenario and is not recorded.
 pub const WITNESS: &str = "-rollcheck-witness-";
 
@@ -29,7 +32,7 @@ pub const WITNESS: &str = "-rollcheck-witness-";
 #[derive(Debug, Clone)]
 pub struct Scope {
     pub resource: ApiResource,
-    /// Empty for a kind that has none.
+    /// Empty for a kind that has none, and for a watch of every namespace.
     pub namespace: String,
     pub id: String,
     pub is_remote: bool,
@@ -51,7 +54,15 @@ impl Scope {
     }
 
     pub fn key(&self, name: &str) -> Key {
-        Key::new(&self.resource.group, &self.resource.kind, &self.namespace, name).on(self.is_remote)
+        self.key_in(&self.namespace, name)
+    }
+
+    pub fn key_in(&self, namespace: &str, name: &str) -> Key {
+        Key::new(&self.resource.group, &self.resource.kind, namespace, name).on(self.is_remote)
+    }
+
+    pub fn covers(&self, key: &Key) -> bool {
+        self.key(key.name()) == if self.namespace.is_empty() { key.without_namespace() } else { key.clone() }
     }
 }
 
@@ -77,6 +88,7 @@ struct Version {
     key: Key,
     raw: Value,
     is_gone: bool,
+    is_hydrating: bool,
     /// Set only for an Application that still exists.
     application: Option<Spec>,
 }
@@ -157,13 +169,39 @@ impl Stream {
                 self.observe_all(versions, shared).await?;
             }
             has_seen_nothing = false;
+            // The deletion of a CRD takes all of its objects, and then ends the watch.
+            let group = &self.scope.resource.group;
+            if self.logged.is_empty() && !argocd::is_kubernetes_group(group) && group != argocd::GROUP {
+                self.list_once_served().await?;
+                self.observe_listed(shared).await?;
+                has_seen_nothing = self.logged.is_empty();
+            }
+        }
+    }
+
+    async fn list_once_served(&mut self) -> Result<(), Error> {
+        let (subject, mut was_served) = (self.scope.key(""), true);
+        loop {
+            let listed = match list(&self.api, &self.scope).await {
+                Err(error) if error.is_not_found() => None,
+                listed => Some(listed?),
+            };
+            if listed.is_some() != std::mem::replace(&mut was_served, listed.is_some()) {
+                let (group, kind) = (subject.api().to_owned(), subject.kind().to_owned());
+                self.journal.log(Event::Kind { group, kind, served: was_served });
+            }
+            if let Some(listed) = listed {
+                (self.position, self.listed) = listed;
+                return Ok(());
+            }
+            tokio::time::sleep(ASK_FOR_KIND).await;
         }
     }
 
     /// Only the run's own objects are read in full.
     fn read(&mut self, object: &RawValue, is_gone: bool) -> Result<Option<Version>, Error> {
         let (json, unreadable) = (object.get().as_bytes(), Error::reading(&self.scope.resource.plural));
-        let MetadataOnly { metadata: Identity { name, resource_version } } =
+        let MetadataOnly { metadata: Identity { name, namespace, resource_version } } =
             parse(json).map_err(&unreadable)?;
         if resource_version.parse::<u64>().ok() > self.position.parse().ok() {
             self.position = resource_version;
@@ -172,15 +210,21 @@ impl Stream {
         let Some(name) = name.filter(|name| !name.is_empty() && self.scope.includes(name)) else {
             return Ok(None);
         };
-        let (key, raw) = (self.scope.key(&name), parse::<Value>(json).map_err(unreadable)?);
+        let key = self.scope.key_in(&namespace.unwrap_or_default(), &name);
+        let raw = parse::<Value>(json).map_err(unreadable)?;
+        let mut is_hydrating = false;
         let application = (key.is_argocd("Application") && !is_gone).then(|| {
             let application: argocd::Application = argocd::read(&raw);
+            is_hydrating = application.is_hydrating();
             (Application::from(&application), application.spec)
         });
-        Ok(Some(Version { key, raw, is_gone, application }))
+        Ok(Some(Version { key, raw, is_gone, is_hydrating, application }))
     }
 
     async fn observe_all(&mut self, versions: Vec<Version>, shared: &Shared) -> Result<(), Error> {
+        if !versions.is_empty() && self.journal.state().trace.header.options.hydrates() {
+            shared.renderings.lock().await.add_hydrated().await?;
+        }
         let mut specs = Vec::new();
         for Version { key, application, .. } in &versions {
             let Some((view, spec)) = application else {
@@ -204,7 +248,14 @@ impl Stream {
     }
 
     async fn observe(&mut self, version: Version, shared: &Shared) -> Result<(), Error> {
-        let Version { key, raw, is_gone, application } = version;
+        let Version { key, raw, is_gone, is_hydrating, application } = version;
+        let is_namesake = |other: &Key| other.name() == key.name() && *other != key;
+        if self.scope.namespace.is_empty()
+            && !key.namespace().is_empty()
+            && self.logged.keys().any(is_namesake)
+        {
+            return Err(Error::Namesakes(key.to_string()));
+        }
         let AnyObject { metadata, .. } = argocd::read(&raw);
         let mut set_status = SetStatus::default();
         let view = if let Some((mut view, _)) = application {
@@ -245,7 +296,7 @@ impl Stream {
             }
         }
         let (awaits_refresh, has_error) = (metadata.awaits_refresh(), set_status.error().is_some());
-        let seen = LastSeen { rv, is_gone, awaits_refresh, has_error, versions: 0 };
+        let seen = LastSeen { rv, is_gone, awaits_refresh, has_error, is_hydrating, versions: 0 };
         let is_argocd = key.group() == argocd::GROUP;
         self.journal.observe(key, seen, events);
         if is_argocd {

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::renderings::Renderings;
 use super::stream::{Scope, Shared, Stream};
-use super::{Clients, Clusters, Error, Journal, Renderer};
+use super::{Clients, Clusters, Error, Journal, LastSeen, Renderer};
 
 /// The key of an object, less its name.
 type Subject = Key;
@@ -52,8 +52,10 @@ impl Watches {
             clusters,
             stop,
         };
-        let of_argocd = ["AppProject", "ApplicationSet", "Application"]
-            .map(|kind| (argocd_resource(kind), &header.namespace, false));
+        // One watch for all namespaces keeps the applications' events in order.
+        let home = if header.options.has_other_namespaces() { &String::new() } else { &header.namespace };
+        let of_argocd = [("AppProject", &header.namespace), ("ApplicationSet", home), ("Application", home)]
+            .map(|(kind, namespace)| (argocd_resource(kind), namespace, false));
         let common = watches.clients.places().flat_map(|is_remote| {
             ALWAYS_WATCHED.map(|(group, kind)| {
                 (ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)), &header.id, is_remote)
@@ -101,12 +103,22 @@ impl Watches {
 
     async fn catch_up_with(&self, scope: &Scope) -> Result<(), Error> {
         let list = scope.api(&self.clients).list_metadata(&ListParams::default()).await;
-        let list = list.map_err(Error::reading(&scope.resource.plural))?;
+        let list = list.map_err(Error::reading(&scope.resource.plural));
+        if list.as_ref().is_err_and(Error::is_not_found) {
+            // Its CRD has been deleted, and so have all of its objects.
+            let is_left = |(key, seen): (&Key, &LastSeen)| !seen.is_gone && scope.key(key.name()) == *key;
+            self.journal.until(|state| !state.last_seen.iter().any(is_left)).await;
+            return Ok(());
+        }
+        let list = list?;
         let number = |version: Option<String>| version.and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
         let listed_at = number(list.metadata.resource_version);
         let of_run = list.items.into_iter().filter_map(|item| {
             let name = item.metadata.name.filter(|name| scope.includes(name))?;
-            Some((scope.key(&name), number(item.metadata.resource_version)))
+            Some((
+                scope.key_in(&item.metadata.namespace.unwrap_or_default(), &name),
+                number(item.metadata.resource_version),
+            ))
         });
         let mut awaited: Vec<(Key, u64)> = of_run.collect();
 
@@ -114,7 +126,7 @@ impl Watches {
         let present: HashSet<Key> = awaited.iter().map(|(key, _)| key.clone()).collect();
         awaited.extend(self.journal.state().last_seen.iter().filter_map(|(key, seen)| {
             let is_stale = !seen.is_gone && seen.rv <= listed_at && !present.contains(key);
-            (is_stale && scope.key(key.name()) == *key).then(|| (key.clone(), seen.rv + 1))
+            (is_stale && scope.covers(key)).then(|| (key.clone(), seen.rv + 1))
         }));
         for (key, rv) in awaited {
             self.journal.until(|state| state.last_seen.get(&key).is_some_and(|seen| seen.rv >= rv)).await;
@@ -143,7 +155,7 @@ impl Watches {
         let namespace = if capabilities.scope == Reach::Cluster { "" } else { namespace };
         let scope = Scope { resource, namespace: namespace.to_owned(), id: self.id.clone(), is_remote };
         // A sync's results name a namespace even for kinds that have none.
-        if !open.values().flatten().any(|other| other.key("") == scope.key("")) {
+        if !open.values().flatten().any(|other| other.covers(&scope.key(""))) {
             self.open(scope.clone()).await?;
         }
         Ok(Some(scope))

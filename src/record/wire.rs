@@ -26,6 +26,7 @@ pub struct MetadataOnly {
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
     pub name: Option<String>,
+    pub namespace: Option<String>,
     #[serde(default)]
     pub resource_version: String,
 }

@@ -59,6 +59,7 @@ fn case(result: &Outcome, column: &str) -> TestCase {
     let mut case = TestCase::new(result.subject.title(), status);
     case.set_classname(column).set_time(Duration::try_from_secs_f64(result.seconds).unwrap_or_default());
     case.add_property(("verdict", result.verdict.to_string().as_str()));
+    case.add_properties(result.notes.iter().map(|note| ("note", note.as_str())));
     case.add_properties(result.history.iter().filter_map(|path| Some(("history", path.to_str()?))));
     case
 }

@@ -8,6 +8,7 @@ use super::{Outcome, Report};
 
 /// GitHub shows no summary over 1 MiB.
 const LISTED: usize = 500;
+const NOTES_LISTED: usize = 5;
 const GIST_CHARS: usize = 800;
 
 impl Report {
@@ -45,11 +46,17 @@ impl Report {
             lines.push(row([escape(title)].into_iter().chain(cells).collect()));
         }
         lines.push("\nA violation is shown as the rules that broke.\n".to_owned());
-        let is_plain = |result: &Outcome| result.expected && result.verdict == Verdict::Pass;
+        let is_plain =
+            |result: &Outcome| result.expected && result.verdict == Verdict::Pass && result.notes.is_empty();
         let mut others: Vec<_> =
             self.without_echoes().into_iter().filter(|(result, _)| !is_plain(result)).collect();
         others.sort_by_key(|(result, _)| {
-            (result.expected, result.verdict == Verdict::Skipped, result.verdict == Verdict::Violation)
+            (
+                result.expected,
+                result.verdict == Verdict::Skipped,
+                result.verdict == Verdict::Pass && result.expected,
+                result.verdict == Verdict::Violation,
+            )
         });
         for (result, echoes) in others.iter().take(LISTED) {
             let subject = &result.subject;
@@ -62,6 +69,11 @@ impl Report {
                 result.verdict,
                 escape(&format!("{:.GIST_CHARS$}", result.gist()))
             ));
+            lines.extend(
+                result.notes.iter().take(NOTES_LISTED).map(|note| format!("  - Note: {}", escape(note))),
+            );
+            let more = result.notes.len().saturating_sub(NOTES_LISTED);
+            lines.extend((more > 0).then(|| format!("  - and {more} more")));
         }
         lines.extend((others.len() > LISTED).then(|| format!("- and {} more", others.len() - LISTED)));
         lines.push(format!(

@@ -89,6 +89,9 @@ pub struct Outcome {
     pub violations: Vec<Violation>,
     /// Why the verdict is neither `pass` nor `violation`, or why the run was cut short after a violation.
     pub reason: Option<String>,
+    /// What the run left undone though no rule forbids it, in sentences. A note fails nothing.
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// What a bundled fixture still waited for when Argo CD came to rest, if nothing that is known accounts for that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) unreached: Option<String>,
@@ -174,6 +177,7 @@ impl Outcome {
             remarks: header.remarks.clone(),
             violations: judgement.violations,
             reason: judgement.reason,
+            notes: judgement.notes,
             judged: judgement.judged,
             nudged: judgement.nudged,
             id: Some(header.id.clone()),
@@ -276,6 +280,7 @@ impl Outcome {
             expected: true,
             violations: Vec::new(),
             reason: None,
+            notes: Vec::new(),
             unreached: None,
             judged: Judged::new(),
             differences: Vec::new(),

@@ -59,6 +59,7 @@ impl Outcome {
             Verdict::Violation => format!("  {rules} (UNEXPECTED){faults}"),
             _ if self.rests_short() => "  rests short (UNEXPECTED)".to_owned(),
             Verdict::Skipped => format!("  {}", self.reason.as_deref().unwrap_or_default()),
+            Verdict::Pass if !self.notes.is_empty() => "  with notes".to_owned(),
             _ => String::new(),
         };
         let (title, version) = (plain(&self.subject.title()), self.subject.argocd.to_string());
@@ -68,15 +69,24 @@ impl Outcome {
         wrapped(&rest, &format!("{:<12} ", colour.apply_to(self.verdict)), 13)
     }
 
-    fn explain(&self, report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
+    fn heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let heading =
             format!("{} on Argo CD {}: {}", plain(&self.subject.title()), self.subject.argocd, self.verdict);
-        writeln!(f, "\n{}", style(wrapped(&heading, "", 0)).bold())?;
+        writeln!(f, "\n{}", style(wrapped(&heading, "", 0)).bold())
+    }
+
+    fn list_notes(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.notes.iter().try_for_each(|note| row(f, "note", note))
+    }
+
+    fn explain(&self, report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
+        self.heading(f)?;
         self.why().iter().try_for_each(|reason| row(f, "why", reason))?;
         self.violations.iter().take(VIOLATIONS_SHOWN).try_for_each(|violation| explain(violation, f))?;
         if self.violations.len() > VIOLATIONS_SHOWN {
             row(f, "and", &format!("{} more", self.violations.len() - VIOLATIONS_SHOWN))?;
         }
+        self.list_notes(f)?;
         if let Some(sketch) = &self.sketch {
             let lines = sketch.lines(width().unwrap_or(SKETCH_COLUMNS).min(SKETCH_COLUMNS) - 4);
             writeln!(
@@ -148,6 +158,9 @@ impl Display for Report {
         for (result, echoes) in self.without_echoes() {
             if !(result.expected && matches!(result.verdict, Verdict::Pass | Verdict::Skipped)) {
                 result.explain(self, f)?;
+            } else if !result.notes.is_empty() {
+                result.heading(f)?;
+                result.list_notes(f)?;
             }
             if echoes > 0 {
                 row(f, "and", &format!("{echoes} more could not be played, for the same reason"))?;

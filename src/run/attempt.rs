@@ -23,7 +23,7 @@ use super::paths::Paths;
 use super::play::Player;
 use super::pool::Lease;
 use super::settings::{self, Settings};
-use super::{Error, Job, Options, workload};
+use super::{Error, Job, Options, provider, workload};
 use crate::controller::Live;
 use crate::record::{Clients, Journal, Renderer, Secrets, Watches};
 use crate::report::{self, HISTORY_FILE, Outcome, Subject};
@@ -61,7 +61,8 @@ impl Attempt<'_> {
         let secrets = if is_private { Secrets::new(scenario.secrets()) } else { Secrets::default() };
         let journal = Journal::create(&dir.join(HISTORY_FILE), header.clone(), secrets)?;
         let journal = Arc::new(if self.options.snapshots { journal.with_snapshots()? } else { journal });
-        let objects = Objects::new(clients, &header.id, &header.namespace);
+        let mut objects = Objects::new(clients, &header.id, &header.namespace);
+        objects.has_other_namespaces = scenario.options.has_other_namespaces();
         let marks = cluster.mark_logs().await;
 
         let so_far = SoFar {
@@ -73,8 +74,8 @@ impl Attempt<'_> {
         let stop_watches = stop.clone().drop_guard();
         let mut undo = Settings::new();
         let played = async {
-            settings::change(cluster, &scenario.settings, &mut undo).await?;
-            for manifest in setup(&scenario.manifests, &header.id, &header.namespace) {
+            settings::change(cluster, &scenario, &mut undo).await?;
+            for manifest in setup(&scenario, &header.id, &header.namespace) {
                 objects.apply(&objects.of_manifest(&manifest).await?, &manifest).await?;
             }
             if let Some(remote) = &remote {
@@ -186,6 +187,7 @@ impl Attempt<'_> {
             remarks: facts.remarks.clone(),
             refresh_grace: Some(facts.refresh_grace_seconds).filter(|seconds| *seconds > 0),
             settings: scenario.settings.iter().map(recorded_setting).collect(),
+            options: scenario.options.clone(),
             started: Timestamp::now(),
         };
         Ok((header, scenario))
@@ -234,6 +236,7 @@ impl Attempt<'_> {
         tokio::select! {
             ending = player.play(scenario) => ending,
             Some(error) = OptionFuture::from(live.as_ref().map(Live::drive)) => Err(error.into()),
+            error = provider::drive(journal, objects), if !has_kubelet => Err(error),
             (refusal, ..) = select_all(clients.places().map(drive)) => Err(Error::refused("run a pod")(refusal)),
         }
     }

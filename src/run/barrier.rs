@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
-use rollcheck_core::argocd::{REFRESH, REFRESH_AGAIN, SET_REFRESH};
+use rollcheck_core::argocd::{HYDRATE, REFRESH, REFRESH_AGAIN, SET_REFRESH};
 use rollcheck_core::history::{Controller, Event, Purpose};
 use rollcheck_core::trace::Trace;
 use serde_json::{Value, json};
@@ -49,7 +49,9 @@ impl Player<'_> {
     fn to_refresh(&self, may_skip: bool) -> Vec<Vec<String>> {
         let trace = &self.journal.state().trace;
         let mut groups = in_step_order(trace);
-        let dormant = if may_skip { trace.dormant() } else { HashSet::new() };
+        // The history does not show whether a dry source has a commit that is yet to be hydrated.
+        let dormant =
+            if may_skip && !self.header.options.hydrates() { trace.dormant() } else { HashSet::new() };
         groups.iter_mut().for_each(|group| group.retain(|name| !dormant.contains(name.as_str())));
         groups
     }
@@ -57,21 +59,35 @@ impl Player<'_> {
     pub async fn refresh_application(&self, name: &str) -> Result<(), Error> {
         let is_generated =
             self.journal.state().trace.applications.get(name).is_some_and(|app| app.view.set.is_some());
-        let target = self.objects.argocd("Application", name);
+        // Argo CD answers no refresh of an application that has skip-reconcile.
+        let is_skipped = |trace: &Trace| {
+            trace.applications.get(name).is_some_and(|app| app.exists && app.view.skips_reconcile)
+        };
+        if is_skipped(&self.journal.state().trace) {
+            return Ok(());
+        }
+        let target = self.at_home("Application", name);
         let mut annotations = json!({REFRESH: "normal"});
+        // As a webhook does. Before 3.5 the hydrator would not look at the dry source otherwise.
+        let hydrates = self.header.options.hydrates();
+        if hydrates {
+            annotations[HYDRATE] = json!("normal");
+        }
         loop {
             let asked = if_found(target.merge(&self.annotating(&annotations, is_generated)).await);
             let Some(rv) = asked.map_err(Error::refused(format!("refresh {name}")))? else { return Ok(()) };
             let answered = self.journal.until(|state| {
-                state
-                    .last_seen
-                    .get(&target.key)
-                    .is_some_and(|seen| seen.rv >= rv && (seen.is_gone || !seen.awaits_refresh))
+                is_skipped(&state.trace)
+                    || state.last_seen.get(&target.key).is_some_and(|seen| {
+                        let is_busy = seen.awaits_refresh || hydrates && seen.is_hydrating;
+                        seen.rv >= rv && (seen.is_gone || !is_busy)
+                    })
             });
             if !self.hears(Controller::Application) || timeout(ASK_AGAIN, answered).await.is_ok() {
                 return Ok(());
             }
-            annotations[REFRESH_AGAIN] = json!(self.journal.millis().to_string());
+            // A hydration that is merely slow must not be followed by another, for ever.
+            annotations = json!({REFRESH: "normal", REFRESH_AGAIN: self.journal.millis().to_string()});
         }
     }
 
@@ -100,7 +116,7 @@ impl Player<'_> {
             for (name, _) in waiting.intersection(&before) {
                 let again =
                     json!({"metadata": {"annotations": {REFRESH_AGAIN: self.journal.millis().to_string()}}});
-                if let Err(cause) = if_found(self.objects.argocd("Application", name).merge(&again).await) {
+                if let Err(cause) = if_found(self.at_home("Application", name).merge(&again).await) {
                     return Error::refused(format!("refresh {name}"))(cause);
                 }
             }
@@ -127,7 +143,7 @@ impl Player<'_> {
     }
 
     async fn refresh_set(&self, name: &str, writes: u64) -> Result<(), Error> {
-        let target = self.objects.argocd("ApplicationSet", name);
+        let target = self.at_home("ApplicationSet", name);
         let is_own = self.objects.applied().iter().any(|applied| applied.key == target.key);
         let patch = self.annotating(&json!({SET_REFRESH: self.journal.millis().to_string()}), is_own);
         let asked =

@@ -45,16 +45,17 @@ pub async fn retire_sets(objects: &Objects) -> Result<(), Error> {
 }
 
 async fn of_run(objects: &Objects, kind: &str) -> Result<Vec<Target>, Error> {
-    let api: Api<DynamicObject> = Api::namespaced_with(
-        objects.clients.in_cluster.clone(),
-        &objects.argocd_namespace,
-        &argocd_resource(kind),
-    );
+    let (client, resource) = (objects.clients.in_cluster.clone(), argocd_resource(kind));
+    let api: Api<DynamicObject> = match objects.has_other_namespaces {
+        true => Api::all_with(client, &resource),
+        false => Api::namespaced_with(client, &objects.argocd_namespace, &resource),
+    };
     let listed =
         api.list_metadata(&ListParams::default()).await.map_err(Error::refused("list what to remove"))?;
-    let names =
-        listed.into_iter().filter_map(|item| item.metadata.name).filter(|name| name.contains(&objects.id));
-    Ok(names.map(|name| objects.argocd(kind, &name)).collect())
+    let keys = listed.into_iter().filter_map(|item| {
+        Some(Key::new(argocd::GROUP, kind, &item.metadata.namespace?, &item.metadata.name?))
+    });
+    Ok(keys.filter(|key| key.name().contains(&objects.id)).map(|key| objects.argocd_at(&key)).collect())
 }
 
 /// `seen` lists the history's live objects that lie outside the run's namespace or hold finalizers.

@@ -88,7 +88,7 @@ impl Finish<'_> {
                 results.push(in_time("set a controller going again", revived).await);
             }
         }
-        results.push(in_time("put argocd-cm back", settings::write(cluster, undo)).await);
+        results.push(in_time("put Argo CD's settings back", settings::write(cluster, undo)).await);
         results.into_iter().filter_map(Result::err).collect()
     }
 }

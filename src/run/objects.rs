@@ -29,6 +29,8 @@ pub struct Objects {
     pub clients: Clients,
     pub id: String,
     pub argocd_namespace: String,
+    /// Applications and sets may live outside Argo CD's namespace.
+    pub has_other_namespaces: bool,
     /// By kind, with whether it is namespaced.
     kinds: Mutex<HashMap<String, (ApiResource, bool)>>,
     /// All that has been applied, oldest first.
@@ -50,6 +52,7 @@ impl Objects {
             clients,
             id: id.to_owned(),
             argocd_namespace: argocd_namespace.to_owned(),
+            has_other_namespaces: false,
             kinds: Mutex::new(kinds.map(|kind| (kind.0.kind.clone(), kind)).collect()),
             applied: Mutex::default(),
         }
@@ -61,6 +64,18 @@ impl Objects {
 
     pub fn argocd(&self, kind: &str, name: &str) -> Target {
         self.target(&(argocd_resource(kind), true), None, name)
+    }
+
+    /// An application, a set or a project, in the namespace that its key gives.
+    pub fn argocd_at(&self, key: &Key) -> Target {
+        self.target(&(argocd_resource(key.kind()), true), Some(key.namespace()), key.name())
+    }
+
+    /// A namespaced object of one of Kubernetes' own kinds that have the version `v1`.
+    pub fn built_in(&self, key: &Key) -> Target {
+        let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(key.group(), "v1", key.kind()));
+        let api = Api::namespaced_with(self.clients.get(key.is_remote()), key.namespace(), &resource);
+        Target { key: key.clone(), api }
     }
 
     pub async fn of_manifest(&self, manifest: &Value) -> Result<Target, Error> {
@@ -201,6 +216,11 @@ impl Target {
         let patch = Patch::Merge(patch);
         let written = self.api.patch_metadata(self.key.name(), &params, &patch).await?;
         Ok(written.metadata.resource_version.and_then(|version| version.parse().ok()).unwrap_or(0))
+    }
+
+    pub async fn merge_status(&self, status: &Value) -> kube::Result<()> {
+        let patch = Patch::Merge(json!({"status": status}));
+        self.api.patch_status(self.key.name(), &PatchParams::default(), &patch).await.map(drop)
     }
 
     /// Also returns if the watch fails.

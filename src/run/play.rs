@@ -10,7 +10,7 @@ use rollcheck_cluster::backend::Cluster;
 use rollcheck_cluster::git::Git;
 use rollcheck_cluster::progress::Activity;
 use rollcheck_core::history::{
-    Control, Controller, Ending, Event, Header, ObjectName, Probe, Purpose, Verb, Want,
+    Control, Controller, Ending, Event, Header, Key, ObjectName, Probe, Purpose, Verb, Want,
 };
 use rollcheck_core::trace;
 use rollcheck_scenario::fixture::{Action, Commit, FIRST_COMMIT, Scenario};
@@ -78,6 +78,18 @@ impl Player<'_> {
         format!("{}-{short}", self.header.id)
     }
 
+    /// An application or a set, in the namespace from which Argo CD takes it.
+    pub fn at_home(&self, kind: &str, name: &str) -> Target {
+        self.objects.argocd_at(&self.journal.state().trace.argocd_key(kind, name))
+    }
+
+    /// The object that a step's `Kind/name` stands for.
+    pub async fn named(&self, object: &ObjectName) -> Result<Target, Error> {
+        let is_deployer = matches!(object.kind.as_str(), "Application" | "ApplicationSet");
+        let home = is_deployer.then(|| self.at_home(&object.kind, &object.name).key);
+        self.objects.named_in(object, home.as_ref().map(Key::namespace)).await
+    }
+
     pub fn found(&self, object: &ObjectName) {
         self.undeclared.lock().unwrap_or_else(PoisonError::into_inner).insert(object.clone(), true);
     }
@@ -95,7 +107,7 @@ impl Player<'_> {
             Action::Commit(commit) => self.commit(commit).await?,
             Action::Apply(manifests) => self.apply(manifests).await?,
             Action::Patch { object, merge } => {
-                let target = self.objects.named(object).await?;
+                let target = self.named(object).await?;
                 self.log_edit(&target, Verb::Patch, merge).await?;
                 let merge = match self.live.filter(|_| target.key.is_argocd("ApplicationSet")) {
                     Some(_) => {
@@ -107,7 +119,7 @@ impl Player<'_> {
                 self.announce_edits(&[target]).await?;
             }
             Action::Delete(object) => {
-                let target = self.objects.named(object).await?;
+                let target = self.named(object).await?;
                 self.log_edit(&target, Verb::Delete, &Value::Null).await?;
                 if target.delete().await? {
                     self.found(object);
@@ -135,6 +147,7 @@ impl Player<'_> {
             Action::Restart(controller) => self.control(*controller, Control::Restart).await?,
             Action::Lag { controller, kind } => self.lag(*controller, kind).await?,
             Action::CatchUp => self.end_lags().await?,
+            Action::Git { reachable } => self.set_git(*reachable).await?,
             Action::Argocd { args, exit } => self.argocd(args, *exit).await?,
             Action::Wait { condition, nudge } => return self.wait(condition, *nudge).await,
             Action::Settle => self.settle().await?,
@@ -151,9 +164,7 @@ impl Player<'_> {
         let directory = refs.repository(&self.header.id);
         let git = match self.repositories.entry(directory.clone()) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => {
-                slot.insert(Git::init(&self.cluster.facts().repositories.join(&directory).dir).await?)
-            }
+            Entry::Vacant(slot) => slot.insert(Git::init(&self.renderer.directory(&directory).await).await?),
         };
         let sha = git.prepare(&name, refs.branch(), &files, &remove).await?;
         files.values_mut().for_each(|text| *text = self.renderer.digest(text));

@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use rollcheck_core::history::{Aspect, Claim, Event, ObjectName, Probe, text};
+use rollcheck_core::history::{Aspect, Claim, Event, HYDRATED_ONTO, ObjectName, Probe, text};
 use rollcheck_core::trace::{ApplicationHistory, Trace};
 use rollcheck_scenario::fixture::Condition;
 use serde_json::{Value, json};
@@ -84,7 +84,7 @@ impl Player<'_> {
     }
 
     async fn fetch(&self, object: &ObjectName) -> Result<Option<Value>, Error> {
-        let live = match self.objects.named(object).await {
+        let live = match self.named(object).await {
             Err(Error::UnknownKind(_)) => None,
             target => target?.get().await?,
         };
@@ -105,6 +105,8 @@ fn read_application(trace: &Trace, name: &str, aspect: &Aspect) -> Value {
     let absent = ApplicationHistory::default();
     let app = trace.applications.get(name).filter(|app| app.exists).unwrap_or(&absent);
     let or_none = |word: Option<&str>| json!(word.filter(|word| !word.is_empty()).unwrap_or("none"));
+    // A fixture knows a commit of the hydrator's by the one that it was made from.
+    let commit = |number| trace.repository.name(number)?.split(HYDRATED_ONTO).next();
     let syncs = || app.operations.iter().filter(|operation| operation.attempted() >= app.newest());
     match aspect {
         Aspect::Exists => json!(app.exists),
@@ -122,9 +124,9 @@ fn read_application(trace: &Trace, name: &str, aspect: &Aspect) -> Value {
                 .iter()
                 .rev()
                 .find_map(|operation| operation.listed_writes(&trace.objects).pop());
-            or_none(last.and_then(|applied| trace.repository.name(applied.sync_result.commit)))
+            or_none(last.and_then(|applied| commit(applied.sync_result.commit)))
         }
-        Aspect::Compared => or_none(trace.repository.name(app.compared_commit)),
+        Aspect::Compared => or_none(commit(app.compared_commit)),
         Aspect::Done => json!(trace.is_done(app)),
         Aspect::Claim => or_none(trace.claims.get(name).map(Claim::as_str)),
         Aspect::Syncs => json!(syncs().count()),

@@ -120,6 +120,21 @@ impl Session {
             _ if !needs.lagging.is_empty() && !is_local => {
                 Some("it holds back watch events, which only the local backend can".to_owned())
             }
+            _ if needs.provision && !is_local => {
+                Some("it binds claims or gives addresses, which only the local backend does".to_owned())
+            }
+            _ if needs.git_outage && self.is_guest() => {
+                Some("it takes git away, which only the local and kind backends can".to_owned())
+            }
+            _ if !needs.options.is_empty() && self.is_guest() => Some(
+                "it sets controllers' options, which could end your own syncs or delete your applications".to_owned(),
+            ),
+            _ if needs.options.hydrates() && !is_local => {
+                Some("it needs the commit server, which only the local backend runs".to_owned())
+            }
+            _ if needs.options.has_other_namespaces() && (!is_local || job.behaviour.is_some()) => Some(
+                "it has applications in other namespaces, which only Argo CD on the local backend is set up for".to_owned(),
+            ),
             _ if let Some(kind) = facts.idle_kinds.iter().find(|kind| needs.kinds.contains(*kind)) => Some(
                 format!("it has a {kind}, and this backend runs no controller for those; use --backend kind"),
             ),

@@ -98,7 +98,7 @@ fn what_is_by_design_says_what_to_do_and_is_counted_apart() {
     run(&["known", "--argocd=3.4.3"])
         .stdout(contains("broken-source-shows-healthy (deliberate)"))
         .stdout(contains("shows as Healthy. This is by design. Go by the sync status"))
-        .stdout(contains("\n34 faults, ").and(contains("and 10 more by design")));
+        .stdout(contains("\n44 faults, ").and(contains("and 11 more by design")));
     run(&["known", "hook-runs-on-stale-health"])
         .stdout(contains("What to do: Set `ARGOCD_SYNC_WAVE_DELAY`").and(contains("none is known").not()));
     run(&["known", "--json", "missing-crd-blocks-step"]).stdout(contains(r#""standing": "deliberate""#));

@@ -41,7 +41,10 @@ objects! {
         reconciled_at: Option<Timestamp>,
         /// The syncs that have succeeded, oldest first.
         history: Vec<Deployed>,
+        source_hydrator: HydratorStatus,
     }
+    HydratorStatus { current_operation: Hydration }
+    Hydration { phase: String }
     /// `status.sync`. `compared_to` has only the sources and the destination.
     Comparison { status: SyncStatus, compared_to: ApplicationSpec, revision: Option<String>, revisions: Vec<String> }
     Deployed { revision: Option<String>, revisions: Vec<String> }
@@ -67,9 +70,22 @@ impl Application {
         Some(&self.metadata.owner_references.iter().find(|owner| owner.kind == "ApplicationSet")?.name)
     }
 
+    /// Whether a hydration has been asked for or begun, and has not ended.
+    pub fn is_hydrating(&self) -> bool {
+        self.spec.source_hydrator.is_some()
+            && (self.metadata.annotation(crate::HYDRATE).is_some()
+                || self.status.source_hydrator.current_operation.phase == "Hydrating")
+    }
+
     /// When a person last confirmed its prunes and deletions. Pass it to [`crate::is_confirmed`].
     pub fn approved_at(&self) -> Option<Timestamp> {
         self.metadata.annotation("argocd.argoproj.io/deletion-approved")?.parse().ok()
+    }
+
+    /// Whether the application controller leaves it alone. The value is read as Go reads a boolean.
+    pub fn skips_reconcile(&self) -> bool {
+        let value = self.metadata.annotation("argocd.argoproj.io/skip-reconcile");
+        matches!(value, Some("1" | "t" | "T" | "true" | "True" | "TRUE"))
     }
 
     /// Whether deleting it deletes its resources. [`crate::Options::on_deletion`] says which of them stay even so.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::{REFRESH, REFRESH_AGAIN, SET_REFRESH};
+use crate::{HYDRATE, REFRESH, REFRESH_AGAIN, SET_REFRESH};
 
 /// Annotations that controllers and barriers write, which say nothing of a sync.
 const INCIDENTAL: [&str; 7] = [
@@ -12,7 +12,7 @@ const INCIDENTAL: [&str; 7] = [
     REFRESH,
     SET_REFRESH,
     REFRESH_AGAIN,
-    "argocd.argoproj.io/hydrate",
+    HYDRATE,
     "deployment.kubernetes.io/revision",
 ];
 /// Argo CD keeps this field as it was written, and there `false` overrides a chart's default.

@@ -76,6 +76,8 @@ messages! {
     /// A part of the cluster did not answer: from the repo server's client, etcd, or Go's network stack.
     Outage: "code = Unavailable" | "code = DeadlineExceeded" | "context deadline exceeded" | "etcdserver:"
         | "i/o timeout" | "TLS handshake timeout",
+    /// kubectl deleted an object to make it anew, and did not wait for its finalizers. Any request's error names a URL.
+    ForcedDeletionUnfinished: "failed to apply, reason: context deadline exceeded",
     /// A source could not be reached, and may be at the next refresh.
     MayPass: "deadline exceeded" | "connection refused" | "i/o timeout" | "connection reset" | "no such host"
         | "Unavailable",
@@ -83,6 +85,8 @@ messages! {
     // Of a set.
     /// The controller lost a race for a write, and tries again.
     WriteConflict: "has been modified" | "already exists",
+    /// It has rendered an application that Argo CD would refuse, and goes on with the others.
+    InvalidApplication: "application references project" | "application destination spec is invalid",
     RepositoryNotFound: "repository not found",
     BadTemplatePatch: "templatePatch" | "converting template to json",
     BadTemplate: "template",

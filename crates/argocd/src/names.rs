@@ -22,6 +22,7 @@ pub const BEYOND_ANY_RUN: &str = "240h";
 pub const REFRESH_GRACE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_REFRESH_GRACE_PERIOD_SECONDS";
 /// Argo CD removes these once it has reconciled the object.
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
+pub const HYDRATE: &str = "argocd.argoproj.io/hydrate";
 pub const SET_REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
 /// The annotation on a set that the reference controller drives. It has the set's `strategy` and `automated` as JSON.
 pub const TAKEN_OVER: &str = "rollcheck.dev/rollout";

@@ -1,7 +1,6 @@
 //! A sync: how it was asked for, and what it has done.
 
 use jiff::Timestamp;
-use serde_json::Value;
 
 use crate::lenient::objects;
 use crate::source::one_or_many;
@@ -24,7 +23,8 @@ objects! {
         manifests: Option<Vec<String>>,
     }
     /// With `apply`, a sync runs no hooks.
-    SyncStrategy { apply: Option<std::collections::BTreeMap<String, Value>> }
+    SyncStrategy { apply: Option<ApplyStrategy>, hook: Option<ApplyStrategy> }
+    ApplyStrategy { force: bool }
     OperationState {
         operation: Operation,
         phase: Phase,
@@ -51,6 +51,12 @@ objects! {
         /// Set only for a hook.
         hook_type: Option<String>,
         message: String,
+    }
+}
+
+impl SyncStrategy {
+    pub fn is_forced(&self) -> bool {
+        self.apply.as_ref().or(self.hook.as_ref()).is_some_and(|strategy| strategy.force)
     }
 }
 

@@ -31,7 +31,7 @@ objects! {
     GitGenerator { directories: Vec<Value> }
     ClusterGenerator { selector: LabelSelector }
     Nested { generators: Vec<Generator>, template: Option<Application> }
-    SetStrategy { r#type: Option<String>, rolling_sync: RollingSync, deletion_order: Option<String> }
+    SetStrategy { r#type: Option<String>, rolling_sync: Option<RollingSync>, deletion_order: Option<String> }
     RollingSync { steps: Vec<RolloutStep> }
     /// `max_update` is a number or a text, and Argo CD tells the two apart.
     RolloutStep { match_expressions: Vec<Expression>, max_update: Value }
@@ -126,7 +126,12 @@ impl SetStrategy {
 
     /// The steps that count: none unless the type is RollingSync.
     pub fn steps(&self) -> &[RolloutStep] {
-        if self.is_rolling() { &self.rolling_sync.steps } else { &[] }
+        self.rolling_sync.as_ref().filter(|_| self.is_rolling()).map_or(&[], |rolling| &rolling.steps)
+    }
+
+    /// Argo CD tells this from a RollingSync with no `rollingSync` at all.
+    pub fn has_empty_steps(&self) -> bool {
+        self.is_rolling() && self.rolling_sync.is_some() && self.steps().is_empty()
     }
 
     pub fn deletes_in_reverse(&self) -> bool {

@@ -18,7 +18,11 @@ impl From<serde_json::Map<String, Value>> for Source {
     }
 }
 
+/// The file in which the hydrator says what it made a commit from.
+pub const HYDRATOR_METADATA: &str = "hydrator.metadata";
+
 objects! {
+    HydratorMetadata { dry_sha: String }
     /// `spec.sourceHydrator`: Argo CD renders the dry source, and commits the result to a branch that it then syncs.
     Hydrator { dry_source: Source, sync_source: HydratedBranch }
     HydratedBranch {

@@ -37,9 +37,60 @@ pub struct Git {
 
 impl Git {
     pub async fn init(dir: &Path) -> Result<Self, Error> {
-        let git = Self { dir: dir.to_owned(), heads: BTreeMap::new() };
+        let git = Self::open(dir);
         git.run(&["init", "--quiet", "--bare", "--template=", "--initial-branch=main"], b"").await?;
         Ok(git)
+    }
+
+    /// For reading a repository that exists.
+    pub fn open(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), heads: BTreeMap::new() }
+    }
+
+    pub fn move_to(&mut self, dir: &Path) -> std::io::Result<()> {
+        std::fs::rename(&self.dir, dir)?;
+        dir.clone_into(&mut self.dir);
+        Ok(())
+    }
+
+    /// The commits on branches that someone else has pushed, each with its branch, and after its parent. One that is on
+    /// several branches counts for the shortest, from which the others started.
+    pub async fn unknown_commits(
+        &self,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, String)>, Error> {
+        let heads = self
+            .run(&["for-each-ref", "--format=%(objectname) %(refname:strip=2)", "refs/heads"], b"")
+            .await?;
+        let mut branches = Vec::new();
+        for (head, branch) in heads.lines().filter_map(|line| line.split_once(' ')) {
+            if !is_known(head) {
+                branches.push((branch, self.run(&["rev-list", "--reverse", head], b"").await?));
+            }
+        }
+        branches.sort_by_key(|(_, shas)| shas.len());
+        let mut seen = BTreeSet::new();
+        let all = branches.iter().flat_map(|(branch, shas)| shas.lines().map(move |sha| (*branch, sha)));
+        let unknown = all.filter(|(_, sha)| !is_known(sha) && seen.insert(*sha));
+        Ok(unknown.map(|(branch, sha)| (branch.to_owned(), sha.to_owned())).collect())
+    }
+
+    /// The paths that a commit writes, each with its blob's id, and those that it removes.
+    pub async fn changes(&self, sha: &str) -> Result<(BTreeMap<String, String>, Vec<String>), Error> {
+        let listed = self.run(&["diff-tree", "-r", "-z", "--root", "--no-commit-id", sha], b"").await?;
+        let (mut written, mut removed, mut fields) = (BTreeMap::new(), Vec::new(), listed.split('\0'));
+        while let (Some(change), Some(path)) = (fields.next(), fields.next()) {
+            match change.split(' ').collect::<Vec<_>>()[..] {
+                [.., blob, status] if status != "D" => drop(written.insert(path.to_owned(), blob.to_owned())),
+                _ => removed.push(path.to_owned()),
+            }
+        }
+        Ok((written, removed))
+    }
+
+    /// `None` if the commit has no such file.
+    pub async fn file(&self, sha: &str, path: &str) -> Option<String> {
+        self.run(&["show", &format!("{sha}:{path}")], b"").await.ok()
     }
 
     /// Stores and tags a commit without moving the branch, and returns its SHA. A new branch starts from main.
@@ -120,9 +171,7 @@ impl Git {
 
 /// The whole of a repository, as one stream.
 pub async fn bundle(dir: &Path) -> Result<Vec<u8>, Error> {
-    Git { dir: dir.to_owned(), heads: BTreeMap::new() }
-        .output(&["bundle", "create", "--quiet", "-", "--all"], b"")
-        .await
+    Git::open(dir).output(&["bundle", "create", "--quiet", "-", "--all"], b"").await
 }
 
 fn quoted(path: &str) -> String {
@@ -153,5 +202,14 @@ mod tests {
         assert_eq!(show("C:d é/a.yaml").await.unwrap(), b"A\r\n");
         assert_eq!(show("v1.0.0:b").await.unwrap(), b"B\r\n");
         assert!(show("prod:d é/a.yaml").await.is_err() && show("main:b").await.is_err());
+
+        let unknown = git.unknown_commits(|_| false).await.unwrap();
+        assert_eq!(Vec::from_iter(unknown.iter().map(|(branch, _)| branch)), ["main", "prod"]);
+        assert_eq!(git.unknown_commits(|sha| sha == unknown[0].1).await.unwrap(), unknown[1..]);
+        let (written, removed) = git.changes(&unknown[1].1).await.unwrap();
+        assert_eq!(
+            (Vec::from_iter(written.into_keys()), removed),
+            (vec!["b".into()], vec!["d é/a.yaml".into()])
+        );
     }
 }

@@ -149,6 +149,7 @@ impl Recording {
             remarks: Vec::new(),
             refresh_grace: None,
             settings: BTreeMap::new(),
+            options: Default::default(),
         }
     }
 }

@@ -61,11 +61,18 @@ mutants! {
     "ignores-drift", "change/drift", Progress, {rollout_state: |observed, member| {
         done_if(observed.rollout_state(member) == RolloutState::NeedsResync, observed, member)
     }};
+    "ignores-the-template", "change/template-only", Progress, {rollout_state: |observed, member| {
+        let view = member.view();
+        let last = view.state.as_ref().map(|state| &state.revision);
+        done_if(last.is_some_and(|last| last.commits == view.compared.commits && last.spec != view.spec), observed, member)
+    }};
     "max-update-off-by-one", "limits/number", MaxUpdate, {plan: |observed| with_limits(observed, |step, _| step.limit + 1)};
     "max-update-one-short", "limits/number", Progress, {plan: |observed| with_limits(observed, |step, _| step.limit.saturating_sub(1))};
     "rounds-percentages-up", "limits/percentage", MaxUpdate, {plan: |observed| with_limits(observed, |step, spec| {
-        let percent = spec.max_update.as_ref().and_then(|text| text.strip_suffix('%')?.parse::<usize>().ok());
-        percent.map_or(step.limit, |percent| (step.applications.len() * percent).div_ceil(100))
+        percent(spec).map_or(step.limit, |percent| (step.applications.len() * percent).div_ceil(100))
+    })};
+    "percentage-of-the-whole-set", "limits/percentage-of-a-later-step", MaxUpdate, {plan: |observed| with_limits(observed, |step, spec| {
+        percent(spec).map_or(step.limit, |percent| observed.members.len() * percent / 100)
     })};
     "opens-manual-gates", "limits/manual-gate", MaxUpdate, {plan: |observed| with_limits(observed, |step, _| step.limit.max(1))};
     "ors-expressions", "selectors/several-expressions", Order, {plan: |observed| with_steps(observed, |spec| {
@@ -122,7 +129,11 @@ fn unblocked(observed: &ObservedSet, member: &Member) -> RolloutState {
     }
 }
 
-fn with_limits(observed: &ObservedSet, limit: fn(&Step, &StepSpec) -> usize) -> Plan {
+fn percent(spec: &StepSpec) -> Option<usize> {
+    spec.max_update.as_ref()?.strip_suffix('%')?.parse().ok()
+}
+
+fn with_limits(observed: &ObservedSet, limit: impl Fn(&Step, &StepSpec) -> usize) -> Plan {
     let mut plan = plan(observed);
     plan.steps.iter_mut().zip(&observed.steps).for_each(|(step, spec)| step.limit = limit(step, spec));
     plan

@@ -11,7 +11,8 @@ use rollcheck_cluster::progress::Progress;
 use rollcheck_core::history::Verdict;
 use tokio_util::sync::CancellationToken;
 
-use self::flaws::{MUTANTS, Mutant};
+pub use self::flaws::MUTANTS;
+use self::flaws::Mutant;
 use super::REFERENCE;
 use crate::catalog;
 use crate::cli::RunOptions;
@@ -56,6 +57,7 @@ fn no_mutant_survives() {
         let is_control =
             |outcome: &Outcome| (outcome.fixture(), outcome.variant()) == (catch.fixture(), catch.variant());
         catch.verdict == Verdict::Violation
+            && !catch.expected
             && under(REFERENCE.name).any(|outcome| is_control(outcome) && outcome.verdict == Verdict::Pass)
     };
     println!("\n| Mutant | Caught by | Rule |\n| --- | --- | --- |");

@@ -40,6 +40,7 @@ pub fn page(result: &Outcome, id: &str, dir: &Path) -> Markup {
                     p { "report.json has " (result.violations.len() - evidence::SHOWN) " more." }
                 }
             }
+            @for note in &result.notes { p { strong { "Note: " } (note) } }
             @for fault in result.faults() { p { "The fault " strong { (fault.id) } ": " (fault.title) ". " (fault.about) " Its standing is " (fault.standing_in_words()) } }
             @for link in &result.reports {
                 p { (if result.expected { "Known from " } else { "Reported in " }) (web_link(link)) }

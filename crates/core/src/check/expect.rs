@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Violation;
 use super::findings::Findings;
+use super::{Violation, causes};
 use crate::history::{Rule, Want, text};
 use crate::trace::Trace;
 
@@ -29,10 +29,14 @@ pub fn check(
     findings.judge(Rule::Expect, violation);
 }
 
-/// If the application has an error, that is nearly always why the expectation failed.
+/// If the application or its set has an error, that is nearly always why the expectation failed.
 fn cause(trace: &Trace, application: Option<&str>) -> Option<String> {
     let is_meant =
         |name: &str| application.is_some_and(|named| named == name || named == trace.header.short(name));
-    let error = trace.live_applications().find(|app| is_meant(&app.view.name))?.error()?;
-    Some(format!("; Argo CD says: {error}"))
+    application?;
+    let app = trace.live_applications().find(|app| is_meant(&app.view.name));
+    let error = app.and_then(|app| app.error()).map(|error| format!("; Argo CD says: {error}"));
+    // An application that does not exist may be one that any set has failed to make.
+    let sets = trace.sets.keys().filter(|set| app.is_none_or(|app| app.view.set.as_ref() == Some(set)));
+    Some(error.into_iter().chain(sets.map(|set| causes::of_set(trace, set))).collect())
 }

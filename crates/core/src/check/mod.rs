@@ -2,12 +2,17 @@
 
 mod accounting;
 mod backwards;
+mod causes;
+pub(crate) mod collateral;
+mod containers;
 mod cut_short;
+mod declared;
 mod expect;
 mod findings;
 pub(crate) mod hooks;
 pub(crate) mod loops;
 mod max_update;
+mod notes;
 mod order;
 mod outage;
 pub(crate) mod progress;
@@ -36,7 +41,7 @@ use self::accounting::{Ledger, integrity};
 use self::findings::Findings;
 use self::rollout_syncs::RolloutSyncs;
 use crate::history::{Ending, Event, History, Verdict};
-use crate::trace::{ClusterState, Trace};
+use crate::trace::{ClusterState, Moment, Trace};
 
 #[derive(Debug, Clone)]
 pub struct Judgement {
@@ -50,6 +55,8 @@ pub struct Judgement {
     pub judged: Judged,
     /// Applications that went on only after a nudge, where Argo CD would have waited for a timer of its own.
     pub nudged: Vec<String>,
+    /// What the run left undone though no rule forbids it, in sentences. Empty unless it ended settled.
+    pub notes: Vec<String>,
 }
 
 /// What replaying a history found, besides violations.
@@ -61,6 +68,7 @@ struct Replay<'a> {
     /// Whether the flaw is in the file, and not a failure during the run.
     is_altered: bool,
     is_settled: bool,
+    last_settled: Moment,
     /// Whether an application was ever seen to wait, at a standstill, for a step, a gate or a window.
     has_held: bool,
     overlooked: Option<String>,
@@ -121,7 +129,9 @@ fn judge_records(history: &History, count: usize) -> (Judgement, Trace, Replay<'
     let mut seen = HashSet::new();
     violations.retain(|violation| seen.insert(violation.identity()));
     let nudged = progress::nudged(&trace);
-    (Judgement { verdict, violations, reason, unreached, judged, nudged }, trace, replay)
+    let has_settled = is_whole && replay.is_settled && replay.flaw.is_none();
+    let notes = if has_settled { notes::of(&ledger, &violations) } else { Vec::new() };
+    (Judgement { verdict, violations, reason, unreached, judged, nudged, notes }, trace, replay)
 }
 
 /// Folds the usable part of the history into `trace`, and judges each standstill and expectation on the way.
@@ -133,6 +143,7 @@ fn replay<'a>(history: &'a History, count: usize, trace: &mut Trace, findings: &
             replay.is_altered = true;
             break;
         }
+        let complaint = outage::complaint(&record.event, trace);
         trace.push(*line, record);
         match &record.event {
             Event::Step { .. } => replay.is_settled = false,
@@ -154,12 +165,14 @@ fn replay<'a>(history: &'a History, count: usize, trace: &mut Trace, findings: &
                     termination::check_hangs(trace, still, findings);
                     hooks::check_leftovers(trace, findings);
                     loops::check(trace, findings);
+                    collateral::check(trace, replay.last_settled, findings);
+                    replay.last_settled = trace.now;
                 }
             },
             Event::Expect { application, about, want, got, .. } => {
                 expect::check(trace, application.as_deref(), about, want, got, findings);
             }
-            event if let Some(complaint) = outage::complaint(event) => {
+            _ if let Some(complaint) = complaint => {
                 replay.flaw = Some(format!(
                     "Argo CD could not reach a part of the cluster at line {line}: {complaint}"
                 ));

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::Violation;
+use rollcheck_argocd::Message;
+
 use super::findings::Findings;
 use super::loops::has_endless_syncs;
 use super::violation::{AUTO_SYNC, PROGRESSIVE_SYNCS, Promise, seconds, silence};
+use super::{Violation, causes};
 use crate::history::{Basis, Claim, Controller, Health, Resource, Rule};
 use crate::reference::{self, Access, Initiator, Plan, RolloutState};
 use crate::trace::{ApplicationHistory, ClusterState, End, Excuse, Moment, Threshold, Trace};
@@ -102,8 +104,11 @@ fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
     let (mut violations, repetitions) = (Vec::new(), trace.repetitions());
     // The applications that are due for a new change, but are still busy with an old one.
     let mut in_turn = Vec::from_iter(trace.live_applications().filter(|app| app.view.automated));
-    for rollout in trace.rollouts().values() {
+    for (set, rollout) in &trace.rollouts() {
         let Some((step, due)) = reference::next(&rollout.plan, rollout_state) else { continue };
+        if may_lack_an_earlier_application(trace, set, step) {
+            continue;
+        }
         let open = Some(&rollout.plan.steps[step]).filter(|open| open.limit > 0);
         in_turn.extend(
             open.iter().flat_map(|open| &open.applications).filter_map(|name| trace.applications.get(name)),
@@ -124,17 +129,28 @@ fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
                 let _ = write!(message, " and the set calls it {claim}");
             }
             let _ = write!(message, ", though nothing holds it{holders}; {silence}");
+            message += &causes::of_application(trace, app);
             violations.push(STARTS.broken(Some(name), message, &[&evidence[..], &[app.seen]].concat()));
         }
     }
     for app in trace.live_applications() {
         let Some(promise) = owed_auto_sync(trace, app) else { continue };
         let name = trace.name_of(app);
-        let message = format!("{name} is automated and {}; {silence}", lack(trace, app));
+        let message = format!(
+            "{name} is automated and {}; {silence}{}",
+            lack(trace, app),
+            causes::of_application(trace, app)
+        );
         violations.push(promise.broken(Some(name), message, &[app.seen, trace.now]));
     }
     violations.extend(in_turn.into_iter().filter_map(|app| blocked_by_retries(trace, app)));
     violations
+}
+
+/// A set rightly waits for an application that it generates and cannot make. The history does not say in which step that is.
+fn may_lack_an_earlier_application(trace: &Trace, set: &str, step: usize) -> bool {
+    let error = trace.sets.get(set).and_then(|set| set.error.as_deref());
+    step > 0 && error.is_some_and(|error| Message::InvalidApplication.is_in(error))
 }
 
 /// Whether all that is OutOfSync is just as a successful sync of the newest change wrote it, as when the API server
@@ -242,7 +258,12 @@ fn owed_auto_sync(trace: &Trace, app: &ApplicationHistory) -> Option<Promise> {
         .view
         .out_of_sync()
         .any(|resource| !is_surplus(resource) || may_prune && excuses.of(app, resource).is_none());
-    if !app.view.automated || app.view.deleting || !has_work || !trace.rollout_state(app).needs_sync() {
+    if !app.view.automated
+        || app.view.deleting
+        || app.view.skips_reconcile
+        || !has_work
+        || !trace.rollout_state(app).needs_sync()
+    {
         return None;
     }
     let is_untried = app.done_with(app.newest()).is_none()

@@ -1,8 +1,8 @@
 //! `prune`: protected resources survive, and surplus ones go when a sync prunes.
 
-use rollcheck_argocd::Removal;
+use rollcheck_argocd::{CRD, Removal};
 
-use super::accounting::{Cause, Ledger};
+use super::accounting::{Cause, Entry, Ledger};
 use super::findings::Findings;
 use super::violation::{Promise, SYNC_OPTIONS, seconds};
 use crate::history::{Basis, Key, Resource, ResultCode, Rule};
@@ -42,13 +42,35 @@ pub fn check_deletions(ledger: &Ledger, findings: &mut Findings) {
                     });
                 findings.judge(Rule::Prune, violation);
             }
-            Cause::Deletion | Cause::Unknown if write.marks.has("Delete=false") => {
-                let message = format!("{key} was deleted at {at}, though it has Delete=false");
+            Cause::Deletion | Cause::Unknown if let Some(why) = protection_from_deletion(entry) => {
+                let message = format!("{key} was deleted at {at}, though {why}");
                 findings.violations.push(SURVIVES.broken(None, message, &[write.at]));
             }
             _ => {}
         }
     }
+}
+
+fn protection_from_deletion(entry: &Entry) -> Option<&'static str> {
+    let (marks, rv) = (&entry.write.marks, entry.write.rv);
+    if marks.has("Delete=false") {
+        return Some("it has Delete=false");
+    }
+    // A hook may go by its own delete policy, and the docs do not say what becomes of a CRD.
+    if marks.hook.is_some() || entry.key.kind() == CRD || !matches!(entry.cause, Cause::Deletion) {
+        return None;
+    }
+    // Argo CD may not have seen an option that was set after the deletion had begun.
+    let mut deletions = entry.owners.iter().flat_map(|owner| {
+        let current = owner.deletions.iter().filter(move |(from, until)| (*from..*until).contains(&rv));
+        current.flat_map(move |(from, _)| [*from, rv].map(|rv| owner.options_at(rv, Some(marks))))
+    });
+    let is_kept = deletions.all(|options| options.on_deletion(entry.key.kind()) == Removal::Keeps);
+    is_kept.then_some(if marks.is_kept_by_helm {
+        "it has Helm's resource policy `keep`"
+    } else {
+        "its application has Delete=false"
+    })
 }
 
 /// Hooks, and resources that a sync replaces, are deleted without being pruned.
@@ -104,7 +126,8 @@ pub fn check_surplus(trace: &Trace, findings: &mut Findings) {
         else {
             continue;
         };
-        if sync_result.generation < app.compared {
+        // While its source cannot be rendered, Argo CD lists every resource as one to prune.
+        if sync_result.generation < app.compared || !app.view.is_compared() {
             continue;
         }
         let has_stood = |resource: &&Resource| {

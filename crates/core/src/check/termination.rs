@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use rollcheck_argocd::{Finalizer, Removal};
 
-use super::Violation;
 use super::findings::Findings;
 use super::violation::{PROGRESSIVE_SYNCS, Promise, SYNC_WAVES, seconds, silence};
-use crate::history::{Application, Basis, Key, Object, Phase, Rule, Work};
+use super::{Violation, causes};
+use crate::history::{Application, Basis, Key, Object, Phase, Rule, Verb, Work, covers};
 use crate::reference::Plan;
 use crate::trace::{Author, Change, ClusterState, End, Moment, Trace, Write};
 
@@ -63,20 +63,32 @@ pub fn check_hangs(trace: &Trace, cluster_state: ClusterState, findings: &mut Fi
                 .is_some_and(|object| object.marks.ignores_health && object.work != Some(Work::Ready))
         };
         let running = app.view.results().iter().filter(|result| result.phase == Phase::Running);
-        let (promise, wait) = match running.map(|result| &result.key).find(is_ignored) {
-            Some(key) => (IGNORES_HEALTH, format!("and waits for {key}, whose health is to be ignored")),
-            None => (SYNC_ENDS, "with nothing left to wait for".to_owned()),
+        let held = causes::held_resource(trace, app);
+        let (promise, wait) = match (running.map(|result| &result.key).find(is_ignored), held) {
+            (Some(key), _) => (IGNORES_HEALTH, format!("and waits for {key}, whose health is to be ignored")),
+            _ if trace.has_outlasted_timeout(operation) => {
+                (SYNC_ENDS, "though the controller's sync timeout has passed".to_owned())
+            }
+            (None, Some(object)) => (SYNC_ENDS, format!("beside {}", causes::held(object))),
+            (None, None) => (SYNC_ENDS, "with nothing left to wait for".to_owned()),
         };
-        let message = format!("the sync of {name} {state} {wait}; {silence}");
-        findings.violations.push(promise.broken(Some(name), message, &[operation.at, app.seen, trace.now]));
+        let message =
+            format!("the sync of {name} {state} {wait}; {silence}{}", causes::of_application(trace, app));
+        let mut evidence = vec![operation.at, app.seen, trace.now];
+        evidence
+            .extend(held.and_then(|object| trace.objects.writes(&object.key).last()).map(|write| write.at));
+        findings.violations.push(promise.broken(Some(name), message, &evidence));
     }
     let delayed = delayed_deletions(trace);
     for object in trace.objects.all_live().filter(|object| object.deleting && is_deployer(&object.key)) {
         let violation = (!delayed.contains(&object.key)).then(|| {
             let name = trace.header.short(object.key.name());
             let finalizers = object.finalizers.join(", ");
-            let message =
-                format!("{} {name} is deleted but stays, held by {finalizers}; {silence}", object.key.kind());
+            let message = format!(
+                "{} {name} is deleted but stays, held by {finalizers}; {silence}{}",
+                object.key.kind(),
+                causes::of_deletion(trace, &object.key)
+            );
             let began = trace.objects.writes(&object.key).last().map_or(trace.now, |write| write.at);
             DELETION_ENDS.broken(Some(name), message, &[began, trace.now])
         });
@@ -91,8 +103,16 @@ fn is_deployer(key: &Key) -> bool {
 /// The objects whose deletion the scenario itself blocks, and the applications, sets and namespaces that wait for them.
 fn delayed_deletions(trace: &Trace) -> HashSet<Key> {
     let deleting = Vec::from_iter(trace.live_applications().filter(|app| app.view.deleting));
+    // A history lacks the pods that Kubernetes makes, but has the scenario's edit that may have given one a finalizer.
+    let awaits_dependents = |object: &Object| {
+        let is_dependent = |key: &Key| *key != object.key && covers(object.key.name(), key.name());
+        Finalizer::Foreground.is_among(&object.finalizers)
+            && trace.objects.edits.iter().any(|(_, key, verb)| *verb != Verb::Delete && is_dependent(key))
+    };
     let delays = |object: &&Object| {
         (object.deleting && Finalizer::Foreign.is_among(&object.finalizers))
+            || awaits_dependents(object)
+            || deleting.iter().any(|app| app.view.skips_reconcile && object.key == trace.key_of(app))
             || (object.marks.is_deletion_hook() && trace.objects.is_held(object))
             || deleting
                 .iter()

@@ -5,7 +5,7 @@ use super::prelude::*;
 pub const HISTORY: InHistory = By(|case| {
     let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
     loops::spins(case)
-        && set.is_some_and(|set| set.strategy.steps.is_empty())
+        && set.is_some_and(|set| set.strategy.steps.is_empty() && !set.has_empty_steps)
         && [Claim::Waiting, Claim::Healthy].into_iter().any(|claim| loops::repeats(case, Some(claim), None))
 });
 

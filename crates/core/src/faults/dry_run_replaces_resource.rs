@@ -1,12 +1,17 @@
 //! A sync's dry run deletes and recreates a resource that has Force and Replace.
 
+use super::history::damage;
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    case.breaks(ONCE)
-        && case
-            .cited_writes()
-            .any(|(_, object)| object.marks.has("Replace=true") && object.marks.has("Force=true"))
+    let is_replaced = |(_, object): (usize, &Object)| {
+        let sync = case.all_syncs(case.app).iter().rfind(|sync| sync.rv < object.rv);
+        sync.is_some_and(|sync| {
+            let replaces = sync.request.options.iter().any(|option| option == "Replace=true");
+            (replaces || object.marks.has("Replace=true")) && damage::is_forced(sync, &object.marks)
+        })
+    };
+    case.breaks(ONCE) && case.cited_writes().any(is_replaced)
 });
 
 pub const DUMP: InDump = Never("A sync's result lists the resource once, however often it was replaced.");

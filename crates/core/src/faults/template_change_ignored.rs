@@ -5,6 +5,7 @@ use super::prelude::*;
 pub const HISTORY: InHistory = By(|case| {
     stalls::is_overlooked(case)
         && stalls::is_untried(case)
+        && !stalls::is_a_replacement(case)
         && stalls::newest_change(case).is_some_and(Change::is_edit)
 });
 

@@ -60,6 +60,10 @@ pub enum Event {
         kind: String,
         behind: bool,
     },
+    /// From here on, Argo CD cannot reach the run's repositories, or can again.
+    Git {
+        reachable: bool,
+    },
     Cli {
         args: Vec<String>,
         exit: i32,
@@ -172,6 +176,9 @@ impl Application {
         }
     }
 }
+
+/// In the name of a commit of the source hydrator's, this stands between the dry commit's name and the branch.
+pub const HYDRATED_ONTO: char = '@';
 
 /// Where a commit goes. The default is the main branch of the scenario's first repository.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

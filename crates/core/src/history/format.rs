@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use rollcheck_argocd::Params;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +66,9 @@ pub struct Header {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub refresh_grace: Option<u64>,
     pub settings: BTreeMap<String, String>,
+    /// The controllers' options that the scenario set.
+    #[serde(default, skip_serializing_if = "Params::is_empty")]
+    pub options: Params,
     pub started: Timestamp,
 }
 

@@ -62,6 +62,14 @@ impl Key {
         self.api() == rollcheck_argocd::GROUP && self.kind() == kind
     }
 
+    /// Whether it is of a kind that waits for a volume or an address, and not for pods.
+    pub fn is_provided(&self) -> bool {
+        matches!(
+            (self.group(), self.kind()),
+            ("", "PersistentVolumeClaim" | "Service") | ("networking.k8s.io", "Ingress")
+        )
+    }
+
     /// Whether the run `id` watched the object from its start. Any other watch begins when an application first
     /// mentions the kind, so it may miss a short-lived object, or the first of several writes.
     pub fn is_always_watched(&self, id: &str) -> bool {

@@ -10,7 +10,7 @@ mod terms;
 mod views;
 mod work;
 
-pub use event::{Control, Ending, Event, GitRefs, Purpose, Record, Verb};
+pub use event::{Control, Ending, Event, GitRefs, HYDRATED_ONTO, Purpose, Record, Verb};
 pub use format::{Error, FORMAT, Header, History, MAX_BYTES};
 pub use key::{ALWAYS_WATCHED, AT_REMOTE, Key};
 pub use probe::{Aspect, ObjectName, Probe};

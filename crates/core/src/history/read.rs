@@ -34,6 +34,7 @@ impl From<&argocd::Application> for Application {
             auto_sync,
             generate_paths: app.generate_paths(),
             remote: false,
+            skips_reconcile: app.skips_reconcile(),
             sync_options: spec.sync_policy.sync_options.clone(),
             deleting: metadata.is_deleting(),
             deleted_at: metadata.deletion_timestamp,
@@ -82,6 +83,7 @@ fn request(argocd::Operation { initiated_by, sync, .. }: &argocd::Operation) -> 
         options: sync.sync_options.clone(),
         skips_hooks: sync.sync_strategy.apply.is_some(),
         pinned: sync.is_pinned(),
+        force: sync.sync_strategy.is_forced(),
     }
 }
 
@@ -130,6 +132,7 @@ impl From<&argocd::ApplicationSet> for Set {
                 reverse_deletion: strategy.deletes_in_reverse(),
             },
             selector_keys: keys.cloned().collect(),
+            has_empty_steps: strategy.has_empty_steps(),
             polls: set.spec.polls(),
             error: set.status.error().map(str::to_owned),
         }

@@ -48,10 +48,11 @@ pub enum Rule {
     Hooks,
     Unasked,
     Loop,
+    Collateral,
 }
 
 impl Rule {
-    pub(crate) const ALL: [Self; 13] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::Order,
         Self::MaxUpdate,
         Self::Progress,
@@ -65,6 +66,7 @@ impl Rule {
         Self::Hooks,
         Self::Unasked,
         Self::Loop,
+        Self::Collateral,
     ];
 }
 

@@ -38,6 +38,9 @@ pub struct Application {
     /// Its destination is the run's second cluster.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub remote: bool,
+    /// It has the annotation that stops the application controller from processing it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub skips_reconcile: bool,
     pub sync_options: Vec<String>,
     pub deleting: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -273,6 +276,9 @@ pub struct Request {
     /// It names a revision or brings manifests of its own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
+    /// It deletes and recreates what it cannot update.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub force: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -333,6 +339,9 @@ pub struct Set {
     /// One of its generators polls, so a timer wakes it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub polls: bool,
+    /// It has a `rollingSync`, with no steps in it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_empty_steps: bool,
     /// What its `ErrorOccurred` condition says.
     pub error: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! How far a Kubernetes workload has got.
+//! How far a Kubernetes workload, a volume claim or a load balancer has got.
 
 use serde_json::Value;
 
@@ -53,6 +53,16 @@ pub fn of(key: &Key, raw: &Value) -> Option<Work> {
         ("", "Pod") if status["phase"] == "Failed" => Work::Failed,
         ("", "Pod") if spec["restartPolicy"] == "Always" && shows("type", "Ready") => Work::Ready,
         ("batch", "Job") | ("", "Pod") => Work::Pending,
+        ("", "PersistentVolumeClaim") => match status["phase"].as_str() {
+            Some("Bound") => Work::Ready,
+            Some("Lost") => Work::Failed,
+            // The class may be one that nothing provides, so only a `release` binds this.
+            _ if spec["storageClassName"].is_string() => Work::Suspended,
+            _ => Work::Pending,
+        },
+        ("", "Service") if spec["type"] != "LoadBalancer" => return None,
+        _ if key.is_provided() && status["loadBalancer"]["ingress"][0].is_null() => Work::Pending,
+        _ if key.is_provided() => Work::Ready,
         _ => return None,
     })
 }

@@ -120,6 +120,7 @@ impl Fold {
             | Event::Decide { .. }
             | Event::Control { .. }
             | Event::Lag { .. }
+            | Event::Git { .. }
             | Event::Cli { .. } => (MarkKind::Other, describe(&self.trace.header, event)),
             _ => return,
         };

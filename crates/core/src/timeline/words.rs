@@ -19,6 +19,8 @@ pub fn describe(header: &Header, event: &Event) -> String {
         Event::Control { controller, act: Control::Restart } => format!("restart {controller}"),
         Event::Lag { controller, kind, behind: true } => format!("{controller} lags on {kind}"),
         Event::Lag { controller, kind, behind: false } => format!("{controller} catches up on {kind}"),
+        Event::Git { reachable: false } => "git goes away".to_owned(),
+        Event::Git { reachable: true } => "git comes back".to_owned(),
         Event::Cli { args, exit, .. } => {
             let words: Vec<&str> = args.iter().map(|word| header.short(word)).collect();
             format!("argocd {} exits {exit}", words.join(" "))

@@ -49,6 +49,11 @@ impl Commits {
         self.numbers.contains_key(sha)
     }
 
+    /// The name of the commit with this SHA.
+    pub fn named(&self, sha: &str) -> Option<&str> {
+        Some(&self.get(*self.numbers.get(sha)?)?.name)
+    }
+
     /// Whether the source is in one of the scenario's repositories, which may be yet to be made.
     pub fn is_own(&self, source: &Source) -> bool {
         source.repo.strip_prefix(&self.url).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))

@@ -124,6 +124,9 @@ impl Trace {
     fn is_stale(&self, app: &ApplicationHistory) -> bool {
         let misses_health =
             || self.rollout_state(app) == RolloutState::InFlight && !self.awaits_resource(app);
-        app.pending().is_none() && !app.view.deleting && (app.compared < app.newest() || misses_health())
+        app.pending().is_none()
+            && !app.view.deleting
+            && !app.view.skips_reconcile
+            && (app.compared < app.newest() || misses_health())
     }
 }

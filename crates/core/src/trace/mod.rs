@@ -18,6 +18,7 @@ mod retries;
 mod rollout_state;
 mod stall;
 mod standstill;
+mod timeout;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -45,6 +46,10 @@ use crate::history::{
 pub struct Moment {
     pub line: usize,
     pub t: u64,
+}
+
+impl Moment {
+    const NEVER: Self = Self { line: usize::MAX, t: u64::MAX };
 }
 
 /// An index into [`Trace::changes`].
@@ -81,6 +86,10 @@ pub struct Trace {
     pub periods: Vec<periods::Period>,
     /// The kinds of which a controller hears nothing at present.
     pub lags: BTreeSet<(Controller, String)>,
+    /// When git came back, or will: [`Moment::NEVER`] while it is away. `None` if the scenario has not taken it away.
+    git_back: Option<Moment>,
+    /// The namespace of each application and set that Argo CD takes from outside its own, by its key without one.
+    homes: BTreeMap<Key, String>,
     /// When each barrier round began and ended, unless a controller lagged in it.
     pub rounds: Vec<(Moment, Moment)>,
     /// When each `argocd` command that may edit objects began, and ended.
@@ -107,6 +116,8 @@ impl Trace {
             claims: BTreeMap::new(),
             periods: Vec::new(),
             lags: BTreeSet::new(),
+            git_back: None,
+            homes: BTreeMap::new(),
             rounds: Vec::new(),
             editing_commands: Vec::new(),
             application_rv: 0,
@@ -173,6 +184,10 @@ impl Trace {
                     self.lags.remove(&lag)
                 };
             }
+            Event::Git { reachable } => {
+                self.act();
+                self.git_back = Some(if *reachable { at } else { Moment::NEVER });
+            }
             Event::Cli { .. } => {
                 self.act();
                 if let Some((_, ended)) = self.editing_commands.last_mut() {
@@ -217,6 +232,7 @@ impl Trace {
             }
             Event::Project(project) => self.projects.observe(project.clone(), false, at),
             Event::Object(object) => {
+                self.note_home(&object.key);
                 // Every sync recreates its hooks, so a new hook object is no progress. Repeats are counted per sync.
                 if object.marks.hook.is_none() {
                     let is_write = self.objects.live(&object.key).is_none_or(|before| {
@@ -239,6 +255,16 @@ impl Trace {
             | Event::NeverMatched { .. }
             | Event::Gap { .. }
             | Event::End { .. } => {}
+        }
+    }
+
+    fn note_home(&mut self, key: &Key) {
+        let options = &self.header.options;
+        if options.has_other_namespaces()
+            && key.api() == crate::argocd::GROUP
+            && (key.namespace() == self.header.namespace || options.admits(key.kind(), key.namespace()))
+        {
+            self.homes.insert(key.without_namespace(), key.namespace().to_owned());
         }
     }
 

@@ -62,6 +62,14 @@ impl Life {
         }
     }
 
+    /// Whether the workload was running at `rv`, after it had been suspended.
+    pub fn is_resumed_at(&self, rv: u64) -> bool {
+        let mut states =
+            self.work.iter().rev().filter(|(seen_rv, _)| *seen_rv < rv).map(|(_, work)| *work).peekable();
+        states.peek() == Some(&Work::Pending)
+            && states.find(|work| *work != Work::Pending) == Some(Work::Suspended)
+    }
+
     /// Whether the object was there, and not being deleted, at `rv`.
     pub fn existed_at(&self, rv: u64) -> bool {
         self.writes.iter().rfind(|write| write.rv < rv).is_some_and(|write| !write.deletes)
@@ -195,13 +203,19 @@ impl Objects {
         self.served.get(&(key.api().to_owned(), key.kind().to_owned())) == Some(&false)
     }
 
+    /// What the scenario last decided for it, if anything.
+    pub fn fate(&self, key: &Key) -> Option<Fate> {
+        self.fates.iter().rev().find(|(target, _)| covers(target, key.name())).map(|(_, fate)| *fate)
+    }
+
     /// Whether the scenario keeps this workload from finishing.
     pub fn is_held(&self, object: &Object) -> bool {
-        let fate = self.fates.iter().rev().find(|(target, _)| covers(target, object.key.name()));
-        // These have no deadline to pass, so failing one only keeps its pods from becoming ready.
-        let cannot_fail = matches!(object.key.kind(), "StatefulSet" | "DaemonSet");
+        // These have no deadline to pass, so failing one only keeps it from becoming ready.
+        let cannot_fail = matches!(object.key.kind(), "StatefulSet" | "DaemonSet" | "Service" | "Ingress");
         object.work == Some(Work::Pending)
-            && fate.is_some_and(|(_, fate)| *fate == Fate::Hold || *fate == Fate::Fail && cannot_fail)
+            && self
+                .fate(&object.key)
+                .is_some_and(|fate| fate == Fate::Hold || fate == Fate::Fail && cannot_fail)
     }
 
     /// Whether this workload is about to become ready or to fail by itself.

@@ -132,8 +132,14 @@ impl Operation {
         let mut taken = HashSet::new();
         let mut applied_writes = Vec::new();
         for sync_result in sync_results {
-            for key in &sync_result.keys {
-                let writes = objects.writes_between(key, self.rv, sync_result.rv).iter();
+            for (index, key) in sync_result.keys.iter().enumerate() {
+                // A watch that began late first shows an object as it was after the sync that made it.
+                let is_applied =
+                    !self.request.partial && sync_result.statuses.get(index) == Some(&ResultCode::Synced);
+                let late = objects.writes(key).first().filter(|first| {
+                    is_applied && !first.deletes && first.rv > sync_result.rv && first.at < sync_result.at
+                });
+                let writes = objects.writes_between(key, self.rv, sync_result.rv).iter().chain(late);
                 let by_sync = writes.filter(|write| write.author == Author::Other && taken.insert(write.at));
                 applied_writes.extend(by_sync.map(|write| AppliedWrite { key, write, sync_result }));
             }

@@ -11,7 +11,13 @@ use crate::reference::{Access, Initiator};
 
 impl Trace {
     pub fn argocd_key(&self, kind: &str, name: &str) -> Key {
-        Key::new(crate::argocd::GROUP, kind, &self.header.namespace, name)
+        let in_namespace = |namespace: &str| Key::new(crate::argocd::GROUP, kind, namespace, name);
+        in_namespace(self.homes.get(&in_namespace("")).unwrap_or(&self.header.namespace))
+    }
+
+    /// Whether the scenario keeps git away, or did so lately that a comparison may still have met that.
+    pub fn may_miss_git(&self) -> bool {
+        self.git_back.is_some_and(|back| self.rounds.last().is_none_or(|(began, _)| back > *began))
     }
 
     pub fn key_of(&self, app: &ApplicationHistory) -> Key {

@@ -1,9 +1,9 @@
 //! Each application's current rollout state, and what its sync waits for.
 
-use rollcheck_argocd::Removal;
+use rollcheck_argocd::{Finalizer, Removal};
 
 use super::{ApplicationHistory, Operation, Trace};
-use crate::history::{Health, Key, Phase, SyncStatus, Work};
+use crate::history::{Health, Key, Phase, ResultCode, SyncStatus, Work};
 use crate::reference::{Access, Initiator, RolloutState};
 
 impl Trace {
@@ -16,6 +16,9 @@ impl Trace {
     }
 
     pub fn sync_has_cause_to_wait(&self, app: &ApplicationHistory, operation: &Operation) -> bool {
+        if app.view.skips_reconcile {
+            return true;
+        }
         let state = app.view.state.as_ref().filter(|_| !operation.sync_results.is_empty());
         if state.is_some_and(|state| state.phase == Phase::Terminating) {
             return false;
@@ -24,6 +27,9 @@ impl Trace {
             return true;
         }
         let Some(state) = state else { return false };
+        if self.has_outlasted_timeout(operation) && !state.retry_due {
+            return false;
+        }
         let excuses = self.excuses();
         let awaits_approval = !app.view.is_prune_confirmed()
             && app.view.resources.iter().any(|resource| {
@@ -31,12 +37,28 @@ impl Trace {
                     && excuses.live_options(&app.view, &resource.key).on_prune() == Removal::AsksFirst
             });
         let mut running = state.results.iter().filter(|result| result.phase == Phase::Running);
-        state.retry_due || awaits_approval || running.any(|result| self.is_unfinished(app, &result.key))
+        // The next wave waits until what was pruned has gone.
+        let pruned = state.results.iter().filter(|result| result.status == ResultCode::Pruned);
+        let awaits_finalizer = pruned
+            .filter_map(|result| self.objects.live(&result.key))
+            .any(|object| object.deleting && Finalizer::Foreign.is_among(&object.finalizers));
+        state.retry_due
+            || awaits_approval
+            || awaits_finalizer
+            || running.any(|result| self.is_unfinished(app, &result.key))
     }
 
     /// Whether one of the application's resources is known not to be ready.
     pub fn awaits_resource(&self, app: &ApplicationHistory) -> bool {
         app.view.resources.iter().any(|resource| self.is_unfinished(app, &resource.key))
+    }
+
+    /// Whether the settings replace Argo CD's idea of when such an object is ready.
+    pub fn has_own_health_check(&self, key: &Key) -> bool {
+        self.header.settings.keys().any(|name| {
+            name == "resource.customizations"
+                || name.starts_with("resource.customizations.health.") && name.ends_with(key.kind())
+        })
     }
 
     fn is_unfinished(&self, parent: &ApplicationHistory, key: &Key) -> bool {
@@ -50,6 +72,13 @@ impl Trace {
         if let Some(child) = self.applications.get(key.name()).filter(|_| key.is_argocd("Application")) {
             return child.view.health != Health::Healthy || child.view.sync != SyncStatus::Synced;
         }
+        // A hook's health is no part of its application's, and before 3.4 a later wave makes that Missing. Nothing
+        // then shows what such a check makes of the object.
+        if (object.marks.hook.is_some() || parent.view.health == Health::Missing)
+            && self.has_own_health_check(key)
+        {
+            return true;
+        }
         // From 3.0 an Application does not list its resources' health, so its own has to stand in.
         let listed = parent
             .view
@@ -57,7 +86,7 @@ impl Trace {
             .iter()
             .find(|resource| resource.key == *key)
             .map(|resource| &resource.health);
-        let has_health = !matches!(key.kind(), "ConfigMap" | "Secret");
+        let has_health = !matches!(key.kind(), "ConfigMap" | "Secret") || self.has_own_health_check(key);
         let health =
             listed.filter(|health| !health.as_str().is_empty()).or(has_health.then_some(&parent.view.health));
         matches!(health, Some(Health::Progressing | Health::Suspended))

@@ -54,7 +54,10 @@ impl Trace {
             retry.is_some_and(|operation| !self.sync_has_cause_to_wait(app, operation))
         };
         // A controller may undo a self-heal just after the next refresh, as when it puts its finalizers back.
-        let may_stir = |app: &ApplicationHistory| self.may_miss_an_edit(app) || app.self_heals() > 0;
+        // The hydrator may take a request some time before it shows that it is at work.
+        let may_stir = |app: &ApplicationHistory| {
+            self.may_miss_an_edit(app) || app.self_heals() > 0 || self.header.options.hydrates()
+        };
         let is_open = |what: &Repeated| match what {
             Repeated::Syncs(name) => self.applications.get(name).is_none_or(|app| self.is_cycling(app)),
             _ => true,
@@ -142,12 +145,18 @@ impl Trace {
 
     fn has_work_due(&self) -> bool {
         // The harness runs pods only in the run's namespace, and the local backend has no kubelet for any others.
-        let is_run = |key: &Key| key.namespace() == self.header.id || self.header.backend != "local";
+        // Elsewhere, claims and addresses are left to the cluster, which may have nothing that provides them.
+        let is_run = |key: &Key| match self.header.backend == "local" {
+            true => key.namespace() == self.header.id,
+            false => !key.is_provided(),
+        };
         // A self-heal is late only when a whole stall has been shown after its back-off.
         let shown_until =
             self.stall_detector.last_quiet_round.map_or(0, |began| began.t.saturating_sub(STANDSTILL.millis));
         let awaits_timer = |app: &ApplicationHistory| {
-            self.awaits_retry(app) || self.self_heal_due(app).is_some_and(|due| due > shown_until)
+            self.awaits_retry(app)
+                || app.pending().is_some_and(|operation| self.awaits_timeout(operation))
+                || self.self_heal_due(app).is_some_and(|due| due > shown_until)
         };
         self.objects.all_live().any(|object| self.objects.is_working(object) && is_run(&object.key))
             || self.live_applications().any(awaits_timer)

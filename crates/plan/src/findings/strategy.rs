@@ -37,7 +37,7 @@ pub fn mistakes(set: &SetPlan) -> Vec<Finding> {
 
 fn no_rollout(set: &SetPlan) -> Option<Finding> {
     let (strategy, name) = (set.strategy(), set.name());
-    let has_steps = !strategy.rolling_sync.steps.is_empty();
+    let has_steps = strategy.rolling_sync.as_ref().is_some_and(|rolling| !rolling.steps.is_empty());
     let place = set.manifest.place("/spec/strategy/type");
     match (strategy.r#type.as_deref(), has_steps) {
         (Some("RollingSync"), true) => None,

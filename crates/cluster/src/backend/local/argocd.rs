@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use rollcheck_argocd::Controller;
-use rollcheck_argocd::{BEYOND_ANY_RUN, REFRESH_GRACE};
+use rollcheck_argocd::{BEYOND_ANY_RUN, Params, REFRESH_GRACE};
 use semver::Version;
 
 use super::bounds::{Bounds, Launch};
+use super::files::Reach;
 use super::supervisor::Supervisor;
 use super::{credentials, port, seal};
 use crate::backend::Error;
@@ -23,6 +24,8 @@ const SIGNATURE_HELPER: &str = "sealed/git-verify-wrapper.sh";
 pub struct Argocd {
     pub binary: PathBuf,
     pub new_globbing: bool,
+    /// What a server with no login may read. `None` if it is not to be confined.
+    pub readable: Option<Vec<PathBuf>>,
     valkey_port: u16,
     valkey_password: String,
     pub repo_server_port: u16,
@@ -50,7 +53,9 @@ impl Argocd {
         };
         let (valkey_port, ()) = supervisor.serve("valkey", valkey, port::accepts).await?;
 
+        let always = [binary.to_owned(), supervisor.path("sealed"), supervisor.path("empty")];
         let mut argocd = Self {
+            readable: readable.map(|readable| [readable, &always[..]].concat()),
             new_globbing: false,
             binary: binary.to_owned(),
             valkey_port,
@@ -61,14 +66,21 @@ impl Argocd {
         // Flags go by what the program says it has, since a maintainer's build can report any version.
         let help = ask(program(supervisor, binary, "argocd-repo-server"), &["--help"]).await;
         let help = help.map_err(|cause| Error::Binary { path: binary.to_owned(), cause })?.0;
-        let repo_server = |port| argocd.repo_server(supervisor, port, &help, readable);
+        let repo_server = |port| argocd.repo_server(supervisor, port, &help);
         (argocd.repo_server_port, ()) = supervisor.serve("repo-server", repo_server, port::accepts).await?;
         Ok(argocd)
     }
 
-    pub fn start_controller(&self, supervisor: &Supervisor, controller: Controller) -> Result<(), Error> {
+    pub fn start_controller(
+        &self,
+        supervisor: &Supervisor,
+        controller: Controller,
+        options: &Params,
+        commit_server_port: Option<u16>,
+    ) -> Result<(), Error> {
         let mut command = self.component(supervisor, &format!("argocd-{controller}"));
-        command.arg("--repo-server-plaintext");
+        command.arg("--repo-server-plaintext").envs(variables(options));
+        command.args(commit_server_port.map(|port| format!("--commit-server=127.0.0.1:{port}")));
         let behind_relay = supervisor.path(&relayed_kubeconfig(controller));
         if behind_relay.exists() {
             command.env("KUBECONFIG", behind_relay);
@@ -93,7 +105,7 @@ impl Argocd {
         supervisor.start(&controller.to_string(), Launch { command, bounds: Bounds::Deaf })
     }
 
-    pub fn api_server(&self, supervisor: &Supervisor, port: u16) -> Command {
+    pub fn api_server(&self, supervisor: &Supervisor, port: u16, options: &Params) -> Command {
         let mut command = self.component(supervisor, "argocd-server");
         command
             .args(listen_on(port))
@@ -102,7 +114,8 @@ impl Argocd {
             .env(
                 "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING",
                 self.new_globbing.to_string(),
-            );
+            )
+            .envs(variables(options));
         command
     }
 
@@ -119,13 +132,7 @@ impl Argocd {
         program(supervisor, &self.binary, "argocd")
     }
 
-    fn repo_server(
-        &self,
-        supervisor: &Supervisor,
-        port: u16,
-        help: &str,
-        readable: Option<&[PathBuf]>,
-    ) -> Launch {
+    fn repo_server(&self, supervisor: &Supervisor, port: u16, help: &str) -> Launch {
         let mut command = self.component(supervisor, "argocd-repo-server");
         // The socket's default is one path in /tmp, which clusters would fight over.
         command.args(listen_on(port)).arg("--disable-tls").env("ARGOCD_ASK_PASS_SOCK", "askpass.sock");
@@ -140,13 +147,13 @@ impl Argocd {
             .env("HOME", &writable)
             .env("TMPDIR", &writable)
             .env_remove("KUBECONFIG");
-        let always = [self.binary.clone(), supervisor.path("sealed"), supervisor.path("empty")];
-        let confined = |readable| Bounds::Confined { readable: [readable, &always[..]].concat(), writable };
-        Launch { command, bounds: readable.map(confined).unwrap_or_default() }
+        let confined =
+            |readable| Bounds::Confined(Reach { readable, writable: vec![writable], sockets: None });
+        Launch { command, bounds: self.readable.clone().map(confined).unwrap_or_default() }
     }
 
     /// Settings go in the environment where they can: Argo CD ignores an unknown variable, but refuses an unknown flag.
-    fn component(&self, supervisor: &Supervisor, name: &str) -> Command {
+    pub fn component(&self, supervisor: &Supervisor, name: &str) -> Command {
         let mut command = program(supervisor, &self.binary, name);
         command
             .env("ARGOCD_FAKE_IN_CLUSTER", "true")
@@ -162,6 +169,11 @@ impl Argocd {
         }
         command
     }
+}
+
+/// As Argo CD's manifests pass the options on. Each program ignores those of the others.
+fn variables(options: &Params) -> impl Iterator<Item = (&str, &str)> {
+    options.iter().map(|(param, value)| (param.variable, value))
 }
 
 /// If this file is in the private directory, the controller reaches the API server through it.
@@ -196,7 +208,7 @@ fn program(supervisor: &Supervisor, binary: &Path, name: &str) -> Command {
     command
 }
 
-fn listen_on(port: u16) -> [String; 4] {
+pub fn listen_on(port: u16) -> [String; 4] {
     let port = format!("--port={port}");
     ["--address=127.0.0.1", &port, "--metrics-address=127.0.0.1", "--metrics-port=0"].map(str::to_owned)
 }

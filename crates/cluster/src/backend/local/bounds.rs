@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 use std::process::{Child, Command};
 
 use nix::libc;
@@ -17,7 +16,7 @@ pub enum Bounds {
     /// Its `listen` calls succeed, but open no port.
     Deaf,
     /// It answers only this user, and opens no files but these and the system's programs.
-    Confined { readable: Vec<PathBuf>, writable: PathBuf },
+    Confined(files::Reach),
 }
 
 /// A command, and the bounds of its process and all that process's children.
@@ -37,10 +36,10 @@ impl Launch {
         match &self.bounds {
             Bounds::None => self.command.spawn(),
             Bounds::Deaf => on_spare_thread(|| deafen().and_then(|()| self.command.spawn())),
-            Bounds::Confined { readable, writable } => {
+            Bounds::Confined(reach) => {
                 let post = doorman::hire(doorman::own_user()?)?;
                 on_spare_thread(|| {
-                    files::confine(readable, writable)?;
+                    files::confine(reach)?;
                     post.guard_this_thread()?;
                     self.command.spawn()
                 })
@@ -52,7 +51,7 @@ impl Launch {
 /// Whether this kernel can confine a process, or else what it lacks.
 pub fn check_confinement() -> io::Result<()> {
     let post = doorman::hire(doorman::own_user()?)?;
-    on_spare_thread(|| files::confine(&[], &std::env::temp_dir()).and_then(|()| post.guard_this_thread()))
+    on_spare_thread(|| files::confine(&files::Reach::default()).and_then(|()| post.guard_this_thread()))
 }
 
 /// Landlock and seccomp bind a thread and its children for good, and leave the other threads alone.

@@ -28,17 +28,28 @@ const SYSTEM: [&str; 13] = [
     "/etc/ssl/certs",
 ];
 
+/// What a process may open besides the system's programs.
+#[derive(Debug, Default)]
+pub struct Reach {
+    pub readable: Vec<PathBuf>,
+    pub writable: Vec<PathBuf>,
+    /// A directory in which it may put a socket in place of an old one.
+    pub sockets: Option<PathBuf>,
+}
+
 /// Binds this thread and its children. Paths that do not exist are passed over.
-pub fn confine(readable: &[PathBuf], writable: &Path) -> io::Result<()> {
+pub fn confine(Reach { readable, writable, sockets }: &Reach) -> io::Result<()> {
     let prefixes = ["/", "/usr", "/usr/local"].map(PathBuf::from).into_iter().chain(git_prefixes());
     let programs = prefixes.flat_map(|prefix| PROGRAMS.map(|part| prefix.join(part)));
     let readable = programs.chain(SYSTEM.map(PathBuf::from)).chain(readable.iter().cloned());
+    let writable = writable.iter().map(PathBuf::as_path).chain([Path::new("/dev/null")]);
     let restrict = || {
         Ruleset::default()
             .handle_access(AccessFs::from_all(RIGHTS))?
             .create()?
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(RIGHTS)))?
-            .add_rules(path_beneath_rules([writable, Path::new("/dev/null")], AccessFs::from_all(RIGHTS)))?
+            .add_rules(path_beneath_rules(writable, AccessFs::from_all(RIGHTS)))?
+            .add_rules(path_beneath_rules(sockets, AccessFs::MakeSock | AccessFs::RemoveFile))?
             .restrict_self()
     };
     match restrict().map_err(io::Error::other)?.ruleset {

@@ -2,6 +2,7 @@
 
 mod argocd;
 mod bounds;
+mod commit_server;
 mod credentials;
 mod doorman;
 mod files;
@@ -25,8 +26,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::Api;
 use nix::sys::signal::Signal;
-use rollcheck_argocd::Controller;
+use rollcheck_argocd::{Controller, Params};
 use tokio::sync::{Mutex, OnceCell};
 
 use self::argocd::Argocd;
@@ -54,14 +57,27 @@ pub struct Local {
     relays: Mutex<BTreeMap<Controller, Relay>>,
     remote: OnceCell<Relay>,
     /// Opened on first use: most scenarios never need Argo CD's API server.
-    session: OnceCell<Session>,
+    session: Mutex<Option<Arc<Session>>>,
     /// Why it was stopped, for the scenarios that were still playing.
     last_breakdown: OnceLock<Breakdown>,
 }
 
 impl Local {
-    async fn session(&self) -> Result<&Session, Error> {
-        self.session.get_or_try_init(|| Session::open(&self.supervisor, &self.argocd, &self.client)).await
+    /// The API server is replaced once the options have changed.
+    async fn session(&self) -> Result<Arc<Session>, Error> {
+        let (mut session, options) = (self.session.lock().await, self.options().await?);
+        let current = match session.take().filter(|session| session.options == options) {
+            Some(current) => current,
+            None => Session::open(&self.supervisor, &self.argocd, &self.client, options).await?.into(),
+        };
+        Ok(session.insert(current).clone())
+    }
+
+    /// A component reads them when it starts, as its pod would.
+    async fn options(&self) -> Result<Params, Error> {
+        let found = Api::<ConfigMap>::namespaced(self.client(), NAMESPACE).get(Params::CONFIG_MAP).await;
+        let found = found.map_err(Error::kubernetes(format!("read {}", Params::CONFIG_MAP)))?;
+        Ok(Params(found.data.unwrap_or_default()))
     }
 
     fn signal(&self, controller: Controller, signal: Signal) -> Result<(), Error> {
@@ -101,7 +117,16 @@ impl Cluster for Local {
     }
 
     async fn restart(&self, controller: Controller) -> Result<(), Error> {
-        self.argocd.start_controller(&self.supervisor, controller)
+        let (options, mut commit_server_port) = (self.options().await?, None);
+        if controller == Controller::Application {
+            self.supervisor.end(commit_server::COMPONENT);
+            if options.hydrates() {
+                let repositories = &self.facts.repositories.dir;
+                commit_server_port =
+                    Some(commit_server::start(&self.argocd, &self.supervisor, repositories).await?);
+            }
+        }
+        self.argocd.start_controller(&self.supervisor, controller, &options, commit_server_port)
     }
 
     async fn lag(&self, controller: Controller, resources: Vec<String>) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! The kinds and objects that Argo CD needs before it starts.
 
 use futures::future::try_join_all;
-use rollcheck_argocd::KINDS;
+use rollcheck_argocd::{KINDS, Params};
 use serde_json::{Value, json};
 
 use super::credentials;
@@ -49,11 +49,12 @@ fn schemaless_crd(kind: &str) -> Value {
     })
 }
 
-fn settings(signing_key: &str) -> [Value; 3] {
+fn settings(signing_key: &str) -> [Value; 4] {
     let metadata = |name| json!({"name": name, "labels": {"app.kubernetes.io/part-of": "argocd"}});
     [
         json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata("argocd-cm")}),
         json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata("argocd-rbac-cm")}),
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata(Params::CONFIG_MAP)}),
         json!({
             "apiVersion": "v1",
             "kind": "Secret",

@@ -6,6 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use k8s_openapi::api::core::v1::Secret;
+use rollcheck_argocd::Params;
 use serde_json::{Value, json};
 
 use super::argocd::Argocd;
@@ -14,9 +15,13 @@ use super::{NAMESPACE, port};
 use crate::backend::{CliOutput, Error};
 use crate::net::{self, causes};
 
+const COMPONENT: &str = "argocd-server";
+
 pub struct Session {
     port: u16,
     token: String,
+    /// Those with which the server was started.
+    pub options: Params,
 }
 
 impl Session {
@@ -24,8 +29,10 @@ impl Session {
         supervisor: &Supervisor,
         argocd: &Argocd,
         client: &kube::Client,
+        options: Params,
     ) -> Result<Self, Error> {
-        let command = |port| argocd.api_server(supervisor, port);
+        supervisor.end(COMPONENT);
+        let command = |port| argocd.api_server(supervisor, port, &options);
         let ready = async |port| {
             port::accepts(port).await?;
             let password = admin_password(client).await?;
@@ -34,8 +41,10 @@ impl Session {
             supervisor.logs.hide(&token);
             Ok(token)
         };
-        let (port, token) = supervisor.serve("argocd-server", command, ready).await?;
-        Ok(Self { port, token })
+        let (port, token) = supervisor.serve(COMPONENT, command, ready).await?;
+        let session = Self { port, token, options };
+        // A command that a person was given for an earlier server reads the same file.
+        session.command(supervisor, argocd).map(|_| session)
     }
 
     /// The command with which a person runs the CLI. The token goes in a private file, to keep it off the screen.

@@ -74,7 +74,7 @@ pub async fn start(request: &Request, progress: &Progress) -> Result<Local, Erro
         activity.detail("controllers");
         kubernetes::start_controllers(&supervisor, &tools, "")?;
         for controller in Controller::BOTH {
-            argocd.start_controller(&supervisor, controller)?;
+            argocd.start_controller(&supervisor, controller, &Default::default(), None)?;
         }
         readiness::prove(&supervisor, &place, &repositories).await?;
 

@@ -91,10 +91,15 @@ impl Supervisor {
 
     /// Starts a component, after killing any process that it had.
     pub fn start(&self, component: &str, command: impl Into<Launch>) -> Result<(), Error> {
+        self.end(component);
+        self.adopt(self.spawn(component, command.into())?)
+    }
+
+    /// Kills a component's process, if it has one.
+    pub fn end(&self, component: &str) {
         if let Some(running) = self.lock().as_mut() {
             running.processes.retain(|process| process.component() != component);
         }
-        self.adopt(self.spawn(component, command.into())?)
     }
 
     /// Starts a component on a free port and awaits `ready`; tries another port if that one gets taken.

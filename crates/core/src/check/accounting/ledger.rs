@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use crate::check::containers::Containers;
 use crate::history::Key;
 use crate::reference::{Access, Initiator};
 use crate::trace::{ApplicationHistory, Author, Operation, Seen, SyncResult, Trace, Write};
@@ -110,21 +111,16 @@ struct Causes<'a> {
     trace: &'a Trace,
     /// The resource version of the first Application event. Earlier writes may be the scenario's setup.
     first_rv: u64,
-    /// The namespaces and CRDs, whose deletion takes other objects along.
-    containers: Vec<(&'a Key, &'a [Write])>,
+    containers: Containers<'a>,
 }
 
 impl<'a> Causes<'a> {
     fn new(trace: &'a Trace) -> Self {
         let firsts = trace.applications.values().filter_map(|app| app.settings.first());
-        let containers = trace
-            .objects
-            .lives()
-            .filter(|(key, _)| matches!(key.kind(), "Namespace" | "CustomResourceDefinition"));
         Self {
             trace,
             first_rv: firsts.map(|settings| settings.view.rv).min().unwrap_or(0),
-            containers: containers.map(|(key, life)| (key, life.writes.as_slice())).collect(),
+            containers: Containers::of(trace),
         }
     }
 
@@ -137,26 +133,13 @@ impl<'a> Causes<'a> {
             Author::Other if is_setup => Cause::Scenario,
             Author::Other if application.is_some_and(|app| is_upkeep(app, write)) => Cause::Upkeep,
             Author::Other if owners.iter().any(|owner| is_part_of_deletion(owner, write)) => Cause::Deletion,
-            Author::Other
-                if write.has_expired || write.deletes && self.has_lost_its_container(key, write) =>
-            {
+            Author::Other if write.has_expired || write.deletes && self.containers.have_lost(key, write) => {
                 Cause::Kubernetes
             }
             Author::Other if let Some(sync) = unlisted_hook(owners, write) => sync,
             Author::Other if self.trace.is_editing_by_command(write.made_by) => Cause::Scenario,
             Author::Other => Cause::Unknown,
         }
-    }
-
-    fn has_lost_its_container(&self, key: &Key, write: &Write) -> bool {
-        self.containers.iter().any(|(container, writes)| {
-            let holds = match container.kind() {
-                "Namespace" => container.name() == key.namespace(),
-                _ => container.name().split_once('.').is_some_and(|(_, group)| group == key.group()),
-            };
-            holds
-                && writes.iter().rfind(|earlier| earlier.rv < write.rv).is_some_and(|earlier| earlier.deletes)
-        })
     }
 }
 

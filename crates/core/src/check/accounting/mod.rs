@@ -5,13 +5,13 @@ mod ledger;
 mod renderings;
 mod reports;
 
-pub use ledger::{Cause, Ledger};
+pub use ledger::{Cause, Entry, Ledger};
 
 use super::findings::Judged;
 use super::rollout_syncs::RolloutSyncs;
-use crate::history::{AT_REMOTE, Event, Health, History, Resource, Rule, SyncStatus, Work};
+use crate::history::{AT_REMOTE, Event, Health, History, Object, Resource, Rule, SyncStatus, Work};
 use crate::spelling::did_you_mean;
-use crate::trace::{Origin, Trace};
+use crate::trace::{ApplicationHistory, Origin, Trace};
 
 /// A reason to doubt any verdict, a violation included.
 pub fn unexplained(history: &History, ledger: &Ledger) -> Option<String> {
@@ -125,11 +125,14 @@ pub fn holds_an_application(trace: &Trace) -> bool {
 /// standstill, no rule would notice that Argo CD has stopped looking at one.
 pub fn overlooked(trace: &Trace) -> Option<String> {
     let is_ready = |resource: &Resource| {
-        let work = trace.objects.live(&resource.key).map(|object| object.work);
+        let is_plain = |object: &&Object| !object.deleting && !trace.has_own_health_check(&object.key);
+        let work = trace.objects.live(&resource.key).filter(is_plain).map(|object| object.work);
         work == Some(Some(Work::Ready))
             || work == Some(None) && matches!(resource.key.kind(), "ConfigMap" | "Secret")
     };
-    trace.live_applications().filter(|app| !app.view.deleting && app.view.is_compared()).find_map(|app| {
+    let is_followed =
+        |app: &&ApplicationHistory| !app.view.deleting && !app.view.skips_reconcile && app.view.is_compared();
+    trace.live_applications().filter(is_followed).find_map(|app| {
         let (name, line) = (trace.name_of(app), trace.now.line);
         if app.compared < app.newest() {
             Some(format!(
@@ -154,7 +157,11 @@ fn nothing_tested(history: &History, trace: &Trace, judged: &Judged, has_held: b
         .filter(|app| app.settings.iter().any(|settings| settings.view.set.is_some()));
     let has_synced =
         members.flat_map(|app| &app.operations).any(|operation| !operation.sync_results.is_empty());
-    if trace.applications.is_empty() && (is_rollout || judged.get(&Rule::Expect) == Some(&0)) {
+    // A fixture may be about Argo CD having nothing to do, if it says what it expects then.
+    let is_idle = trace.applications.values().all(|app| app.view.skips_reconcile);
+    if is_idle && judged.get(&Rule::Expect) > Some(&0) {
+        None
+    } else if trace.applications.is_empty() {
         Some("no application ever existed, so nothing was tested; check the set's generators".to_owned())
     } else {
         (is_rollout && !has_synced && !has_held).then(|| {

@@ -41,6 +41,10 @@ impl<'a> Reports<'a> {
     /// Records that the resource is Synced. Returns false if that took a write and no watch saw one.
     fn becomes_synced(&mut self, view: &'a Application, key: &Key, trace: &Trace) -> bool {
         let (revision, differs) = (&view.compared, self.differs.take());
+        // With `managedNamespaceMetadata`, Argo CD calls the destination's namespace Synced before it exists.
+        if differs.is_none() && key.kind() == "Namespace" && key.name() == view.namespace {
+            return true;
+        }
         let since = self.synced.map_or(0, |(_, since)| since);
         let needs_write = self.synced.is_none_or(|(before, _)| {
             // No write is needed if the revision is the same, since a stale cache can flip the status. Nor is one

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Creation, EndedSync, has_own_health_check};
+use super::{Creation, EndedSync};
 use crate::check::Violation;
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES, seconds};
-use crate::history::{Basis, Key, Manifest, Rule, SyncPhase};
+use crate::history::{Basis, Key, Manifest, ResultCode, Rule, SyncPhase};
 use crate::trace::{End, SyncResult};
 
 pub const RUNS_HOOKS: Promise = Promise {
@@ -106,7 +106,8 @@ pub(super) fn check_success(
     ));
 }
 
-/// Only a failed hook shows that the sync got as far as applying anything. One that fails its dry run runs no hooks.
+/// Only a hook or a resource that failed as it ran shows that the sync got as far as applying anything. One that fails
+/// its dry run runs no hooks.
 pub(super) fn check_failure(sync: &EndedSync, findings: &mut Findings) {
     let was_terminated = sync.operation.was_terminated();
     let (on_failure, others): (Vec<_>, Vec<_>) =
@@ -126,8 +127,12 @@ pub(super) fn check_failure(sync: &EndedSync, findings: &mut Findings) {
             broken(sync, RETRIES, "failed its last retry without running", stale.map(describe)),
         );
     }
-    if !on_failure.is_empty() && !failed.is_empty() {
-        let skipped = on_failure.into_iter().filter(|hook| !has_run(sync, hook));
+    let is_resource = |key: &Key| sync.output.marks_of(key).is_some_and(|marks| marks.hook.is_none());
+    let is_degraded = !was_terminated && sync.result.failed.iter().any(is_resource);
+    if !on_failure.is_empty() && (is_degraded || !failed.is_empty()) {
+        let is_refused =
+            |hook: &Manifest| sync.result.keys_with(ResultCode::SyncFailed).any(|key| hook.makes(key));
+        let skipped = on_failure.into_iter().filter(|hook| !has_run(sync, hook) && !is_refused(hook));
         findings
             .judge(Rule::Hooks, broken(sync, ON_FAILURE, "failed without running", skipped.map(describe)));
     }
@@ -196,7 +201,7 @@ fn is_unfinished<'a>(sync: &EndedSync<'a>, hook: &'a Manifest) -> bool {
     let (unfinished, finished): (Vec<_>, Vec<_>) =
         of_last_attempt(sync, runs).partition(|&Creation { key, life, write }| {
             let is_judged =
-                key.is_always_watched(&sync.trace.header.id) && !has_own_health_check(sync.trace, key);
+                key.is_always_watched(&sync.trace.header.id) && !sync.trace.has_own_health_check(key);
             is_judged
                 && !write.marks.ignores_health
                 && life.ready_from(write.rv).is_none_or(|ready| ready > sync.result.rv)

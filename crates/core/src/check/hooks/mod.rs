@@ -3,6 +3,7 @@
 mod cleanup;
 pub(crate) mod completeness;
 pub(crate) mod deletion;
+mod prunes;
 pub(crate) mod sequence;
 
 pub use cleanup::check_leftovers;
@@ -41,6 +42,7 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
         let mut delivered: Option<&SyncResult> = None;
         for (index, operation) in app.operations.iter().enumerate() {
             sequence::check(trace, app, operation, findings);
+            prunes::check(trace, app, operation, findings);
             let end = ending(app, operation);
             let last = operation.sync_results.last().filter(|_| !matches!(end, None | Some(End::Withdrawn)));
             let Some((result, output)) = last.and_then(|last| Some((last, last.output.as_deref()?))) else {
@@ -72,14 +74,6 @@ pub fn check(trace: &Trace, findings: &mut Findings) {
 /// How a sync ended. One that is backing off counts as failed, since a run may not wait for its retries.
 fn ending(app: &ApplicationHistory, operation: &Operation) -> Option<End> {
     operation.end.or(app.view.is_retry_due().then_some(End::Failed))
-}
-
-/// Whether the settings replace Argo CD's idea of when such an object is ready.
-fn has_own_health_check(trace: &Trace, key: &Key) -> bool {
-    trace.header.settings.keys().any(|name| {
-        name == "resource.customizations"
-            || name.starts_with("resource.customizations.health.") && name.ends_with(key.kind())
-    })
 }
 
 impl<'a> EndedSync<'a> {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::check::Violation;
 use crate::check::findings::Findings;
 use crate::check::violation::{Promise, SYNC_WAVES, seconds};
-use crate::history::{Basis, Rule, SyncPhase};
+use crate::history::{Basis, Key, Marks, ResultCode, Rule, SyncPhase};
 use crate::trace::{ApplicationHistory, AppliedWrite, Operation, Trace};
 
 pub const IN_PHASES: Promise = Promise {
@@ -22,6 +22,12 @@ pub const IN_WAVES: Promise = Promise {
     rule: Rule::Waves,
     should: "A wave begins only when the resources of the earlier waves are applied and healthy.",
     ..IN_PHASES
+};
+
+const STOPS: Promise = Promise {
+    id: "failure-stops-waves",
+    should: "Once a resource has failed to apply, the sync applies no later wave.",
+    ..IN_WAVES
 };
 
 const SKIPS: Promise = Promise {
@@ -64,6 +70,7 @@ pub fn check(trace: &Trace, app: &ApplicationHistory, operation: &Operation, fin
         let firsts = writes.iter().filter(|applied| seen.insert(applied.key));
         let mut tasks = Vec::from_iter(firsts.filter_map(|applied| task(trace, *applied)));
         tasks.sort_by_key(|task| task.place);
+        findings.violations.extend(tasks.iter().find_map(|task| after_refusal(name, task)));
         let mut slowest: Option<&Task> = None;
         for wave in tasks.chunk_by(|one, other| one.place == other.place) {
             if let Some((before, first)) = slowest.zip(wave.iter().min_by_key(|task| task.applied.write.rv)) {
@@ -103,26 +110,40 @@ fn run_twice(trace: &Trace, name: &str, writes: &[AppliedWrite]) -> Option<Viola
     Some(ONCE.broken(Some(name), message, &[first.write.at, again.write.at]))
 }
 
+/// A refused resource has no write, so only the result that lists a later task shows it.
+fn after_refusal(name: &str, task: &Task) -> Option<Violation> {
+    let AppliedWrite { key, write, sync_result } = task.applied;
+    sync_result.keys_with(ResultCode::Synced).find(|synced| *synced == key)?;
+    let output = sync_result.output.as_ref()?;
+    let is_earlier = |key: &&Key| {
+        output.marks_of(key).and_then(|marks| place(key, marks)).is_some_and(|place| place < task.place)
+    };
+    let refused = sync_result.keys_with(ResultCode::SyncFailed).find(is_earlier)?;
+    let message =
+        format!("{name} applied {task} at {}, though {refused} had failed to apply", seconds(write.at.t));
+    Some(STOPS.broken(Some(name), message, &[write.at, sync_result.at]))
+}
+
 /// `None` for an object whose place in the sync the history does not show for certain.
+fn place(key: &Key, marks: &Marks) -> Option<(SyncPhase, i64)> {
+    // Argo CD moves a namespace or a CRD ahead of what needs it, and `waves` has its own check of child applications.
+    let is_movable =
+        matches!(key.kind(), "Namespace" | "CustomResourceDefinition") || key.group() == crate::argocd::GROUP;
+    let [phase] = marks.phases()[..] else { return None };
+    (!is_movable && phase != SyncPhase::SyncFail).then_some((phase, marks.wave))
+}
+
 fn task<'a>(trace: &Trace, applied: AppliedWrite<'a>) -> Option<Task<'a>> {
     let (key, write) = (applied.key, applied.write);
     let life = trace.objects.life(key)?;
     let is_timed = key.is_always_watched(&trace.header.id) || life.writes.first()?.rv < write.rv;
-    // Argo CD moves a namespace or a CRD ahead of what needs it, and `waves` has its own check of child applications.
-    let is_movable =
-        matches!(key.kind(), "Namespace" | "CustomResourceDefinition") || key.group() == crate::argocd::GROUP;
-    let [phase] = write.marks.phases()[..] else { return None };
-    let is_ready_at_once = write.marks.ignores_health || super::has_own_health_check(trace, key);
+    let is_ready_at_once = write.marks.ignores_health || trace.has_own_health_check(key);
     let ready_rv = match if is_ready_at_once { Some(write.rv) } else { life.ready_from(write.rv) } {
         // A watch that began late shows only that the object was ready by then.
         Some(rv) if rv == write.rv && !is_timed => 0,
         ready => ready.unwrap_or(u64::MAX),
     };
-    (!is_movable && phase != SyncPhase::SyncFail).then_some(Task {
-        applied,
-        place: (phase, write.marks.wave),
-        ready_rv,
-    })
+    Some(Task { applied, place: place(key, &write.marks)?, ready_rv })
 }
 
 impl std::fmt::Display for Task<'_> {

@@ -2,13 +2,17 @@
 
 mod accounting;
 mod backwards;
+mod causes;
 mod changes;
+mod collateral;
 mod done;
 mod expect;
 mod hooks;
 mod loops;
 mod lulls;
 mod max_update;
+mod notes;
+mod options;
 mod order;
 mod planted;
 mod progress;
@@ -19,6 +23,7 @@ mod termination;
 mod unasked;
 mod unmatched;
 mod verdict;
+mod wave_order;
 mod waves;
 mod window;
 

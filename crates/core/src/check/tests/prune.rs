@@ -2,7 +2,7 @@ use rstest::rstest;
 
 use super::scene::{Scene, argocd, by, config, manifest, marked, outcome};
 use crate::check::Judgement;
-use crate::history::{Key, Request, Rule, Verb, Verdict};
+use crate::history::{Key, Marks, Request, Rule, Verb, Verdict};
 
 /// Git has dropped the ConfigMap `old`, which is live with `option`.
 fn with_surplus(option: &str) -> Scene {
@@ -67,6 +67,25 @@ fn only_the_harness_may_delete_a_resource_with_delete_false() {
     scene.edit(&application, Verb::Delete).update("app", |view| view.deleting = true);
     let judgement = scene.gone(&old).gone(&application).finish();
     assert_eq!((judgement.verdict, judgement.broken()), (Verdict::Violation, vec![(Rule::Prune, None)]));
+}
+
+#[rstest]
+#[case::inherited("", "Delete=false", false, Verdict::Violation)]
+#[case::overridden("Delete=true", "Delete=false", false, Verdict::Pass)]
+#[case::kept_by_helm("", "", true, Verdict::Violation)]
+#[case::unprotected("", "Prune=false", false, Verdict::Pass)]
+fn a_deletion_spares_what_its_application_or_helm_keeps(
+    #[case] own: &str,
+    #[case] inherited: &str,
+    #[case] is_kept_by_helm: bool,
+    #[case] verdict: Verdict,
+) {
+    let (mut scene, old, application) = (with_surplus(own), config("old"), argocd("Application", "app"));
+    let marks = Marks { is_kept_by_helm, ..marked(own) };
+    scene.edit(&old, Verb::Apply).write_with(&old, |object| object.marks = marks);
+    scene.update("app", |view| view.sync_options = vec![inherited.into()]);
+    scene.edit(&application, Verb::Delete).update("app", |view| view.deleting = true);
+    assert_eq!(scene.gone(&old).gone(&application).finish().verdict, verdict);
 }
 
 #[rstest]
@@ -162,4 +181,11 @@ fn an_approval_from_before_the_sync_confirms_nothing() {
 fn a_sync_may_wait_only_for_an_approval_that_it_lacks() {
     approved_at("11:00").finish().assert_passes();
     approved_at("12:00").finish().assert_breaks(Rule::Termination, "app");
+}
+
+#[test]
+fn nothing_is_surplus_while_the_source_cannot_be_compared() {
+    let mut scene = with_surplus("");
+    scene.start("app", pruning()).report("app", "Succeeded", &[]);
+    assert_eq!(scene.update("app", |view| view.sync = "Unknown".into()).finish().broken(), []);
 }

@@ -43,6 +43,7 @@ fn each_has_the_verdict_and_the_messages_of_its_snapshot() {
             writeln!(text, "{}: {} {:?}", violation.rule, violation.message, violation.lines).unwrap();
             writeln!(text, "  fault: {}", violation.fault.as_deref().unwrap_or("not known")).unwrap();
         }
+        judgement.notes.iter().for_each(|note| writeln!(text, "note: {note}").unwrap());
         let judged = judgement.judged.iter().filter(|(_, cases)| **cases > 0);
         write!(
             text,

@@ -39,6 +39,12 @@ pub fn is_untried(case: &Case) -> bool {
     case.app.operations.last().is_some_and(|last| last.attempted() < case.app.newest())
 }
 
+/// It has the name of a deleted application, and has had no sync of its own.
+pub fn is_a_replacement(case: &Case) -> bool {
+    let gone = case.then.objects.life(&case.then.key_of(case.app)).and_then(|life| life.gone.last());
+    gone.is_some_and(|gone| case.app.operations.iter().all(|sync| sync.rv < *gone))
+}
+
 pub fn newest_change<'a>(case: &Case<'a>) -> Option<&'a Change> {
     case.then.changes.get(case.app.generations.change_at(case.app.newest())?)
 }

@@ -9,15 +9,15 @@ use super::{Records, forge, records_of, rv_of};
 use crate::check::accounting::integrity::watch_of;
 use crate::check::rollout_syncs::RolloutSyncs;
 use crate::history::{
-    Application, Event, History, Key, Manifest, Marks, Object, Purpose, Record, Request, ResultCode,
-    SyncStatus, Want, Window,
+    Application, Event, History, Key, Manifest, Marks, Object, Purpose, Record, Request, Resource,
+    ResultCode, SyncStatus, Want, Window,
 };
-use crate::trace::{Author, Origin, Trace};
+use crate::trace::{Author, Origin, Trace, Write};
 
 type Plant = fn(&Subject, &mut StdRng) -> Option<Records>;
 
 /// Each with its name, and what the checker should mostly say of it.
-pub const FAULTS: [(&str, &[&str], Plant); 20] = [
+pub const FAULTS: [(&str, &[&str], Plant); 21] = [
     ("drop a line", &["out of sequence"], drop_line),
     ("repeat a line", &["out of sequence"], repeat_line),
     ("swap two lines", &["out of sequence"], swap_lines),
@@ -35,6 +35,7 @@ pub const FAULTS: [(&str, &[&str], Plant); 20] = [
     ("pose as auto-sync", &["Unasked"], |history, random| pose_as(history, random, "", true)),
     ("hide a commit's effect", &["changes nothing"], hide_effect),
     ("protect what was pruned", &["Prune"], protect_pruned),
+    ("let another application declare what was deleted", &["Collateral"], declare_deleted),
     ("miss an expectation", &["Expect"], miss_expectation),
     ("put the first commit back", &["Backwards"], go_back),
     ("add a hook that never runs", &["Hooks"], add_hook),
@@ -54,6 +55,8 @@ pub struct Subject<'a> {
     /// The applications whose rollout updated an object for a second commit.
     updates: Vec<String>,
     pruned: Vec<Key>,
+    /// Each resource that went with a prune or a deletion, and an application that outlived it.
+    deleted: Vec<(Key, String)>,
 }
 
 impl<'a> Subject<'a> {
@@ -72,7 +75,8 @@ impl<'a> Subject<'a> {
         }
         let rollout_syncs = RolloutSyncs::new(&trace);
         let (applies, resources, updates, pruned) = Default::default();
-        let mut subject = Self { history, applies, resources, idle, updates, pruned };
+        let mut subject =
+            Self { history, applies, resources, idle, updates, pruned, deleted: deleted(&trace) };
         for (app, apply) in
             rollout_syncs.applies.iter().filter(|(_, apply)| apply.operation.origin == Origin::Rollout)
         {
@@ -136,6 +140,19 @@ impl<'a> Subject<'a> {
         records.iter_mut().map(|record| &mut record.event).for_each(edit);
         Some(records)
     }
+}
+
+fn deleted(trace: &Trace) -> Vec<(Key, String)> {
+    let is_deletion =
+        |write: &Write| write.deletes && write.author == Author::Other && write.marks.hook.is_none();
+    let lives = trace.objects.lives().filter(|(key, life)| {
+        life.writes.iter().any(is_deletion) && trace.owners(key).next().is_some() && !key.is_remote()
+    });
+    let pairs = lives.flat_map(|(key, _)| {
+        let others = trace.live_applications().filter(|app| !app.keys.contains(key));
+        others.map(|app| (key.clone(), app.view.name.clone()))
+    });
+    pairs.collect()
 }
 
 /// Inserts a write as the newest of all that came before it.
@@ -272,6 +289,21 @@ fn protect_pruned(subject: &Subject, random: &mut StdRng) -> Option<Records> {
     let key = subject.pruned.choose(random)?;
     subject.edited(|event| match event {
         Event::Object(object) if object.key == *key => object.marks.options = vec!["Prune=false".into()],
+        _ => {}
+    })
+}
+
+fn declare_deleted(subject: &Subject, random: &mut StdRng) -> Option<Records> {
+    let (key, other) = subject.deleted.choose(random)?;
+    let [kind, namespace, name] = [key.kind(), key.namespace(), key.name()].map(str::to_owned);
+    let manifest = Manifest { kind, namespace, name, ..Manifest::default() };
+    subject.edited(|event| match event {
+        Event::Rendered(rendering) if rendering.application == *other => {
+            rendering.objects.push(manifest.clone())
+        }
+        Event::Application(view) if view.name == *other => {
+            view.resources.push(Resource { key: key.clone(), ..Resource::default() })
+        }
         _ => {}
     })
 }

@@ -1,0 +1,28 @@
+//! One element that the template cannot render stops the rollout of all the others.
+
+use super::prelude::*;
+
+pub const HISTORY: InHistory = By(|case| {
+    let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
+    let error = set.and_then(|set| set.error.as_deref());
+    case.breaks(progress::STARTS) && error.is_some_and(|error| Message::BadTemplate.is_in(error))
+});
+
+pub const DUMP: InDump = Never("A set with an error is explained by that error, whatever its strategy.");
+
+pub const SET: InSet =
+    Never("A set that cannot be rendered is an error of its own, and has no applications to look at.");
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::tests::*;
+
+    #[test]
+    fn is_not_named_if_the_set_has_no_error() {
+        near_miss(
+            FaultId::BadElementStopsRollout,
+            "change-one-bad-element.3.4.3",
+            sets(|set| set.error = None),
+        );
+    }
+}

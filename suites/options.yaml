@@ -1,0 +1,4 @@
+format: 1
+about: Sync options, on applications and on resources.
+fixtures:
+  - options/*
