@@ -104,6 +104,17 @@ jobs:
           name: proof
           path: proof
 
+  explain:
+    name: explain against what happened next
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/setup
+        with:
+          tools: check
+      - run: scripts/explain-check explained
+
   install:
     name: Install from git and from packages
     runs-on: ubuntu-24.04

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use rollcheck_cluster::progress::Progress;
 use rollcheck_cluster::tools::Wanted;
 use rollcheck_cluster::{backend, net};
-use rollcheck_explain::{Answer, Live, News, Outcome, Question, Terminal, Timeline};
+use rollcheck_explain::{Answer, Live, News, Outcome, Question, Taken, Terminal, Timeline};
 use semver::Version;
 
 use super::{print, signals};
@@ -25,18 +25,18 @@ Example:
   kubectl get applicationsets,applications,appprojects -n argocd -o yaml | rollcheck explain -
 
 Exit codes:
-  0  Every set is done, moving, or waiting by design
-  1  A set is stuck or unsafe
+  0  Everything is done, moving, or waiting as is usual; with --watch, a rollout has ended in order
+  1  A set or an application is stuck or unsafe
   2  Bad input or usage
-  3  A set's state is unknown, or a watched rollout did not end")]
+  3  A state is unknown, or a watched rollout did not begin or end")]
 pub struct Args {
     /// Dumps in YAML or JSON, or directories of them; `-` is standard input
-    #[arg(value_name = "FILE", required_unless_present = "kubeconfig", conflicts_with = "kubeconfig")]
+    #[arg(value_name = "FILE", conflicts_with_all = ["kubeconfig", "context", "namespace", "watch"])]
     files: Vec<PathBuf>,
     /// Which Argo CD it is, so that no fault is named that this version lacks
     #[arg(long, value_name = "VERSION", value_parser = release)]
     argocd: Option<Version>,
-    /// Only this set or parent, as NAME or NAMESPACE/NAME
+    /// Only this set or application, as NAME or NAMESPACE/NAME
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
     /// When the dump was taken, such as 2026-12-28T08:00:00Z [default: now]
@@ -48,25 +48,21 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-    /// Read from this cluster, with no write; the ambient kubeconfig is never read
-    #[arg(long, value_name = "FILE", requires = "context", help_heading = "Live")]
+    /// Read from this cluster, with no write; only `kubectl rollcheck` has a default
+    #[arg(long, value_name = "FILE", help_heading = "Live")]
     kubeconfig: Option<PathBuf>,
     /// That cluster's context
-    #[arg(long, value_name = "NAME", requires = "kubeconfig", help_heading = "Live")]
+    #[arg(long, value_name = "NAME", help_heading = "Live")]
     context: Option<String>,
     /// Read only this namespace; repeat it for several [default: all, or else the context's]
-    #[arg(
-        short,
-        long,
-        value_name = "NAME",
-        requires = "kubeconfig",
-        alias = "argocd-namespace",
-        help_heading = "Live"
-    )]
+    #[arg(short, long, value_name = "NAME", alias = "argocd-namespace", help_heading = "Live")]
     namespace: Vec<String>,
     /// Follow the rollout until it ends
-    #[arg(long, requires = "kubeconfig", help_heading = "Live")]
+    #[arg(long, help_heading = "Live")]
     watch: bool,
+    /// Wait until this commit, or one that follows it, has gone through every step in order
+    #[arg(long, value_name = "COMMIT", requires = "watch", value_parser = commit, help_heading = "Live")]
+    revision: Option<String>,
     /// Give up after this long, in seconds or as 10m
     #[arg(long, value_name = "TIME", requires = "watch", value_parser = duration, help_heading = "Live")]
     timeout: Option<Duration>,
@@ -79,6 +75,18 @@ fn release(text: &str) -> Result<Version, &'static str> {
         Ok(Wanted::Minor(major, minor)) => Ok(Version::new(major, minor, 0)),
         _ => Err("give a version such as 3.4.3"),
     }
+}
+
+fn commit(text: &str) -> Result<String, &'static str> {
+    let is_hash = (7..=64).contains(&text.len()) && text.chars().all(|digit| digit.is_ascii_hexdigit());
+    is_hash
+        .then(|| text.to_owned())
+        .ok_or("give at least 7 digits of a commit's hash, as `git rev-parse HEAD` prints it")
+}
+
+/// Whoever runs a plugin of kubectl asks for kubectl's cluster.
+fn is_kubectl_plugin() -> bool {
+    std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with("kubectl-rollcheck"))
 }
 
 fn time(text: &str) -> Result<Timestamp, &'static str> {
@@ -98,22 +106,35 @@ pub fn explain(args: &Args) -> Result<Status, Error> {
     if let Some(path) = args.fixture.as_ref().filter(|path| path.exists()) {
         return Err(Error::usage(format!("{} exists; name another file with --fixture", path.display())));
     }
+    let is_live = args.files.is_empty();
+    if is_live && !is_kubectl_plugin() && (args.kubeconfig.is_none() || args.context.is_none()) {
+        return Err(Error::usage("give a dump's FILE, or both --kubeconfig and --context".to_owned()));
+    }
+    let now = Timestamp::now();
+    let taken = match args.at {
+        Some(at) => Taken::At(at),
+        None if is_live => Taken::At(now),
+        None if args.files.iter().any(|file| file == "-") => Taken::Lately(now),
+        None => Taken::By(now),
+    };
     let question = Question {
         register: catalog::register()?,
         argocd: args.argocd.as_ref(),
         set: args.set.as_deref(),
-        at: args.at.unwrap_or_else(Timestamp::now),
-        is_exact: args.at.is_some(),
+        taken,
     };
-    let (answer, timeline) = match args.kubeconfig.as_ref().zip(args.context.as_ref()) {
-        None => (question.answer(&rollcheck_explain::read_files(&args.files)?)?, None),
-        Some((kubeconfig, context)) => crate::runtime()?.block_on(async {
-            let place = backend::connect(kubeconfig, Some(context)).await?;
+    let (answer, timeline) = match is_live {
+        false => (question.answer(&rollcheck_explain::read_files(&args.files)?)?, None),
+        true => crate::runtime()?.block_on(async {
+            let place = match &args.kubeconfig {
+                Some(kubeconfig) => backend::connect(kubeconfig, args.context.as_deref()).await?,
+                None => backend::connect_as_kubectl(args.context.as_deref()).await?,
+            };
             let live = Live::new(&place.client, &place.namespace, &args.namespace).await?;
             if !args.watch {
-                return Ok::<_, Error>((question.answer(&live.dump().await?)?, None));
+                return Ok::<_, Error>((live.answer(question).await?, None));
             }
-            let (answer, timeline) = follow(&live, question, args.timeout).await?;
+            let (answer, timeline) = follow(&live, question, args).await?;
             Ok((answer, Some(timeline)))
         })?,
     };
@@ -138,7 +159,7 @@ pub fn explain(args: &Args) -> Result<Status, Error> {
 async fn follow<'a>(
     live: &Live,
     question: Question<'a>,
-    timeout: Option<Duration>,
+    Args { timeout, revision, .. }: &Args,
 ) -> Result<(Answer<'a>, Timeline), Error> {
     let (progress, began) = (Progress::to_stderr(), Instant::now());
     let interrupt = signals::interrupt(&progress)?;
@@ -152,7 +173,7 @@ async fn follow<'a>(
             progress.say(&format!("The watch on each {kind} was cut, and is being opened again: {cause}"))
         }
     };
-    Ok(rollcheck_explain::follow(live, question, must_stop, tell).await?)
+    Ok(rollcheck_explain::follow(live, question, revision.as_deref(), must_stop, tell).await?)
 }
 
 fn write_fixture(answer: &Answer, path: &Path) -> Result<(), Error> {

@@ -95,7 +95,8 @@ impl Search<'_> {
         let (fixture, path) =
             self.write(&format!("seed-{}/{number}", self.seed), &generated.fixture(&about, &[]))?;
         let played = self.play(&fixture, 1).await?;
-        if played.outcome.verdict == Verdict::Pass && played.outcome.left_behind.is_none() {
+        let is_wanted = self.options.snapshots || played.outcome.left_behind.is_some();
+        if played.outcome.verdict == Verdict::Pass && !is_wanted {
             self.discard(&played.outcome);
         }
         Ok(Done::Scenario(number, generated, path, Box::new(played)))

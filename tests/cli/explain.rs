@@ -17,7 +17,7 @@ fn items() -> Vec<Value> {
 
 fn command(text: impl Into<String>) -> assert_cmd::Command {
     let mut command = rollcheck(Path::new("."));
-    command.args(["explain", "-"]).write_stdin(text.into());
+    command.args(["explain", "-", "--at=2026-12-29T17:17:10Z"]).write_stdin(text.into());
     command
 }
 
@@ -52,7 +52,12 @@ fn a_dump_gives_one_answer_however_it_was_saved() {
         items().iter().rev().map(|item| format!("# saved\n\n{}---\n", serde_yaml::to_string(item).unwrap())),
     );
     let list = json!({"kind": "List", "items": items()});
-    for text in [format!("\u{feff}{}", DUMP.replace('\n', "\r\n")), documents, format!("{list:#}")] {
+    for text in [
+        format!("\u{feff}{}", DUMP.replace('\n', "\r\n")),
+        format!("$ kubectl get -o yaml\n{DUMP}"),
+        documents,
+        format!("{list:#}"),
+    ] {
         assert_eq!(answer(command(text), 1), clean);
     }
 }

@@ -30,8 +30,9 @@ fn await_midway(private: &Private, run: &mut Child, fixture: &str) {
     }
 }
 
-fn strike(private: &Private, part: &str, signal: Signal) {
-    let cluster = fs::read_dir(private.temporary()).unwrap().next().unwrap().unwrap().path();
+pub fn strike(private: &Private, part: &str, signal: Signal) {
+    let mut dirs = fs::read_dir(private.temporary()).unwrap().map(|entry| entry.unwrap().path());
+    let cluster = dirs.find(|dir| dir.join("pids").exists()).unwrap();
     let pid = fs::read_to_string(cluster.join("pids").join(part)).unwrap().parse().unwrap();
     kill(Pid::from_raw(pid), signal).unwrap();
 }

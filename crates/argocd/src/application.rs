@@ -42,12 +42,28 @@ objects! {
         /// The syncs that have succeeded, oldest first.
         history: Vec<Deployed>,
         source_hydrator: HydratorStatus,
+        controller_namespace: String,
     }
-    HydratorStatus { current_operation: Hydration }
-    Hydration { phase: String }
+    HydratorStatus { current_operation: Hydration, last_successful_operation: Hydration }
+    Hydration {
+        phase: String,
+        message: String,
+        started_at: Option<Timestamp>,
+        #[serde(rename = "drySHA")]
+        dry_sha: String,
+        #[serde(rename = "hydratedSHA")]
+        hydrated_sha: String,
+    }
     /// `status.sync`. `compared_to` has only the sources and the destination.
     Comparison { status: SyncStatus, compared_to: ApplicationSpec, revision: Option<String>, revisions: Vec<String> }
-    Deployed { revision: Option<String>, revisions: Vec<String> }
+    Deployed {
+        revision: Option<String>,
+        revisions: Vec<String>,
+        source: Option<Source>,
+        sources: Vec<Source>,
+        deploy_started_at: Option<Timestamp>,
+        deployed_at: Option<Timestamp>,
+    }
     HealthStatus { status: Health, message: String, last_transition_time: Option<Timestamp> }
     ResourceStatus {
         group: String,
@@ -96,7 +112,7 @@ impl Application {
     /// Whether the last sync that succeeded was of the commits that it is compared with.
     pub fn has_deployed(&self) -> bool {
         let compared = self.status.sync.commits();
-        let last = self.status.history.last().map(|last| one_or_many(&last.revision, &last.revisions));
+        let last = self.status.history.last().map(Deployed::commits);
         !compared.is_empty() && last == Some(compared)
     }
 
@@ -167,6 +183,17 @@ impl SyncPolicy {
     /// `None` also where `automated.enabled` is false.
     pub fn auto_sync(&self) -> Option<&Automated> {
         self.automated.as_ref().filter(|automated| automated.enabled != Some(false))
+    }
+}
+
+impl Deployed {
+    /// One for each source.
+    pub fn commits(&self) -> &[String] {
+        one_or_many(&self.revision, &self.revisions)
+    }
+
+    pub fn sources(&self) -> &[Source] {
+        one_or_many(&self.source, &self.sources)
     }
 }
 

@@ -51,5 +51,5 @@ pub use retry::{Retry, RetryPolicy};
 pub use set::*;
 pub use source::{HYDRATOR_METADATA, Hydrator, HydratorMetadata, Source};
 pub use status::{Claim, ConditionType, Health, Phase, ResultCode, SyncStatus};
-pub use version::{Feature, Release, parse_version, version};
+pub use version::{Feature, Release, controller_version, parse_version, version};
 pub use window::Window;

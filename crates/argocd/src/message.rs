@@ -5,7 +5,7 @@ use crate::lenient::objects;
 
 objects! {
     /// One of an Application's conditions.
-    Condition { r#type: ConditionType, message: String }
+    Condition { r#type: ConditionType, message: String, last_transition_time: Option<jiff::Timestamp> }
 }
 
 impl Condition {
@@ -54,6 +54,9 @@ messages! {
     AwaitsConfirmation: "pruning confirmation",
     AwaitsHook: "waiting for completion of hook",
     AwaitsHealth: "waiting for healthy state",
+    AwaitsDeletion: "waiting for deletion of",
+    /// What else a sync says while all is well.
+    UnderWay: "waiting for" | "tasks are running" | "Retrying operation" | "pruning confirmation" | "successfully synced",
     /// It found nothing left to do. A sync that applies its last wave itself says "all tasks run".
     NoMoreTasks: "no more tasks",
     FailedBeforeApplying: "(dry run)" | "not valid",
@@ -67,11 +70,34 @@ messages! {
     /// The same, found before the apply.
     KindNotFound: "could not find",
     NotPermitted: "is not permitted in project",
+    Unchanged: " unchanged",
+    AnnotationTooLong: "metadata.annotations: Too long",
+    Immutable: "immutable" | "updates to statefulset spec" | "pod updates may not change" | "cannot change roleRef",
+    WebhookUnreachable: "failed calling webhook",
+    Denied: "denied the request" | "denied request" | "violates PodSecurity",
+    OverQuota: "exceeded quota" | "failed quota",
+    NamespaceTerminating: "because it is being terminated",
+    NoSuchNamespace: "namespaces \"" & "not found",
+    /// Kubernetes' RBAC refuses Argo CD's account.
+    Forbidden: "is forbidden: User",
+    /// kubectl cannot merge a list that has two items with one key.
+    UnmergeableList: "order in patch list" | "duplicate entries for key",
 
     // In an application's conditions.
     UnknownProject: "which does not exist",
     ProjectGone: "app project" & "not found",
     ClusterGone: "unable to find destination server",
+    RepositoryNotPermitted: "application repo" & "is not permitted",
+    DestinationNotPermitted: "application destination" & "project",
+    NamespaceNotPermitted: "is not permitted to use project",
+    UnknownCluster: "unable to find destination server" | "cluster" & "not found" | "no clusters with this name",
+    /// What failed was the look at the destination, and not at the source.
+    OfLiveState: "load live state" | "error synchronizing cache state" | "failed to get cluster"
+        | "failed to get server version" | "error getting cluster",
+    LoginRefused: "authentication required" | "Authentication failed" | "unable to authenticate" | "Unauthorized"
+        | "could not read Username" | "authorization failed" | "SSH agent",
+    UnknownRevision: "nable to resolve" & "to a commit",
+    WouldEmpty: "wipe out all resources",
     LabelTooLong: "must be no more than 63",
     /// A part of the cluster did not answer: from the repo server's client, etcd, or Go's network stack.
     Outage: "code = Unavailable" | "code = DeadlineExceeded" | "context deadline exceeded" | "etcdserver:"

@@ -14,6 +14,7 @@ objects! {
         name: String,
         generate_name: String,
         namespace: String,
+        uid: String,
         resource_version: String,
         generation: i64,
         labels: BTreeMap<String, String>,

@@ -21,6 +21,8 @@ objects! {
         source: Option<Source>,
         sources: Option<Vec<Source>>,
         manifests: Option<Vec<String>>,
+        /// How many self-heals in a row this makes. It is counted from 2.13.
+        auto_heal_attempts_count: u64,
     }
     /// With `apply`, a sync runs no hooks.
     SyncStrategy { apply: Option<ApplyStrategy>, hook: Option<ApplyStrategy> }

@@ -35,7 +35,7 @@ objects! {
     RollingSync { steps: Vec<RolloutStep> }
     /// `max_update` is a number or a text, and Argo CD tells the two apart.
     RolloutStep { match_expressions: Vec<Expression>, max_update: Value }
-    SetSyncPolicy { preserve_resources_on_deletion: bool }
+    SetSyncPolicy { preserve_resources_on_deletion: bool, applications_sync: String }
     SetStatus { conditions: Vec<SetCondition>, application_status: Vec<SetEntry>, resources: Vec<Listed> }
     SetCondition {
         r#type: String,
@@ -74,6 +74,32 @@ impl SetStatus {
                 && condition.reason != "RefreshApplicationError"
         };
         Some(&self.conditions.iter().find(is_error)?.message)
+    }
+}
+
+impl SetCondition {
+    /// Whether it says nothing that [`SetStatus::error`] does not.
+    pub fn is_routine(&self) -> bool {
+        match self.r#type.as_str() {
+            "ErrorOccurred" | "RolloutProgressing" => true,
+            "ParametersGenerated" | "ResourcesUpToDate" => {
+                self.status == "True"
+                    || self.reason == "ErrorOccurred"
+                    || self.reason == "RefreshApplicationError"
+            }
+            _ => self.status == "False",
+        }
+    }
+}
+
+impl SetSyncPolicy {
+    /// Whether the set may change an application that exists. A rollout's sync is such a change.
+    pub fn updates(&self) -> bool {
+        !matches!(self.applications_sync.as_str(), "create-only" | "create-delete")
+    }
+
+    pub fn deletes(&self) -> bool {
+        !matches!(self.applications_sync.as_str(), "create-only" | "create-update")
     }
 }
 
@@ -137,13 +163,5 @@ impl SetStrategy {
     pub fn deletes_in_reverse(&self) -> bool {
         self.is_rolling()
             && self.deletion_order.as_ref().is_some_and(|order| order.eq_ignore_ascii_case("Reverse"))
-    }
-}
-
-impl SetEntry {
-    /// Until 3.3, the controller restarts whatever is OutOfSync. Only that one ends its messages with a full stop.
-    /// An upgrade leaves the old messages in place, so prefer a known version to this.
-    pub fn is_of_older_controller(&self) -> bool {
-        self.message.ends_with('.')
     }
 }

@@ -8,6 +8,12 @@ pub const HANG_SECONDS: u64 = 10;
 pub const OVERDUE_SECONDS: u64 = 120;
 /// The longest back-off that is worth waiting for. It keeps a run within a step's default deadline.
 pub const PATIENCE_SECONDS: u64 = 170;
+/// Argo CD looks at git this often, by default, counting its jitter.
+pub const RESYNC_SECONDS: u64 = 180;
+/// A volume, an address, a node or a pod's dependency usually comes within this.
+pub const PROVISION_SECONDS: u64 = 180;
+/// A sync or a hook usually ends within this. So does a Deployment's rollout, which by default fails after 600 s.
+pub const WORK_SECONDS: u64 = 900;
 
 /// This many syncs of one change are a loop. A healthy rollout stays well below it.
 pub const LOOP_SYNCS: usize = 7;

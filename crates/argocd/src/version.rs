@@ -13,6 +13,8 @@ pub enum Feature {
     NoInferredServer,
     /// `SkipDryRunOnMissingResource=true` among an application's options.
     ApplicationSkipsDryRun,
+    /// A new revision starts a set's rollout. Before, whatever was OutOfSync did.
+    RolloutByRevision,
     /// `Prune=` and `Delete=` among an application's options.
     ApplicationPruneAndDelete,
 }
@@ -23,6 +25,7 @@ impl Feature {
             Self::Confirmation | Self::NarrowDenials => Release(2, 14),
             Self::NoInferredServer => Release(3, 0),
             Self::ApplicationSkipsDryRun => Release(3, 1),
+            Self::RolloutByRevision => Release(3, 3),
             Self::ApplicationPruneAndDelete => Release(3, 4),
         }
     }
@@ -48,6 +51,16 @@ impl Release {
 /// A whole version, with or without its `v`.
 pub fn parse_version(text: &str) -> Option<Version> {
     Version::parse(text.trim().trim_start_matches('v')).ok()
+}
+
+/// The version of the workload of one of Argo CD's controllers, by its image's tag. `None` for any other object.
+pub fn controller_version(metadata: &crate::Metadata, workload: &serde_json::Value) -> Option<Version> {
+    let name = metadata.labels.get("app.kubernetes.io/name")?;
+    crate::Controller::BOTH.iter().find(|controller| *name == format!("argocd-{controller}"))?;
+    let image = workload["spec"]["template"]["spec"]["containers"][0]["image"].as_str()?;
+    // A vendor's image has a version of the vendor's own.
+    let (repository, tag) = image.split('@').next()?.rsplit_once(':')?;
+    parse_version(tag).filter(|version| repository.ends_with("argocd") && version.major >= 2)
 }
 
 /// Reads what `argocd version --client --short` prints.

@@ -11,8 +11,11 @@ pub struct Answer<'a> {
     pub rollouts: Vec<Rollout>,
     /// The whole messages of which it quotes only a part. They may hold a user's values.
     pub withheld: Vec<String>,
+    /// What could not be read, and what was left out.
+    pub notes: Vec<String>,
     pub(crate) register: &'a Register,
     pub(crate) is_watched: bool,
+    pub(crate) is_cut_short: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,16 +26,21 @@ pub enum Outcome {
     Undecided,
 }
 
-impl Answer<'_> {
+impl<'a> Answer<'a> {
+    pub(crate) fn of_nothing(register: &'a Register) -> Self {
+        let (rollouts, withheld, notes, is_watched, is_cut_short) = Default::default();
+        Self { rollouts, withheld, notes, register, is_watched, is_cut_short }
+    }
+
     pub fn has_ended(&self) -> bool {
-        self.rollouts.iter().all(|rollout| rollout.state() == State::Done)
+        !self.rollouts.is_empty() && self.rollouts.iter().all(|rollout| rollout.state() == State::Done)
     }
 
     pub fn outcome(&self) -> Outcome {
         let has = |state: State| self.rollouts.iter().any(|rollout| rollout.state() == state);
         if has(State::Stuck) || self.rollouts.iter().any(Rollout::is_unsafe) {
             Outcome::StuckOrUnsafe
-        } else if has(State::Unknown) || self.is_watched && !self.has_ended() {
+        } else if has(State::Unknown) || self.is_cut_short || self.is_watched && !self.has_ended() {
             Outcome::Undecided
         } else {
             Outcome::Fine
@@ -52,6 +60,7 @@ impl Answer<'_> {
                 "message": finding.message,
                 "fix": finding.fix.clone().or_else(|| self.fault_of(finding).map(Fault::advice)),
                 "unsafe": finding.is_unsafe,
+                "age": finding.age,
             })
         };
         let is_blocking = |finding: &&Finding| finding.state != State::Done || finding.application.is_some();
@@ -59,6 +68,7 @@ impl Answer<'_> {
             json!({
                 "name": rollout.id.name,
                 "namespace": rollout.id.namespace,
+                "source": rollout.origin,
                 "kind": if rollout.is_set { "ApplicationSet" } else { "Application" },
                 "state": rollout.state(),
                 "unsafe": rollout.is_unsafe(),
@@ -67,7 +77,7 @@ impl Answer<'_> {
                 "blocking": Value::from_iter(rollout.findings.iter().filter(is_blocking).map(blocking)),
             })
         });
-        json!({"format": 1, "sets": Value::from_iter(sets)})
+        json!({"format": 1, "sets": Value::from_iter(sets), "notes": self.notes})
     }
 
     /// A fixture for the gravest cause that can be brought about again. `bundled` gives a fixture's text by its name.

@@ -1,11 +1,13 @@
 //! Says where each real rollout stands and why, from a dump of Argo CD's objects or from a watch on them.
 //!
-//! [`read_files`] or [`Live`] fills a [`Dump`], a [`Question`] is put to it, and its [`Answer`] becomes text, JSON or a fixture.
+//! [`read_files`] or [`Live`] fills a [`Dump`] for each cluster, a [`Question`] is put to it, and its [`Answer`] becomes text, JSON or a fixture.
 //! `reasons` works out what holds each application. At each point where a registered fault could be the reason, it
 //! hands the symptom to the faults in `rollcheck_core::faults`, so this crate names none of them.
 
 mod answer;
+mod gate;
 mod live;
+mod look;
 mod loops;
 mod question;
 mod read;
@@ -20,7 +22,7 @@ pub use answer::{Answer, Outcome};
 pub use live::Live;
 pub use question::Question;
 pub use read::{read, read_files};
-pub use rollcheck_core::dump::{Dump, Finding, Id, State};
+pub use rollcheck_core::dump::{Dump, Finding, Id, State, Taken};
 pub use rollout::{Rollout, StepRow};
 pub use text::Terminal;
 pub use timeline::Timeline;

@@ -11,7 +11,7 @@ use rollcheck_argocd::{GROUP, KINDS};
 use rollcheck_core::dump::{Dump, Id};
 use serde_json::Value;
 
-use crate::Error;
+use crate::{Answer, Error, Question};
 
 /// What a watch reports of one kind.
 pub enum Update {
@@ -24,6 +24,7 @@ pub enum Update {
 }
 
 pub struct Live {
+    pub(crate) client: Client,
     apis: Vec<(&'static str, Api<DynamicObject>)>,
 }
 
@@ -53,10 +54,17 @@ impl Live {
                 apis.push((kind, api));
             }
         }
-        Ok(Self { apis })
+        Ok(Self { client: client.clone(), apis })
     }
 
-    pub async fn dump(&self) -> Result<Dump, Error> {
+    /// With what the applications that hold a rollout have in the cluster.
+    pub async fn answer<'a>(&self, question: Question<'a>) -> Result<Answer<'a>, Error> {
+        let mut dump = self.dump().await?;
+        let notes = self.look(&mut dump, question).await?;
+        Ok(Answer { notes, ..question.answer(&[dump])? })
+    }
+
+    async fn dump(&self) -> Result<Dump, Error> {
         let mut dump = Dump::default();
         for (kind, api) in &self.apis {
             let refused = |cause| Error::Refused { act: format!("list each {kind}"), cause: Box::new(cause) };
@@ -107,7 +115,7 @@ impl Live {
 }
 
 /// The items of a list may have no kind.
-fn to_json(kind: &str, object: &DynamicObject) -> Value {
+pub(crate) fn to_json(kind: &str, object: &DynamicObject) -> Value {
     let mut json = serde_json::json!(object);
     json["kind"] = kind.into();
     json

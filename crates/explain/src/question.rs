@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
-use rollcheck_core::dump::{Context, Dump, Finding, State};
+use rollcheck_core::dump::{Context, Dump, Finding, State, Taken};
 use rollcheck_core::spelling::listed;
 use rollcheck_scenario::register::Register;
 use semver::Version;
@@ -13,38 +12,45 @@ use crate::{Answer, Error, Rollout, reasons};
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub register: &'a Register,
-    /// Which Argo CD it is, if that is known.
+    /// Which Argo CD it is, if the user has said so.
     pub argocd: Option<&'a Version>,
     /// Only this set or parent, as `NAME` or `NAMESPACE/NAME`.
     pub set: Option<&'a str>,
-    /// The time by which sync windows are open or shut.
-    pub at: Timestamp,
-    /// Whether the dump is known to be of `at`. If not, a silence is measured up to the dump's newest timestamp.
-    pub is_exact: bool,
+    pub taken: Taken,
 }
 
 impl<'a> Question<'a> {
-    pub fn answer(&self, dump: &Dump) -> Result<Answer<'a>, Error> {
-        if dump.is_empty() {
+    /// Each dump is of one cluster.
+    pub fn answer(&self, dumps: &[Dump]) -> Result<Answer<'a>, Error> {
+        if dumps.iter().all(Dump::is_empty) {
             return Err(Error::Empty);
         }
-        let all = reasons::rollouts(&Context::new(dump, self.argocd, self.at, self.is_exact));
-        let (mut rollouts, others): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|rollout| self.wants(rollout));
+        let (mut rollouts, mut others, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, dump) in (1..).zip(dumps) {
+            let context = self.context(dump);
+            let (mut own, rest): (Vec<_>, Vec<_>) =
+                reasons::rollouts(&context).into_iter().partition(|rollout| self.wants(rollout));
+            for rollout in &mut own {
+                rollout.origin = (dumps.len() > 1).then(|| format!("cluster {number}, {}", dump.origin));
+                for finding in &mut rollout.findings {
+                    self.retract_absent_fault(dump, finding);
+                    context.age(finding);
+                }
+                rollout.findings.sort_by_key(|finding| (finding.state, !finding.is_unsafe));
+            }
+            hidden.extend(withheld(&own, dump));
+            rollouts.extend(own);
+            others.extend(rest);
+        }
         if let Some(wanted) = self.set.filter(|_| rollouts.is_empty()) {
             let others = listed(others.iter().map(|rollout| &rollout.id.name));
             return Err(Error::NoSuchSet { wanted: wanted.to_owned(), others });
         }
-        for rollout in &mut rollouts {
-            rollout.findings.iter_mut().for_each(|finding| self.retract_absent_fault(finding));
-            rollout.findings.sort_by_key(|finding| (finding.state, !finding.is_unsafe));
-        }
-        Ok(Answer {
-            register: self.register,
-            withheld: withheld(&rollouts, dump),
-            rollouts,
-            is_watched: false,
-        })
+        Ok(Answer { withheld: hidden, rollouts, ..Answer::of_nothing(self.register) })
+    }
+
+    pub(crate) fn context<'dump>(&self, dump: &'dump Dump) -> Context<'dump> {
+        Context::new(dump, self.argocd.or(dump.version()), self.taken)
     }
 
     fn wants(&self, Rollout { id, .. }: &Rollout) -> bool {
@@ -52,9 +58,12 @@ impl<'a> Question<'a> {
     }
 
     /// Takes back the name of a fault that this version is not known to have.
-    fn retract_absent_fault(&self, finding: &mut Finding) {
+    fn retract_absent_fault(&self, dump: &Dump, finding: &mut Finding) {
         let is_absent = |id: &mut String| {
-            self.argocd.zip(self.register.get(id)).is_some_and(|(version, fault)| !fault.is_in(version))
+            self.argocd
+                .or(dump.version())
+                .zip(self.register.get(id))
+                .is_some_and(|(version, fault)| !fault.is_in(version))
         };
         if let Some(fault) = finding.fault.take_if(is_absent) {
             finding.message +=

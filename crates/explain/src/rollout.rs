@@ -7,6 +7,8 @@ use rollcheck_core::history::Strategy;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Rollout {
     pub id: Id,
+    /// Which cluster it is on, if there are several.
+    pub origin: Option<String>,
     pub is_set: bool,
     /// The first step or wave that has not ended, from 1.
     pub step: Option<usize>,
@@ -43,6 +45,12 @@ impl Rollout {
         let place = self.step.map(|step| format!(" at {unit} {step} of {count}")).unwrap_or_default();
         let warning = if self.is_unsafe() { ", and unsafe" } else { "" };
         let reason = self.findings.first().map(|finding| format!(" {}", finding.message)).unwrap_or_default();
-        format!("{}: {:?}{place}{warning}.{reason}", self.id.name, self.state())
+        format!("{}: {:?}{place}{warning}.{reason}", self.title(), self.state())
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.origin
+            .as_ref()
+            .map_or_else(|| self.id.name.clone(), |origin| format!("{} ({origin})", self.id.name))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use console::style;
 use rollcheck_core::dump::{Finding, State};
-use rollcheck_core::spelling::listed;
+use rollcheck_core::spelling::{duration, listed};
 
 use crate::{Answer, Rollout};
 
@@ -25,8 +25,18 @@ impl Answer<'_> {
         let mut page = Page { answer: self, terminal, text: String::new() };
         let mut rollouts = Vec::from_iter(&self.rollouts);
         rollouts.sort_by_key(|rollout| (!rollout.is_unsafe(), rollout.state()));
+        let is_plain =
+            |rollout: &&Rollout| !rollout.is_set && rollout.steps.is_empty() && rollout.findings.is_empty();
+        let is_crowded = rollouts.iter().filter(|rollout| is_plain(rollout)).count() > 1;
+        let (plain, rollouts): (Vec<_>, Vec<_>) =
+            rollouts.into_iter().partition(|rollout| is_crowded && is_plain(rollout));
         // Writing to a string cannot fail.
         let _ = rollouts.into_iter().try_for_each(|rollout| page.rollout(rollout));
+        let names = Vec::from_iter(plain.iter().map(|rollout| rollout.title()));
+        let done = is_crowded.then(|| format!("{} applications are done: {}.", names.len(), listed(&names)));
+        for line in done.iter().chain(&self.notes) {
+            page.text += &((terminal.wrapped)(line, "", 2) + "\n");
+        }
         if !self.is_watched && !self.has_ended() {
             page.text += &(terminal.wrapped)(ONE_DUMP, "", 0);
         }
@@ -70,6 +80,7 @@ impl Page<'_> {
     }
 
     fn details(&mut self, finding: &Finding) -> fmt::Result {
+        finding.age.iter().try_for_each(|age| self.row("for", &duration(*age)))?;
         let fault = self.answer.fault_of(finding);
         if let Some(fault) = fault {
             self.row("fault", &format!("{}: {}", fault.id, fault.title))?;
@@ -82,7 +93,12 @@ impl Page<'_> {
             }
         }
         let Some(fix) = finding.fix.as_deref().or_else(|| fault?.remedy()) else { return Ok(()) };
-        let label = if finding.state == State::Unknown { "next" } else { "fix" };
+        let label = match finding.state {
+            State::Moving => return Ok(()),
+            State::Unknown => "next",
+            State::Waiting if !finding.lacks.is_empty() => "next",
+            _ => "fix",
+        };
         let Some((words, command)) = fix.rsplit_once('\n') else { return self.row(label, fix) };
         self.row(label, words)?;
         // A command is never wrapped, so that it can be copied.

@@ -1,51 +1,73 @@
-//! `explain` against the checker, on every moment of real runs.
+//! `explain` against what happened next, at every moment of real runs.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rollcheck_core::check::Violation;
 use rollcheck_core::history::{Event, History, Rule, Verdict};
-use rollcheck_explain::{Dump, Id, Question, Rollout, State};
+use rollcheck_core::trace::Trace;
+use rollcheck_explain::{Dump, Id, Question, Rollout, State, Taken};
 use rollcheck_scenario::register::Register;
 use serde_json::Value;
 
-/// What `explain` says after each change of an object, with the history's line. It is told no version and no exact time.
-fn moments(path: &Path, history: &History, is_wanted: impl Fn(usize) -> bool) -> Vec<(usize, Vec<Rollout>)> {
-    let (mut dump, register) = (Dump::default(), Register::parse([]).unwrap());
-    let text = std::fs::read_to_string(path.with_file_name("snapshots.jsonl")).unwrap();
-    let each = text.lines().filter_map(|line| {
-        let change: Value = serde_json::from_str(line).unwrap();
-        let object: rollcheck_argocd::AnyObject = rollcheck_argocd::read(&change["object"]);
-        if change["type"] == "DELETED" {
-            dump.remove(&object.kind, &Id::of(&object.metadata));
-        } else {
-            dump.add(&change["object"]);
-        }
-        let line = change["line"].as_u64().unwrap() as usize;
-        let at =
-            history.header.started + Duration::from_millis(history.record(line).map_or(0, |record| record.t));
-        let question = Question { register: &register, argocd: None, set: None, at, is_exact: false };
-        is_wanted(line)
-            .then(|| (line, question.answer(&dump).map(|answer| answer.rollouts).unwrap_or_default()))
-    });
-    each.collect()
+const HOUR: Duration = Duration::from_secs(3_600);
+const FLOOR_PERCENT: usize = 90;
+
+/// Goes through one run, with the dump and the checker's view as of each line.
+struct Replay<'a> {
+    history: &'a History,
+    changes: std::iter::Peekable<std::vec::IntoIter<Value>>,
+    dump: [Dump; 1],
+    register: Register,
 }
 
-fn is_stuck(sets: &[Rollout]) -> bool {
-    sets.iter().any(|set| set.state() == State::Stuck || set.is_unsafe())
+impl<'a> Replay<'a> {
+    fn new(dir: &Path, history: &'a History) -> Self {
+        let text = std::fs::read_to_string(dir.join("snapshots.jsonl")).unwrap();
+        let changes = Vec::from_iter(text.lines().map(|line| line.parse().unwrap())).into_iter().peekable();
+        Self { history, changes, dump: Default::default(), register: Register::parse([]).unwrap() }
+    }
+
+    /// Returns whether anything has changed.
+    fn advance_to(&mut self, line: usize) -> bool {
+        let mut has_changed = false;
+        while let Some(change) = self.changes.next_if(|change| change["line"].as_u64() <= Some(line as u64)) {
+            let object: rollcheck_argocd::AnyObject = rollcheck_argocd::read(&change["object"]);
+            match change["type"] == "DELETED" {
+                true => self.dump[0].remove(&object.kind, &Id::of(&object.metadata)),
+                false => drop(self.dump[0].add(&change["object"])),
+            }
+            has_changed = true;
+        }
+        has_changed
+    }
+
+    fn ask(&self, since_start: Duration, knows_version: bool) -> Vec<Rollout> {
+        let header = &self.history.header;
+        let (argocd, taken) =
+            (knows_version.then_some(&header.argocd), Taken::At(header.started + since_start));
+        let answer = Question { register: &self.register, argocd, set: None, taken }.answer(&self.dump);
+        answer.map(|answer| answer.rollouts).unwrap_or_default()
+    }
 }
 
 fn is_act(event: &Event) -> bool {
+    use Event::*;
     matches!(
         event,
-        Event::Commit { .. }
-            | Event::Edit { .. }
-            | Event::Decide { .. }
-            | Event::Control { .. }
-            | Event::Lag { .. }
-            | Event::End { .. }
-    ) || matches!(event, Event::Step { argocd, .. } if !argocd.is_empty())
+        Commit { .. } | Edit { .. } | Decide { .. } | Control { .. } | Lag { .. } | Git { .. } | End { .. }
+    ) || matches!(event, Step { argocd, .. } if !argocd.is_empty())
+}
+
+fn is_stall(violation: &&Violation) -> bool {
+    matches!(violation.rule, Rule::Progress | Rule::Termination)
+        && violation.message.contains("nothing moved")
+        || violation.promise.as_deref() == Some("retry-yields")
+}
+
+fn headlines(rollouts: &[Rollout]) -> String {
+    Vec::from_iter(rollouts.iter().map(Rollout::headline)).join(" | ")
 }
 
 #[derive(Default)]
@@ -60,84 +82,120 @@ impl Score {
     }
 
     fn add(&mut self, dir: &Path) {
-        let report: Value = std::fs::read_to_string(dir.join("report.json")).unwrap().parse().unwrap();
-        for result in report["results"].as_array().unwrap() {
-            let Some(path) = result["history"].as_str().map(|history| dir.join(history)) else { continue };
-            let history = History::parse(&std::fs::read(&path).unwrap()).unwrap();
-            let judgement = rollcheck_core::judge(&history);
-
-            let is_stall = |violation: &&Violation| {
-                violation.rule == Rule::Progress
-                    || violation.rule == Rule::Termination && violation.message.contains("nothing moved")
-            };
-            let stall = judgement.violations.iter().find(is_stall);
-            if stall.is_none() && judgement.verdict != Verdict::Pass {
-                continue;
-            }
-            let moments = moments(&path, &history, |line| {
-                stall.is_none_or(|stall| line < *stall.lines.last().unwrap())
-            });
-            if let Some(stall) = stall {
-                let sets = &moments.last().unwrap().1;
-                let named = Vec::from_iter(
-                    sets.iter().flat_map(|set| &set.findings).filter_map(|finding| finding.fault.as_deref()),
-                );
-                let is_right = |id: &&str| {
-                    judgement.violations.iter().any(|violation| violation.fault.as_deref() == Some(id))
-                };
-                match named.iter().all(is_right) {
-                    true if stall.fault.as_deref().is_some_and(|id| named.contains(&id)) => {
-                        self.count("stalls whose fault is named")
-                    }
-                    true if sets.iter().any(|set| set.state() == State::Unknown) => {
-                        println!("unknown: {} ({:?})", path.display(), stall.fault);
-                        self.count("stalls that are unknown")
-                    }
-                    _ => self.mistakes.push(format!(
-                        "{} at {:?}: {:?}, but {:?}",
-                        path.display(),
-                        stall.lines,
-                        stall.fault,
-                        sets.iter().map(Rollout::headline).collect::<Vec<_>>()
-                    )),
+        let history = History::parse(&std::fs::read(dir.join("history.jsonl")).unwrap()).unwrap();
+        let judgement = rollcheck_core::judge(&history);
+        let (mut replay, mut trace) = (Replay::new(dir, &history), Trace::new(history.header.clone()));
+        let mut mistakes = BTreeMap::new();
+        let mut wrong = |kind: &'static str, line: usize, said: &[Rollout]| {
+            mistakes
+                .entry(kind)
+                .or_insert_with(|| format!("{}:{line}: {kind}: {}", dir.display(), headlines(said)));
+        };
+        // No dump shows an act that Argo CD has yet to hear of, so "done" is judged only once a round has followed it.
+        let (mut is_heard, mut is_hearing) = (false, false);
+        let (mut said_done, mut said_stuck) = (None, None);
+        self.count("runs");
+        for (line, record) in &history.records {
+            trace.push(*line, record);
+            let now = Duration::from_millis(record.t);
+            match &record.event {
+                event if is_act(event) => {
+                    (is_heard, is_hearing, said_done, said_stuck) = (false, false, None, None)
                 }
+                Event::BarrierBegan { .. } => is_hearing = true,
+                Event::BarrierEnded => is_heard = is_hearing,
+                Event::Object(object) if let Some((at, said)) = &said_done => {
+                    let is_write =
+                        trace.objects.writes(&object.key).last().is_some_and(|write| write.at.line == *line);
+                    // A set may repeat a sync that was not owed, and with it the hooks.
+                    if is_write
+                        && object.marks.hook.is_none()
+                        && object.manager.as_deref() == Some("argocd-controller")
+                    {
+                        wrong("done, and then written to", *at, &Vec::clone(said));
+                    }
+                }
+                _ => {}
             }
-            if judgement.verdict != Verdict::Pass {
-                continue;
-            }
-            let mut stretches =
-                moments.chunk_by(|one, next| is_stuck(&one.1) == is_stuck(&next.1)).peekable();
-            while let Some(stretch @ [(first, sets), ..]) = stretches.next() {
-                stretch.iter().for_each(|_| self.count("moments of passing runs"));
+            let is_settled = matches!(record.event, Event::Settled { .. });
+            if replay.advance_to(*line) || is_settled {
+                let said = replay.ask(now, true);
+                self.count("moments");
+                let is_done = !said.is_empty() && said.iter().all(|rollout| rollout.state() == State::Done);
+                said_done = (is_done && is_heard && trace.lags.is_empty())
+                    .then(|| (*line, said.clone()))
+                    .or(said_done);
+                let is_stuck = |said: &[Rollout]| said.iter().any(|rollout| rollout.state() == State::Stuck);
+                let stuck = [said, replay.ask(now, false)].into_iter().find(|said| is_stuck(said));
                 // A scenario may get a rollout stuck, and then mend it. What frees itself was never stuck.
-                let until = stretches.peek().map_or(usize::MAX, |next| next[0].0);
-                let is_mended = history
-                    .records
-                    .iter()
-                    .any(|(line, record)| (*first..=until).contains(line) && is_act(&record.event));
-                match (is_stuck(sets), is_mended) {
-                    (false, _) => {}
-                    (true, true) => self.count("times that a scenario got one stuck until its next act"),
-                    (true, false) => self.mistakes.push(format!(
-                        "{} at {first}: {:?}",
-                        path.display(),
-                        sets.iter().flat_map(|set| &set.findings).collect::<Vec<_>>()
-                    )),
+                match (&stuck, &said_stuck) {
+                    (Some(_), None) if is_heard => said_stuck = stuck.map(|said| (*line, said)),
+                    (None, Some(_)) if judgement.verdict == Verdict::Pass && is_settled => said_stuck
+                        .take()
+                        .into_iter()
+                        .for_each(|(at, said)| wrong("stuck, and then went on", at, &said)),
+                    _ => {}
                 }
             }
-            if moments.last().is_some_and(|(_, sets)| sets.iter().any(|set| set.state() == State::Waiting)) {
-                self.count("passing runs that end as waiting");
+            let owes = trace.live_applications().any(|app| app.view.deleting || !trace.is_done(app));
+            if is_settled && owes && trace.lags.is_empty() {
+                self.count("standstills");
+                for said in [true, false].map(|knows_version| replay.ask(now + HOUR, knows_version)) {
+                    let has = |state| said.iter().any(|rollout| rollout.state() == state);
+                    if has(State::Moving) || said.iter().all(|rollout| rollout.state() == State::Done) {
+                        wrong("done or moving after an hour's standstill", *line, &said);
+                    }
+                }
+            }
+            let Some(stall) =
+                judgement.violations.iter().find(is_stall).filter(|stall| stall.lines.last() == Some(line))
+            else {
+                continue;
+            };
+            let answers = [(now, true), (now + HOUR, true), (now, false), (now + HOUR, false)]
+                .map(|(at, knows)| replay.ask(at, knows));
+            let named = |said: &[Rollout]| {
+                Vec::from_iter(
+                    said.iter()
+                        .flat_map(|rollout| &rollout.findings)
+                        .filter_map(|finding| finding.fault.clone()),
+                )
+            };
+            let is_right = |id: &String| {
+                judgement.violations.iter().any(|violation| violation.fault.as_ref() == Some(id))
+            };
+            answers
+                .iter()
+                .filter(|said| !named(said).iter().all(is_right))
+                .for_each(|said| wrong("a wrong fault", *line, said));
+            let Some(fault) = &stall.fault else { continue };
+            self.count("stalls with a fault");
+            match named(&answers[1]).contains(fault) {
+                true => self.count("stalls whose fault is named"),
+                false => println!("not named: {fault} in {}: {}", dir.display(), headlines(&answers[1])),
             }
         }
+        self.mistakes.extend(mistakes.into_values());
     }
+}
+
+fn runs_under(dir: PathBuf) -> Vec<PathBuf> {
+    if dir.join("snapshots.jsonl").exists() {
+        return vec![dir];
+    }
+    std::fs::read_dir(dir).into_iter().flatten().flat_map(|entry| runs_under(entry.unwrap().path())).collect()
 }
 
 /// `scripts/explain-check` makes the runs, and names their directories.
 #[test]
 #[ignore = "needs the catalogue played on every version"]
-fn explain_agrees_with_the_checker() {
+fn explain_agrees_with_the_future() {
     let mut score = Score::default();
-    std::env::split_paths(&std::env::var_os("RUNS").unwrap()).for_each(|dir| score.add(&dir));
+    std::env::split_paths(&std::env::var_os("RUNS").unwrap())
+        .flat_map(runs_under)
+        .for_each(|dir| score.add(&dir));
     println!("{:#?}", score.counts);
     assert!(score.mistakes.is_empty(), "{}", score.mistakes.join("\n"));
+    let (named, stalls) = (score.counts["stalls whose fault is named"], score.counts["stalls with a fault"]);
+    assert!(named * 100 >= stalls * FLOOR_PERCENT, "the fault is named in only {named} of {stalls} stalls");
 }

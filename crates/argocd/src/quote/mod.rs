@@ -75,6 +75,10 @@ impl Withheld {
         quotation
     }
 
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// Each whole message, with its quotation.
     pub fn iter(&self) -> impl Iterator<Item = (&String, &String)> {
         self.0.iter()

@@ -2,24 +2,39 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
+use rollcheck_argocd::thresholds::RESYNC_SECONDS;
 use rollcheck_argocd::window::{self, Access, Initiator};
 use rollcheck_argocd::{AppProject, GlobalProject, Projects, Release, Window};
 use semver::Version;
 
-use super::{App, Dump, Id};
+use super::{App, Dump, Finding, Id, Patience, State, Wait};
+use crate::spelling::duration;
 
 /// The next opening, by a project and the indices of those of its windows that select an application.
 type Openings = HashMap<(Id, Vec<usize>), Option<Timestamp>>;
 
+/// When a dump was taken.
+#[derive(Debug, Clone, Copy)]
+pub enum Taken {
+    At(Timestamp),
+    /// It has come through a pipe, and so is probably of this present time.
+    Lately(Timestamp),
+    /// It is a file, of this present time or of any before.
+    By(Timestamp),
+}
+
 pub struct Context<'a> {
     pub dump: &'a Dump,
     pub release: Release,
-    /// The time by which sync windows are open or shut.
+    /// The time by which sync windows are open or shut, and by which "moving" must be true.
     at: Timestamp,
-    /// The time up to which silences are measured.
-    clock: Timestamp,
+    /// The dump is known to be no earlier. Nothing is called stuck by a later time.
+    earliest: Timestamp,
+    /// It is taken to be no later. Nothing is called waiting by an earlier time.
+    latest: Timestamp,
     /// With what the global projects add to them.
     projects: Projects,
     /// Looking ahead is slow, and many applications share an answer.
@@ -27,8 +42,15 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// Unless the dump is known to be of `at`, a silence is measured up to its newest timestamp.
-    pub fn new(dump: &'a Dump, argocd: Option<&Version>, at: Timestamp, is_exact: bool) -> Self {
+    pub fn new(dump: &'a Dump, argocd: Option<&Version>, taken: Taken) -> Self {
+        // Argo CD writes a timestamp at each resync, so a file is hardly later than its newest one.
+        let next_resync =
+            dump.newest.saturating_add(Duration::from_secs(RESYNC_SECONDS)).unwrap_or(dump.newest);
+        let (at, earliest, latest) = match taken {
+            Taken::At(at) => (at, at, at),
+            Taken::Lately(now) => (now, dump.newest, now),
+            Taken::By(now) => (now, dump.newest, now.min(next_resync)),
+        };
         let mut written = Projects { all: dump.projects.values().cloned().collect(), ..Projects::default() };
         let effective = dump.projects.values().map(|project| {
             written.globals = global_projects(dump, project).cloned().unwrap_or_default();
@@ -38,14 +60,53 @@ impl<'a> Context<'a> {
             dump,
             release: argocd.map_or(Release::DOCUMENTED, Release::of),
             at,
-            clock: if is_exact { at.max(dump.newest) } else { dump.newest },
+            earliest: earliest.max(dump.newest),
+            latest: latest.max(dump.newest),
             projects: Projects { all: effective.collect(), ..Projects::default() },
             openings: RefCell::default(),
         }
     }
 
+    /// How long ago something certainly was.
     pub fn seconds_since(&self, moment: Timestamp) -> u64 {
-        (self.clock.as_second() - moment.as_second()).try_into().unwrap_or(0)
+        seconds_between(moment, self.earliest)
+    }
+
+    /// How long ago something may have been.
+    pub fn most_seconds_since(&self, moment: Timestamp) -> u64 {
+        seconds_between(moment, self.at.max(self.latest))
+    }
+
+    /// Gives a finding its age, and takes back its good news if it has lasted longer than is usual.
+    pub fn age(&self, finding: &mut Finding) {
+        let Wait { since, patience } = finding
+            .wait
+            .unwrap_or(Wait { since: Timestamp::UNIX_EPOCH, patience: Patience::UnknownAfter(0) });
+        let age = match finding.state {
+            State::Moving => self.most_seconds_since(since),
+            _ => seconds_between(since, self.latest),
+        };
+        let is_dated = since != Timestamp::UNIX_EPOCH;
+        finding.age = is_dated.then(|| self.seconds_since(since));
+        let (Patience::StuckAfter(usual) | Patience::UnknownAfter(usual)) = patience else { return };
+        if !matches!(finding.state, State::Moving | State::Waiting) || age < usual {
+            return;
+        }
+        finding.age = is_dated.then_some(age);
+        let is_certain = is_dated && self.seconds_since(since) >= usual;
+        let is_explained = matches!(patience, Patience::StuckAfter(_));
+        finding.state = if is_certain && is_explained { State::Stuck } else { State::Unknown };
+        let (age, usual) = (duration(age), duration(usual));
+        finding.message += &match (is_dated, is_certain) {
+            (false, _) => " The dump does not say since when.".to_owned(),
+            (true, true) => format!(" That has been so for {age}, and is usually over within {usual}."),
+            (true, false) => format!(
+                " That may have been so for {age}, and is usually over within {usual}; --at says when the dump was taken."
+            ),
+        };
+        finding
+            .fix
+            .get_or_insert_with(|| "Check that Argo CD's controllers run, and read their logs.".to_owned());
     }
 
     pub fn project(&self, app: &App) -> Option<&AppProject> {
@@ -76,6 +137,10 @@ impl<'a> Context<'a> {
             self.projects.all.iter().filter(|other| other.metadata.namespace == project.metadata.namespace);
         beside.find(|other| self.is_shut(other, app)).map(|other| Id::of(&other.metadata))
     }
+}
+
+fn seconds_between(earlier: Timestamp, later: Timestamp) -> u64 {
+    (later.as_second() - earlier.as_second()).try_into().unwrap_or(0)
 }
 
 /// `None` if the dump lacks the `argocd-cm` of the project's namespace.

@@ -1,16 +1,16 @@
-//! What is kept of the objects in a dump.
+//! The objects of one cluster.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::Timestamp;
 use rollcheck_argocd::quote::Withheld;
-use rollcheck_argocd::{
-    self as argocd, AnyObject, AppProject, ApplicationSet, Finalizer, GlobalProject, Metadata, Operation,
-    SetEntry,
-};
+use rollcheck_argocd::{self as argocd, AnyObject, AppProject, GlobalProject, Metadata};
+use semver::Version;
 use serde_json::Value;
 
-use crate::history::{self, Key, Marks, Phase, ResultCode};
+use super::{App, Resources, Set};
+use crate::history::Key;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id {
@@ -42,53 +42,36 @@ pub struct Dump {
     pub(super) projects: BTreeMap<Id, AppProject>,
     /// What each `argocd-cm` says, by its namespace.
     pub(super) global_projects: BTreeMap<String, Vec<GlobalProject>>,
-    /// The annotations of any other objects, by kind and name.
-    marks: HashMap<(String, String), Marks>,
+    /// The objects of any other kind.
+    pub resources: Resources,
+    /// Those of Argo CD's controllers whose workloads it has.
+    versions: BTreeSet<Version>,
+    /// Which state of each of Argo CD's objects it has, by kind.
+    editions: HashMap<(&'static str, Id), Edition>,
     /// The newest timestamp in it.
     pub(super) newest: Timestamp,
     pub withheld: Withheld,
+    /// Where it was read from.
+    pub origin: String,
 }
 
-/// The error in `view` is safe to print.
-#[derive(Debug)]
-pub struct Set {
-    pub id: Id,
-    pub view: history::Set,
-    pub is_rolling: bool,
-    pub created: Timestamp,
-    pub has_conditions: bool,
-    pub is_deleting: bool,
-    /// What its rollout says of each application.
-    pub entries: BTreeMap<String, SetEntry>,
-    /// The applications that its status lists.
-    pub listed: BTreeSet<String>,
+#[derive(Debug, PartialEq)]
+struct Edition {
+    uid: String,
+    rv: u64,
+    content: u64,
 }
 
-/// The messages in `view` are safe to print. A time that it lacks is the epoch.
-#[derive(Debug)]
-pub struct App {
-    pub id: Id,
-    pub view: history::Application,
-    pub created: Timestamp,
-    /// When Argo CD last compared it with git.
-    pub compared: Timestamp,
-    /// When its last sync began, and when that sync's latest attempt ended.
-    pub began: Timestamp,
-    pub ended: Timestamp,
-    /// When it was last created, synced or deleted, or its health changed.
-    pub last_activity: Timestamp,
-    /// An earlier sync has already succeeded with what it is compared with.
-    pub has_deployed: bool,
-    pub awaits_refresh: bool,
-    pub has_deletion_hook: bool,
-    /// What its last sync was asked to do.
-    pub last_request: Operation,
-    pub was_retried: bool,
-    pub live_hooks: Vec<String>,
-    /// Its last sync's hooks: each name, with a phase such as PreSync.
-    pub hooks: Vec<(String, String)>,
-    /// The Applications among its resources, with their waves.
-    pub children: Vec<(i64, Key)>,
+impl Edition {
+    fn of(metadata: &Metadata, raw: &Value) -> Self {
+        let content = BuildHasherDefault::<DefaultHasher>::default().hash_one(raw);
+        Self { uid: metadata.uid.clone(), rv: metadata.rv(), content }
+    }
+
+    /// Whether the two are states of one object, so that the later can stand for both.
+    fn agrees_with(&self, other: &Self) -> bool {
+        self.content == other.content || !self.uid.is_empty() && self.uid == other.uid && self.rv != other.rv
+    }
 }
 
 /// One of Argo CD's objects, as it now is in the dump.
@@ -103,12 +86,15 @@ impl Dump {
     pub fn add(&mut self, raw: &Value) -> Option<Added<'_>> {
         let object: AnyObject = argocd::read(raw);
         let id = Id::of(&object.metadata);
-        match argocd::kind_of(raw, &object) {
+        let kind = argocd::kind_of(raw, &object);
+        if let Some(kind) = kind {
+            self.editions.insert((kind, id.clone()), Edition::of(&object.metadata, raw));
+        }
+        match kind {
             _ if id.name.is_empty() => {}
             Some("ApplicationSet") => {
                 let set = Set::new(argocd::read(raw), &mut self.withheld);
-                let times = set.entries.values().filter_map(|entry| entry.last_transition_time);
-                self.newest = times.fold(self.newest, Timestamp::max);
+                self.newest = self.newest.max(set.last_activity);
                 self.sets.insert(id.clone(), set);
                 return self.sets.get(&id).map(Added::Set);
             }
@@ -126,7 +112,10 @@ impl Dump {
                 self.global_projects.insert(id.namespace, GlobalProject::in_config_map(raw));
             }
             None if object.kind == "Secret" => {}
-            None => drop(self.marks.insert((object.kind, id.name), object.metadata.marks())),
+            None => {
+                self.versions.extend(argocd::controller_version(&object.metadata, raw));
+                self.resources.add(object, raw, &mut self.withheld);
+            }
         }
         None
     }
@@ -137,6 +126,48 @@ impl Dump {
             "Application" => drop(self.apps.remove(id)),
             _ => drop(self.projects.remove(id)),
         }
+    }
+
+    /// Whether it has an object of this one's kind and name already.
+    pub fn has_namesake_of(&self, raw: &Value) -> bool {
+        let object: AnyObject = argocd::read(raw);
+        argocd::kind_of(raw, &object)
+            .is_some_and(|kind| self.editions.contains_key(&(kind, Id::of(&object.metadata))))
+    }
+
+    /// Whether the two can be of one cluster: no name stands for different objects in them.
+    pub fn fits(&self, other: &Self) -> bool {
+        other
+            .editions
+            .iter()
+            .all(|(key, edition)| self.editions.get(key).is_none_or(|own| own.agrees_with(edition)))
+    }
+
+    /// Takes in a dump that [fits](Self::fits). Of two states of an object, the later stays.
+    pub fn merge(&mut self, mut other: Self) {
+        for (key, edition) in std::mem::take(&mut other.editions) {
+            match self.editions.get(&key).is_some_and(|own| own.rv > edition.rv) {
+                true => other.remove(key.0, &key.1),
+                false => drop(self.editions.insert(key, edition)),
+            }
+        }
+        self.sets.extend(other.sets);
+        self.apps.extend(other.apps);
+        self.projects.extend(other.projects);
+        self.global_projects.extend(other.global_projects);
+        self.resources.merge(other.resources);
+        self.versions.extend(other.versions);
+        self.withheld.merge(other.withheld);
+        self.newest = self.newest.max(other.newest);
+    }
+
+    pub fn projects(&self) -> impl Iterator<Item = &Id> {
+        self.projects.keys()
+    }
+
+    /// Argo CD's version, if the dump has the workloads of its controllers and they agree.
+    pub fn version(&self) -> Option<&Version> {
+        self.versions.first().filter(|_| self.versions.len() == 1)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -162,81 +193,5 @@ impl Dump {
     pub fn child(&self, key: &Key) -> Option<&App> {
         let id = |namespace: &str| Id { name: key.name().to_owned(), namespace: namespace.to_owned() };
         self.apps.get(&id(key.namespace())).or_else(|| self.apps.get(&id("")))
-    }
-
-    /// A resource's annotations, if the user has added it to the dump.
-    pub fn marks(&self, key: &Key) -> Option<&Marks> {
-        self.marks.get(&(key.kind().to_owned(), key.name().to_owned()))
-    }
-}
-
-impl Set {
-    fn new(set: ApplicationSet, withheld: &mut Withheld) -> Self {
-        let mut view = history::Set::from(&set);
-        view.error = view.error.map(|message| withheld.brief(&message));
-        let entries = set.status.application_status.into_iter();
-        let entries = BTreeMap::from_iter(entries.map(|entry| (entry.application.clone(), entry)));
-        let made = set.status.resources.into_iter().map(|application| application.name);
-        Self {
-            id: Id::of(&set.metadata),
-            view,
-            is_rolling: set.spec.strategy.is_rolling(),
-            created: set.metadata.creation_timestamp.unwrap_or_default(),
-            has_conditions: !set.status.conditions.is_empty(),
-            is_deleting: set.metadata.is_deleting(),
-            listed: made.chain(entries.keys().cloned()).collect(),
-            entries,
-        }
-    }
-}
-
-impl App {
-    fn new(app: argocd::Application, withheld: &mut Withheld) -> Self {
-        let (mut view, has_deployed) = (history::Application::from(&app), app.has_deployed());
-        // No answer shows what a resource that synced had to say, and there are many of those.
-        let results = view.state.iter_mut().flat_map(|state| &mut state.results);
-        let synced =
-            results.filter(|result| result.status == ResultCode::Synced && result.phase == Phase::Succeeded);
-        synced.for_each(|result| result.message.clear());
-        view.edit_messages(|message| withheld.brief(message));
-
-        let argocd::Application { metadata, status, .. } = app;
-        let state = status.operation_state.unwrap_or_default();
-        let (created, deleted) = (metadata.creation_timestamp, metadata.deletion_timestamp);
-        let times =
-            [created, deleted, state.started_at, state.finished_at, status.health.last_transition_time];
-        let children = status.resources.iter().filter_map(|resource| {
-            let key = Key::new(&resource.group, &resource.kind, &resource.namespace, &resource.name);
-            key.is_argocd("Application").then_some((resource.sync_wave, key))
-        });
-        let live_hooks = status.resources.iter().filter(|resource| resource.hook);
-        let results = state.sync_result.resources.into_iter();
-        Self {
-            id: Id::of(&metadata),
-            view,
-            created: created.unwrap_or_default(),
-            compared: status.reconciled_at.unwrap_or_default(),
-            began: state.started_at.unwrap_or_default(),
-            ended: state.finished_at.unwrap_or_default(),
-            last_activity: times.into_iter().flatten().max().unwrap_or_default(),
-            has_deployed,
-            awaits_refresh: metadata.awaits_refresh(),
-            has_deletion_hook: Finalizer::DeletionHook.is_among(&metadata.finalizers),
-            last_request: state.operation,
-            was_retried: state.retry_count > 0,
-            live_hooks: live_hooks.map(|hook| hook.name.clone()).collect(),
-            hooks: results.filter_map(|result| Some((result.name, result.hook_type?))).collect(),
-            children: children.collect(),
-        }
-    }
-
-    /// Whether its last sync was limited to some resources.
-    pub fn was_selective(&self) -> bool {
-        !self.last_request.sync.resources.is_empty()
-    }
-
-    /// Whether a result of its last sync is a hook's.
-    pub fn is_hook(&self, key: &Key) -> bool {
-        self.hooks.iter().any(|(name, _)| name == key.name())
     }
 }

@@ -1,10 +1,13 @@
 //! What a dump shows of one application, and the wording that its findings share.
 
-use rollcheck_argocd::thresholds::HANG_SECONDS;
-use rollcheck_argocd::{Difference, Differences, Excuse, Message, Options, SetEntry};
+use jiff::Timestamp;
+use rollcheck_argocd::thresholds::{HANG_SECONDS, OVERDUE_SECONDS};
+use rollcheck_argocd::{Difference, Differences, Excuse, Feature, Message, Options, Release, SetEntry};
 
-use super::{App, Cause, Context, Finding, State};
-use crate::history::{Application, Claim, Key, OperationState, Phase, Resource, ResultCode, SyncStatus};
+use super::{App, Cause, Context, Finding, Patience, State};
+use crate::history::{
+    Application, Claim, Key, Marks, OperationState, Phase, Resource, ResultCode, SyncStatus,
+};
 use crate::reference::{EndedSync, Snapshot};
 
 /// A merge patch that removes all of an object's finalizers.
@@ -18,11 +21,13 @@ pub struct Seen<'a> {
     /// What its set's rollout says of it.
     pub entry: Option<&'a SetEntry>,
     pub context: &'a Context<'a>,
+    /// How many parents have been followed to come to it.
+    pub depth: usize,
 }
 
 impl<'a> Seen<'a> {
     pub fn new(app: &'a App, entry: Option<&'a SetEntry>, context: &'a Context<'a>) -> Self {
-        Self { app, view: &app.view, entry, context }
+        Self { app, view: &app.view, entry, context, depth: 0 }
     }
 
     pub fn name(&self) -> &'a str {
@@ -30,7 +35,7 @@ impl<'a> Seen<'a> {
     }
 
     pub fn child(&self, key: &Key) -> Option<Self> {
-        Some(Self::new(self.context.dump.child(key)?, None, self.context))
+        Some(Self { depth: self.depth + 1, ..Self::new(self.context.dump.child(key)?, None, self.context) })
     }
 
     /// Whether its set's status says this of it.
@@ -38,15 +43,29 @@ impl<'a> Seen<'a> {
         self.entry.is_some_and(|entry| entry.status == *claim)
     }
 
-    /// Until 3.3, the set's controller restarts whatever is OutOfSync.
+    /// Whether its set's controller is known to be one that restarts whatever is OutOfSync.
     pub fn has_older_controller(&self) -> bool {
-        self.entry.is_some_and(SetEntry::is_of_older_controller)
+        self.entry.is_some() && !self.context.release.has(Feature::RolloutByRevision)
     }
 
-    /// For how many seconds neither it nor what the set says of it has changed.
+    pub fn has_newer_controller(&self) -> bool {
+        self.context.release != Release::DOCUMENTED && !self.has_older_controller()
+    }
+
+    /// With no version to go by, an older controller's symptom counts once a newer one is long overdue.
+    pub fn may_have_older_controller(&self) -> bool {
+        self.has_older_controller() || !self.has_newer_controller() && self.idle() >= OVERDUE_SECONDS
+    }
+
+    /// When it, or what the set says of it, last changed.
+    pub fn last_change(&self) -> Timestamp {
+        self.app
+            .last_activity
+            .max(self.entry.and_then(|entry| entry.last_transition_time).unwrap_or_default())
+    }
+
     pub fn idle(&self) -> u64 {
-        let entry_changed = self.entry.and_then(|entry| entry.last_transition_time).unwrap_or_default();
-        self.context.seconds_since(self.app.last_activity.max(entry_changed))
+        self.context.seconds_since(self.last_change())
     }
 
     /// Unlike [`Self::idle`], this ignores the set's status, which can spin while a sync hangs.
@@ -80,14 +99,17 @@ impl<'a> Seen<'a> {
         self.view.results().iter().any(|result| result.phase == *phase && self.app.is_hook(&result.key))
     }
 
+    /// A resource's annotations, if the user has added it to the dump.
+    pub fn marks(&self, key: &Key) -> Option<&'a Marks> {
+        Some(&self.context.dump.resources.get(key)?.marks)
+    }
+
     pub fn options(&self, key: &Key) -> Options<'a> {
-        Options { release: self.context.release, ..self.view.options(self.context.dump.marks(key)) }
+        Options { release: self.context.release, ..self.view.options(self.marks(key)) }
     }
 
     fn difference(&self, resource: &Resource) -> Difference<'a> {
-        let (key, mut results) = (&resource.key, self.view.results().iter());
-        let result =
-            results.find(|result| (result.key.kind(), result.key.name()) == (key.kind(), key.name()));
+        let (key, result) = (&resource.key, self.app.result_of(&resource.key));
         Difference {
             options: self.options(key),
             is_surplus: resource.requires_pruning,
@@ -132,18 +154,27 @@ impl<'a> Seen<'a> {
         Finding { application: Some(name.to_owned()), ..Finding::new(state, format!("{name} {words}")) }
     }
 
-    /// Advises `argocd app VERB NAME REST`.
-    pub fn command(&self, finding: Finding, words: &str, verb: &str, rest: &[&str]) -> Finding {
-        let address = match self.app.id.namespace.as_str() {
+    /// It waits for a person or a window, for however long.
+    pub fn waits_by_design(&self, words: impl std::fmt::Display) -> Finding {
+        self.says(State::Waiting, words).since(self.last_change(), Patience::ByDesign)
+    }
+
+    /// Its name, as the `argocd` command takes it.
+    pub fn address(&self) -> String {
+        match self.app.id.namespace.as_str() {
             "" => self.name().to_owned(),
             namespace => format!("{namespace}/{}", self.name()),
-        };
-        finding.run(words, &[&["argocd", "app", verb, &address], rest].concat())
+        }
+    }
+
+    /// Advises `argocd app VERB NAME REST`.
+    pub fn command(&self, finding: Finding, words: &str, verb: &str, rest: &[&str]) -> Finding {
+        finding.run(words, &[&["argocd", "app", verb, &self.address()], rest].concat())
     }
 
     /// A finding that a sync by hand resolves.
     pub fn needs_a_sync(&self, state: State, words: &str) -> Finding {
-        self.command(self.says(state, words), "Sync it by hand:", "sync", &[])
+        self.command(Finding { state, ..self.waits_by_design(words) }, "Sync it by hand:", "sync", &[])
     }
 
     /// It is stuck until someone ends its sync.
@@ -171,6 +202,6 @@ impl<'a> Seen<'a> {
             None => "with no opening in sight".to_owned(),
         };
         let words = format!("is held by a sync window of the project {}, {when}.", self.view.project);
-        Some(self.says(State::Waiting, words).cause(Cause::Window))
+        Some(self.waits_by_design(words).cause(Cause::Window))
     }
 }

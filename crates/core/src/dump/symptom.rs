@@ -22,6 +22,10 @@ pub enum Symptom<'a> {
     NotAutoSynced,
     /// Its rollout did not prune this resource, whose annotations the dump lacks.
     NotPruned(&'a Key),
+    /// It needs a sync, and its set has this error.
+    SetError(&'a str),
+    /// It is OutOfSync and has never been synced, and its set calls it Healthy.
+    NeverSynced,
     /// Its set has a RollingSync with no steps.
     NoSteps,
     /// Its step is open and has room, and the set has left it Waiting.

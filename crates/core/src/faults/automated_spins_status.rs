@@ -8,7 +8,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = By(|seen, symptom| {
     let Symptom::Loop(repetition @ Loop::Statuses { restarts: 2.., .. }) = symptom else { return None };
-    (!seen.has_older_controller()).then(|| repetition.finding(seen))
+    seen.has_newer_controller().then(|| repetition.finding(seen))
 });
 
 pub const SET: InSet = By(|set| set.by_app(|app| app.view.automated && set.is_rolling()));

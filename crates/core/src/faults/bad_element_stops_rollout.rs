@@ -8,7 +8,16 @@ pub const HISTORY: InHistory = By(|case| {
     case.breaks(progress::STARTS) && error.is_some_and(|error| Message::BadTemplate.is_in(error))
 });
 
-pub const DUMP: InDump = Never("A set with an error is explained by that error, whatever its strategy.");
+pub const DUMP: InDump = By(|_, symptom| {
+    let Symptom::SetError(error) = symptom else { return None };
+    Message::BadTemplate.is_in(error).then(|| {
+        Finding::new(
+            State::Stuck,
+            format!("The set cannot render one of its elements, and so syncs none: {error}"),
+        )
+        .advise("Give every element what the template uses, or take that element out.")
+    })
+});
 
 pub const SET: InSet =
     Never("A set that cannot be rendered is an error of its own, and has no applications to look at.");

@@ -12,9 +12,11 @@ pub const DUMP: InDump = By(|seen, symptom| {
     let resource =
         seen.view.resources.iter().find(|resource| resource.key == *key && !key.is_argocd("Application"))?;
     // A live resource that is not yet healthy would make the application Progressing, unless its health is ignored.
-    let is_ignored = matches!(seen.view.health, Health::Healthy | Health::Missing)
-        && resource.sync != SyncStatus::OutOfSync
-        && resource.health != Health::Healthy;
+    // Before 3.4, the resources of later waves make it Missing either way, and only the annotation tells.
+    let is_ignored =
+        seen.marks(key).map_or(seen.view.health == Health::Healthy, |marks| marks.ignores_health)
+            && resource.sync != SyncStatus::OutOfSync
+            && resource.health != Health::Healthy;
     let words =
         format!("does not count the health of {key}, and its sync still waits for that to be healthy.");
     let advice = format!("Make {key} healthy, or move it to the application's last sync wave.");

@@ -11,7 +11,7 @@ pub const HISTORY: InHistory = By(|case| {
 pub const DUMP: InDump = By(|seen, symptom| {
     let why = "its name is too long for the label of its deletion hook";
     let is_too_long = seen.name().len() > LABEL_LENGTH && seen.view.reports(Message::LabelTooLong);
-    (matches!(symptom, Symptom::Deleting) && seen.app.has_deletion_hook && is_too_long)
+    (matches!(symptom, Symptom::Deleting) && seen.app.has_deletion_hook() && is_too_long)
         .then(|| seen.needs_its_finalizers_removed(why))
 });
 

@@ -13,7 +13,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = By(|seen, symptom| {
     let message = "The set has a RollingSync with no steps, which crashes the ApplicationSet controller.";
-    (matches!(symptom, Symptom::NoSteps) && seen.has_older_controller()).then(|| {
+    (matches!(symptom, Symptom::NoSteps) && seen.may_have_older_controller()).then(|| {
         Finding::new(State::Stuck, message).advise("Give `rollingSync.steps` a step, or remove the strategy.")
     })
 });

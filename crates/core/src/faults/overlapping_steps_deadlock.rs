@@ -13,7 +13,7 @@ pub const DUMP: InDump = By(|seen, symptom| {
     let words = "is selected by two steps, and the later one waits for the earlier.";
     let advice =
         "Make the steps select different applications, with `operator: NotIn` in a step that takes the rest.";
-    (selecting.count() > 1 && seen.has_older_controller())
+    (selecting.count() > 1 && seen.may_have_older_controller())
         .then(|| seen.says(State::Stuck, words).cause(Cause::OverlappingSteps).advise(advice))
 });
 

@@ -10,7 +10,12 @@ pub const HISTORY: InHistory = By(|case| {
         && since.iter().all(|transition| transition.to.is_some())
 });
 
-pub const DUMP: InDump = Never("A dump does not show that an earlier application had the same name.");
+pub const DUMP: InDump = By(|seen, symptom| {
+    let is_of_an_earlier_one = seen.entry?.last_transition_time? <= seen.app.created;
+    let words = "has never been synced, and its set still calls it Healthy, as it did an earlier application of that name.";
+    (matches!(symptom, Symptom::NeverSynced) && is_of_an_earlier_one)
+        .then(|| seen.needs_a_sync(State::Stuck, words))
+});
 
 pub const SET: InSet = Never("It takes a person who deletes an application behind the set's back.");
 

@@ -9,7 +9,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = By(|seen, symptom| {
     (matches!(symptom, Symptom::Deleting)
-        && seen.app.has_deletion_hook
+        && seen.app.has_deletion_hook()
         && seen.view.reports(Message::ClusterGone))
     .then(|| seen.needs_its_finalizers_removed("its deletion hook is for a cluster that has been removed"))
 });

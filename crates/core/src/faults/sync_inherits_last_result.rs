@@ -7,8 +7,8 @@ pub const HISTORY: InHistory = By(|case| syncs::inherited(case).is_some_and(|fro
 pub const DUMP: InDump = By(|seen, symptom| {
     let Symptom::SyncFellShort(sync) = symptom else { return None };
     // A sync that ends with a hook also finds no more tasks.
-    let did_nothing = Message::NoMoreTasks.is_in(&sync.message)
-        && seen.app.hooks.iter().all(|(_, phase)| phase == "PreSync");
+    let did_nothing =
+        Message::NoMoreTasks.is_in(&sync.message) && seen.app.hooks.values().all(|phase| phase == "PreSync");
     let words =
         "is OutOfSync though its sync succeeded, since that took the results of the sync before for its own.";
     (did_nothing && seen.current_sync().is_some() && !seen.app.was_selective())

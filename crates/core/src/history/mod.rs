@@ -8,7 +8,7 @@ mod probe;
 mod read;
 mod terms;
 mod views;
-mod work;
+pub(crate) mod work;
 
 pub use event::{Control, Ending, Event, GitRefs, HYDRATED_ONTO, Purpose, Record, Verb};
 pub use format::{Error, FORMAT, Header, History, MAX_BYTES};

@@ -1,12 +1,12 @@
 //! What keeps a deletion from ending.
 
-use rollcheck_argocd::{ConditionType, Removal};
-use rollcheck_core::dump::{Finding, Seen, State, Symptom};
+use rollcheck_argocd::thresholds::OVERDUE_SECONDS;
+use rollcheck_argocd::{ConditionType, Finalizer, Removal};
+use rollcheck_core::dump::{Finding, Patience, Seen, State, Symptom};
+use rollcheck_core::history::Key;
+use serde_json::json;
 
-use super::{ask_faults, awaits_confirmation, soon};
-
-/// Parents that are each other's children must not be followed for ever.
-const DEEPEST: usize = 8;
+use super::{DEEPEST, ask_faults, awaits_confirmation, health, kubectl, soon};
 
 /// A parent waits for its children, so the obstacle may be theirs.
 pub fn deletion(parent: &Seen) -> Finding {
@@ -19,7 +19,55 @@ pub fn deletion(parent: &Seen) -> Finding {
         let Some(child) = children.find(|child| child.view.deleting) else { break };
         seen = child;
     }
-    soon(&seen, "is being deleted")
+    let (app, is_foreign) = (seen.app, |name: &String| Finalizer::of(name) == Finalizer::Foreign);
+    if !app.finalizers.is_empty() && app.finalizers.iter().all(is_foreign) {
+        let key = Key::new(rollcheck_argocd::GROUP, "Application", &app.id.namespace, seen.name());
+        let since = seen.view.deleted_at.unwrap_or_default();
+        return finalizer(&seen, "is being deleted", &key, &app.finalizers).since(since, HELD);
+    }
+    let left = seen.view.resources.iter().map(|resource| &resource.key).chain(&app.live_hooks);
+    held(&seen, &Vec::from_iter(left), "is being deleted")
+}
+
+const HELD: Patience = Patience::StuckAfter(OVERDUE_SECONDS);
+
+/// For an application that waits for these resources to go. `words` say so.
+pub fn held(seen: &Seen, keys: &[&Key], words: &str) -> Finding {
+    let resources = &seen.context.dump.resources;
+    let mut objects = keys.iter().filter_map(|key| resources.get(key));
+    if let Some(object) =
+        objects.find(|object| object.deleted.is_some() && Finalizer::Foreign.is_among(&object.finalizers))
+    {
+        return finalizer(seen, words, &object.key, &object.finalizers)
+            .since(object.deleted.unwrap_or_default(), HELD);
+    }
+    // A dump's Secrets are not read.
+    let lacking = keys.iter().filter(|key| resources.get(key).is_none() && key.kind() != "Secret");
+    match Vec::from_iter(lacking.map(|key| (*key).clone())) {
+        lacking if lacking.is_empty() => soon(seen, words),
+        lacking => health::fetch(soon(seen, words), lacking),
+    }
+}
+
+/// The patch takes off the first foreign finalizer alone, and fails if the list has changed meanwhile.
+fn finalizer(seen: &Seen, words: &str, key: &Key, finalizers: &[String]) -> Finding {
+    let place = finalizers.iter().position(|name| Finalizer::of(name) == Finalizer::Foreign).unwrap_or(0);
+    let (name, path) =
+        (finalizers.get(place).map_or("", String::as_str), format!("/metadata/finalizers/{place}"));
+    let finding = seen.says(State::Waiting, format!("{words}, and {key} is held by the finalizer {name}."));
+    if name == "kubernetes.io/pvc-protection" {
+        return kubectl(
+            finding,
+            "Delete the pods that still use it, which this lists:",
+            &["describe"],
+            key,
+            &[],
+        );
+    }
+    let patch =
+        json!([{"op": "test", "path": path, "value": name}, {"op": "remove", "path": path}]).to_string();
+    let advice = "Get that finalizer's controller running. If that has gone for good, give up its cleanup:";
+    kubectl(finding, advice, &["patch"], key, &["--type=json", "-p", &patch])
 }
 
 fn obstacle(seen: &Seen) -> Option<Finding> {
@@ -39,9 +87,28 @@ fn obstacle(seen: &Seen) -> Option<Finding> {
         return None;
     }
     if let Some(error) = seen.view.condition(&ConditionType::DeletionError) {
-        let words = format!("is being deleted, and Argo CD reports an error, which may pass: {error}");
-        return Some(seen.says(State::Unknown, words).advise("Take another dump in a minute."));
+        let state =
+            if seen.context.seconds_since(seen.app.complained.max(seen.view.deleted_at?)) < OVERDUE_SECONDS {
+                State::Unknown
+            } else {
+                State::Stuck
+            };
+        let finding = seen.says(state, format!("is being deleted, and Argo CD reports an error: {error}"));
+        return Some(seen.command(
+            finding,
+            "Mend what it names. To give up, and leave its resources:",
+            "delete",
+            &["--cascade=false"],
+        ));
     }
     let hook = seen.app.live_hooks.first().filter(|_| seen.view.operation.is_none())?;
-    ask_faults(seen, Symptom::HookOutlivesDeletion(hook))
+    match seen.context.dump.resources.trouble_of(hook) {
+        Some(_) => {
+            Some(health::awaited(seen, hook, &format!("is being deleted, and waits for its hook {hook}")))
+        }
+        None => {
+            let finding = ask_faults(seen, Symptom::HookOutlivesDeletion(hook.name()))?;
+            Some(Finding { lacks: vec![hook.clone()], ..finding })
+        }
+    }
 }

@@ -1,18 +1,29 @@
 //! Works out what holds each rollout, from its set or parent down to one application's sync or deletion.
 
 mod application;
+mod commits;
+mod conditions;
 mod deletion;
+mod difference;
+mod health;
 mod order;
 mod parent;
+mod refusal;
 mod set;
 mod step;
 mod sync;
 
-use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
-use rollcheck_core::dump::{Context, Finding, Seen, State, Symptom};
+use rollcheck_argocd::thresholds::{HANG_SECONDS, OVERDUE_SECONDS};
+use rollcheck_core::dump::{Context, Finding, Patience, Seen, State, Symptom};
 use rollcheck_core::faults::FaultId;
+use rollcheck_core::history::Key;
 
 use crate::Rollout;
+
+/// Parents that are each other's children must not be followed for ever.
+const DEEPEST: usize = 8;
+/// For what Argo CD does at once unless a controller is down.
+const AT_ONCE: Patience = Patience::UnknownAfter(OVERDUE_SECONDS);
 
 pub fn rollouts(context: &Context) -> Vec<Rollout> {
     let members = context.dump.members();
@@ -28,21 +39,31 @@ pub fn ask_faults(seen: &Seen, symptom: Symptom) -> Option<Finding> {
     })
 }
 
-/// A finding for what Argo CD does at once unless a controller is down: `Moving`, or `Unknown` once it is overdue.
+/// A finding for what Argo CD does at once.
 fn soon(seen: &Seen, words: &str) -> Finding {
-    let (idle, was_just_compared) =
-        (seen.idle(), seen.context.seconds_since(seen.app.compared) < STALL_SECONDS);
-    if idle < OVERDUE_SECONDS || seen.app.awaits_refresh || was_just_compared {
-        return seen.says(State::Moving, format!("{words}."));
-    }
-    seen.says(State::Unknown, format!("{words}, but nothing has happened to it for {idle} s."))
-        .advise("Check that Argo CD's controllers run, and read their logs.")
+    // A comparison is the cause only if it is fresh, since Argo CD makes one every few minutes anyway.
+    let compared = Some(seen.app.compared).filter(|at| seen.context.most_seconds_since(*at) < HANG_SECONDS);
+    let since = seen.last_change().max(compared.unwrap_or_default());
+    seen.says(State::Moving, format!("{words}.")).since(since, AT_ONCE)
 }
 
 /// `act` follows "it may".
 fn awaits_confirmation(seen: &Seen, act: &str) -> Finding {
-    let finding = seen.says(State::Waiting, format!("waits for a person to confirm that it may {act}."));
+    let finding = seen.waits_by_design(format!("waits for a person to confirm that it may {act}."));
     seen.command(finding, "If it may, confirm:", "confirm-deletion", &[])
+}
+
+/// Advises `kubectl VERB` on one object.
+fn kubectl(finding: Finding, words: &str, verb: &[&str], key: &Key, rest: &[&str]) -> Finding {
+    let (object, namespace) =
+        (format!("{}/{}", resource_type(key), key.name()), format!("--namespace={}", key.namespace()));
+    let place = Vec::from_iter((!key.namespace().is_empty()).then_some(&*namespace));
+    finding.run(words, &[&["kubectl"], verb, &[&object], &place, rest].concat())
+}
+
+/// As kubectl takes it, such as `deployment.apps`.
+fn resource_type(key: &Key) -> String {
+    format!("{}.{}", key.kind().to_lowercase(), key.group()).trim_end_matches('.').to_owned()
 }
 
 /// A shut window, or else the lack of the project that would tell of one.

@@ -2,22 +2,20 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rollcheck_core::dump::{App, Context, Id, Seen, State};
+use rollcheck_core::dump::{App, Context, Id, Seen};
 use rollcheck_core::history::Key;
 
 use super::application::alone;
 use super::sync::absent_child;
 use crate::{Rollout, StepRow};
 
-/// An application that has no set, parent or child is explained only while it is being deleted, or if the dump has nothing else.
+/// Every application is in some rollout: its set's, its parent's, or one of its own.
 pub fn rollouts(members: &BTreeMap<Id, Vec<&App>>, context: &Context) -> Vec<Rollout> {
     let apps = context.dump.apps.values();
     let children = apps.clone().flat_map(|app| &app.children).filter_map(|(_, key)| context.dump.child(key));
     let covered =
         HashSet::<&Id>::from_iter(members.values().flatten().copied().chain(children).map(|app| &app.id));
-    let is_shown = |app: &&App| {
-        !app.children.is_empty() || !covered.contains(&app.id) && (app.view.deleting || covered.is_empty())
-    };
+    let is_shown = |app: &&App| !app.children.is_empty() || !covered.contains(&app.id);
     apps.filter(is_shown).map(|app| rollout(&Seen::new(app, None, context))).collect()
 }
 
@@ -31,18 +29,16 @@ fn rollout(parent: &Seen) -> Rollout {
     }));
     let mut findings = Vec::from_iter(alone(parent));
     // What holds the parent may be a child, which is then not listed again.
-    let mut named = HashSet::<_>::from_iter(findings.iter().map(|finding| finding.application.clone()));
+    let mut said = HashSet::<_>::from_iter(findings.iter().map(|finding| finding.message.clone()));
     let unmade = HashSet::<&str>::from_iter(parent.view.out_of_sync().map(|resource| resource.key.name()));
-    for key in waves.values().flatten().filter(|_| !parent.view.deleting) {
+    for key in waves.values().flatten() {
         let finding = match parent.child(key) {
             Some(child) => alone(&child),
-            None => (!unmade.contains(key.name())).then(|| absent_child(parent, key)),
+            None => {
+                (!unmade.contains(key.name()) && !parent.view.deleting).then(|| absent_child(parent, key))
+            }
         };
-        findings.extend(
-            finding.filter(|finding| {
-                finding.state == State::Unknown || named.insert(finding.application.clone())
-            }),
-        );
+        findings.extend(finding.filter(|finding| said.insert(finding.message.clone())));
     }
     let step = steps.iter().position(|wave| wave.done < wave.applications.len()).map(|index| index + 1);
     Rollout { id: parent.app.id.clone(), step, steps, findings, ..Rollout::default() }

@@ -2,18 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rollcheck_argocd::thresholds::HANG_SECONDS;
+use rollcheck_argocd::thresholds::{HANG_SECONDS, STALL_SECONDS};
 use rollcheck_argocd::{Claim, Message};
 use rollcheck_core::dump::{App, Context, Finding, Id, Seen, Set, State, Symptom};
 use rollcheck_core::reference::Plan;
 
 use super::application::{alone, obstacle};
 use super::deletion::deletion;
-use super::{ask_faults, order, step, sync};
+use super::{AT_ONCE, ask_faults, commits, conditions, order, step, sync};
 use crate::{Rollout, StepRow};
 
 const ENABLE_PROGRESSIVE_SYNCS: &str =
     r#"{"data":{"applicationsetcontroller.enable.progressive.syncs":"true"}}"#;
+const MAY_UPDATE: &str = r#"{"spec":{"syncPolicy":{"applicationsSync":"create-update"}}}"#;
 
 pub fn rollout(id: &Id, apps: &[&App], context: &Context) -> Rollout {
     let set = context.dump.sets.get(id);
@@ -33,12 +34,20 @@ pub fn rollout(id: &Id, apps: &[&App], context: &Context) -> Rollout {
             let message = format!("The dump has applications of {}, and lacks that set.", id.name);
             rollout.findings.push(dump_lacks(message, "applicationsets"));
         }
-        Some(set) if set.is_deleting => {
-            rollout.findings.push(Finding::new(State::Moving, "The set is being deleted."))
+        // Its applications' deletions have ages of their own.
+        Some(Set { deleted: Some(_), .. }) if !deleting.is_empty() => {}
+        Some(Set { deleted: Some(since), .. }) => {
+            let since = all.iter().map(Seen::last_change).fold(*since, std::cmp::max);
+            rollout
+                .findings
+                .push(Finding::new(State::Moving, "The set is being deleted.").since(since, AT_ONCE))
         }
         Some(set) => {
             if rollout.strategy.steps.is_empty() {
                 rollout.findings.extend(staying.iter().filter_map(alone));
+                rollout
+                    .findings
+                    .extend(commits::behind(&Vec::from_iter(staying.iter().map(|seen| (None, *seen)))));
             } else {
                 walk_steps(&staying, &mut rollout);
             }
@@ -47,6 +56,7 @@ pub fn rollout(id: &Id, apps: &[&App], context: &Context) -> Rollout {
                 rollout.findings.retain(|finding| finding.is_unsafe || finding.state == State::Stuck);
                 rollout.findings.push(trouble);
             }
+            rollout.findings.extend(doubt_of_set(set, rollout.state()));
         }
     }
     rollout
@@ -60,9 +70,18 @@ fn dump_lacks(message: String, kinds: &str) -> Finding {
 /// What is wrong with the set as a whole, or with the dump of it.
 fn trouble_with_set(set: &Set, all: &[Seen], context: &Context) -> Option<Finding> {
     if let Some(error) = &set.view.error {
+        let due =
+            all.iter().find(|seen| seen.entry.is_some() && !seen.is_done() && seen.view.operation.is_none());
+        if let Some(fault) = due.and_then(|seen| ask_faults(seen, Symptom::SetError(error))) {
+            return Some(fault);
+        }
         let state = if Message::WriteConflict.is_in(error) { State::Moving } else { State::Stuck };
         let finding = Finding::new(state, format!("The set has an error: {error}"));
-        return Some(finding.advise("Mend what it names in the set's generators or template."));
+        return Some(
+            finding
+                .since(set.last_activity, AT_ONCE)
+                .advise("Mend what it names in the set's generators or template."),
+        );
     }
     let present = HashSet::<&str>::from_iter(all.iter().map(Seen::name));
     if let Some(name) = set.listed.iter().find(|name| !present.contains(name.as_str())) {
@@ -81,6 +100,22 @@ fn trouble_with_set(set: &Set, all: &[Seen], context: &Context) -> Option<Findin
     if set.view.strategy.steps.is_empty() {
         return all.iter().filter(|_| set.is_rolling).find_map(|seen| ask_faults(seen, Symptom::NoSteps));
     }
+    let is_left_pending = |seen: &Seen| {
+        seen.is_called(&Claim::Pending)
+            && seen.view.operation.is_none()
+            && !seen.is_done()
+            && seen.idle() >= STALL_SECONDS
+    };
+    if !set.updates && all.iter().any(is_left_pending) {
+        let message =
+            "The set's applicationsSync forbids it to update its applications, and so to sync them.";
+        let (name, namespace) = (&*set.id.name, set.id.namespace_flag());
+        let command =
+            ["kubectl", "patch", "applicationset", name, &namespace, "--type=merge", "-p", MAY_UPDATE];
+        return Some(
+            Finding::new(State::Stuck, message).run("Let it update them, here and in git:", &command),
+        );
+    }
     if !set.entries.is_empty() || all.iter().any(|seen| seen.view.deleting) {
         return None;
     }
@@ -91,23 +126,51 @@ fn trouble_with_set(set: &Set, all: &[Seen], context: &Context) -> Option<Findin
             "The set has no status for its rollout. It is new, or progressive syncs are not switched on.";
         return Some(Finding::new(State::Unknown, message).advise("Take another dump in a minute."));
     }
-    let (message, namespace) = (
-        "Progressive syncs are not switched on, so the set's steps have no effect.",
-        set.id.namespace_flag(),
-    );
-    Some(Finding::new(State::Stuck, message).run(
-        "Switch them on, and then restart the ApplicationSet controller:",
-        &[
-            "kubectl",
-            "patch",
-            "configmap",
-            "argocd-cmd-params-cm",
-            &namespace,
-            "--type=merge",
-            "-p",
-            ENABLE_PROGRESSIVE_SYNCS,
-        ],
-    ))
+    let message = "Progressive syncs are not switched on, so the set's steps have no effect.";
+    // A set may be in any namespace, and a project is always in Argo CD's own.
+    let mut homes = all.iter().flat_map(|seen| {
+        let project = seen.context.project(seen.app).map(|project| &project.metadata.namespace);
+        [&seen.app.controller_namespace].into_iter().chain(project)
+    });
+    let home = homes.find(|namespace| !namespace.is_empty()).unwrap_or(&set.id.namespace);
+    let namespace = Id { namespace: home.clone(), ..Id::default() }.namespace_flag();
+    Some(
+        Finding::new(State::Stuck, message)
+            .run(
+                "Switch them on, and then restart the ApplicationSet controller:",
+                &[
+                    "kubectl",
+                    "patch",
+                    "configmap",
+                    "argocd-cmd-params-cm",
+                    &namespace,
+                    "--type=merge",
+                    "-p",
+                    ENABLE_PROGRESSIVE_SYNCS,
+                ],
+            )
+            .then(&[
+                "kubectl",
+                "rollout",
+                "restart",
+                "deployment",
+                &namespace,
+                "--selector=app.kubernetes.io/name=argocd-applicationset-controller",
+            ]),
+    )
+}
+
+/// Why a set whose applications look done may not be.
+fn doubt_of_set(set: &Set, state: State) -> Option<Finding> {
+    if let Some(condition) = set.odd_condition.as_ref().filter(|_| set.view.error.is_none()) {
+        return Some(
+            Finding::new(State::Unknown, format!("The set has the condition {condition}"))
+                .advise("Mend what it names."),
+        );
+    }
+    let message = "The set has been asked to refresh, and its controller has not answered.";
+    (set.awaits_refresh && state == State::Done)
+        .then(|| Finding::new(State::Moving, message).since(set.last_activity, AT_ONCE))
 }
 
 /// Fills in the table of steps, the step that holds the rollout, and the findings. `all` has none that is being deleted.
@@ -126,7 +189,7 @@ fn walk_steps(all: &[Seen], rollout: &mut Rollout) {
 
     // A sync can hang after it has applied all that it can.
     let syncing = all.iter().filter(|seen| seen.view.operation.is_some() && seen.is_done());
-    rollout.findings.extend(syncing.map(sync::running).filter(|finding| finding.state == State::Stuck));
+    let late = Vec::from_iter(syncing.map(sync::running));
 
     // A step that is done holds nothing, whatever the set calls it, unless a later step has work left.
     let last_open = rollout.steps.iter().rposition(|row| row.done < row.applications.len());
@@ -141,4 +204,27 @@ fn walk_steps(all: &[Seen], rollout: &mut Rollout) {
         let words = "is in no step, so the rollout never syncs it. Give it a label that a step selects.";
         rollout.findings.push(obstacle(seen).unwrap_or_else(|| seen.needs_a_sync(State::Waiting, words)));
     }
+
+    // Whatever its step, an application may have an error, or only look done.
+    let mut said = HashSet::<_>::from_iter(
+        rollout
+            .findings
+            .iter()
+            .filter(|finding| !finding.is_unsafe)
+            .map(|finding| finding.application.clone()),
+    );
+    let others = all.iter().filter_map(|seen| {
+        conditions::error(seen).or_else(|| conditions::doubt(seen).filter(|_| seen.is_done()))
+    });
+    let is_news =
+        |finding: &Finding| said.insert(finding.application.clone()) || finding.state == State::Stuck;
+    let others = Vec::from_iter(late.into_iter().chain(others).filter(is_news));
+    let known = HashSet::<_>::from_iter(rollout.findings.iter().map(|finding| finding.message.clone()));
+    rollout.findings.extend(others.into_iter().filter(|finding| !known.contains(&finding.message)));
+
+    let placed = (1..)
+        .zip(&steps)
+        .flat_map(|(step, applications)| applications.iter().map(move |seen| (Some(step), *seen)));
+    let unplaced = named(&plan.unmatched).into_iter().map(|seen| (None, seen));
+    rollout.findings.extend(commits::behind(&Vec::from_iter(placed.chain(unplaced))));
 }

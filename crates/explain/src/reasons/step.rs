@@ -6,7 +6,7 @@ use rollcheck_core::dump::{Cause, Finding, Seen, State, Symptom};
 use rollcheck_core::history::Strategy;
 
 use super::application::obstacle;
-use super::{ask_faults, soon, window};
+use super::{ask_faults, difference, soon, sync, window};
 
 /// `open` are the step's applications that are not done, or that the set does not call Healthy.
 pub fn findings(open: &[&Seen], strategy: &Strategy, limit: usize) -> Vec<Finding> {
@@ -43,7 +43,8 @@ fn not_acknowledged(seen: &Seen) -> Finding {
     let (app, is_older) = (seen.app, seen.has_older_controller());
     let is_settled = seen.view.sync == SyncStatus::OutOfSync && (app.compared >= app.ended || is_older);
     let excused = seen.out_of_sync().find_map(|(key, excuse)| Some(Symptom::StaysOutOfSync(key, excuse?)));
-    let is_left_pending = is_older && seen.is_called(&Claim::Pending) && seen.idle() >= STALL_SECONDS;
+    let is_left_pending =
+        seen.may_have_older_controller() && seen.is_called(&Claim::Pending) && seen.idle() >= STALL_SECONDS;
     let symptom = excused.filter(|_| is_settled).or(is_left_pending.then_some(Symptom::LeftPending));
     let fault = symptom.and_then(|symptom| ask_faults(seen, symptom));
     let finding = fault.unwrap_or_else(|| soon(seen, "is done, and the set is about to notice"));
@@ -56,7 +57,8 @@ fn not_acknowledged(seen: &Seen) -> Finding {
         0 if !is_older => " Its sync has not ended.",
         _ => return finding,
     };
-    Finding { state: State::Moving, message: finding.message + sequel, ..finding }
+    let wait = sync::running(seen).wait;
+    Finding { state: State::Moving, message: finding.message + sequel, wait, ..finding }
 }
 
 /// The application needs a sync, and its set has not sent it back to Waiting.
@@ -69,13 +71,20 @@ fn not_synced_again(seen: &Seen, entry: &SetEntry) -> Finding {
         && !seen.has_older_controller()
         && !app.awaits_refresh
         && seen.idle() >= STALL_SECONDS;
+    let never_synced = (is_final && view.state.is_none()).then(|| ask_faults(seen, Symptom::NeverSynced));
+    if let Some(fault) = never_synced.flatten() {
+        return fault;
+    }
     let Some(sync) = view.state.as_ref().filter(|_| is_final) else {
-        return soon(seen, "is OutOfSync, and the set is about to notice");
+        let remains = difference::remains(seen)
+            .filter(|_| seen.has_older_controller() && seen.is_called(&Claim::Progressing));
+        return remains.unwrap_or_else(|| soon(seen, "is OutOfSync, and the set is about to notice"));
     };
     ask_faults(seen, Symptom::NotSyncedAgain(sync))
         .or_else(|| {
             app.last_request.is_by_rollout().then(|| ask_faults(seen, Symptom::SyncFellShort(sync)))?
         })
+        .or_else(|| difference::remains(seen))
         .unwrap_or_else(|| {
             let words = "is OutOfSync after a sync that succeeded, and the set will not sync it again.";
             let advice = "See whether the difference is one that no sync can remove:";

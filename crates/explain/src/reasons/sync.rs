@@ -1,15 +1,18 @@
-//! What a sync waits for, and what follows from one that has failed.
+//! What a sync that has not ended waits for.
 
+use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, PATIENCE_SECONDS, WORK_SECONDS};
 use rollcheck_argocd::{Health, Message, Phase};
-use rollcheck_core::dump::{Cause, Finding, Seen, State, Symptom};
+use rollcheck_core::dump::{Cause, Finding, Patience, Seen, State, Symptom};
 use rollcheck_core::history::{Key, OperationState, SyncResultEntry};
 
-use super::application::{alone, unhealthy};
-use super::{ask_faults, awaits_confirmation, global_window, soon, window};
+use super::application::alone;
+use super::{
+    DEEPEST, ask_faults, awaits_confirmation, deletion, global_window, health, refusal, soon, window,
+};
 
 pub fn running(seen: &Seen) -> Finding {
     let Some(sync) = seen.view.state.as_ref().filter(|sync| !sync.has_ended()) else {
-        return seen.shut_window().unwrap_or_else(|| seen.says(State::Moving, "is about to sync."));
+        return seen.shut_window().unwrap_or_else(|| soon(seen, "is about to sync"));
     };
     let says = |message: Message| message.is_in(&sync.message);
     if sync.phase == Phase::Terminating {
@@ -17,7 +20,7 @@ pub fn running(seen: &Seen) -> Finding {
             .unwrap_or_else(|| soon(seen, "is ending its sync"));
     }
     if says(Message::BlockedByWindow) {
-        let has_opened = || seen.says(State::Moving, "was held by a sync window that has opened.");
+        let has_opened = || soon(seen, "was held by a sync window that has opened");
         return window(seen).or_else(|| global_window(seen)).unwrap_or_else(has_opened);
     }
     if sync.retry_due {
@@ -29,26 +32,66 @@ pub fn running(seen: &Seen) -> Finding {
     let is_awaited = |SyncResultEntry { key, phase, .. }: &&SyncResultEntry| {
         *phase == Phase::Running && Message::names(&sync.message, key.kind(), key.name())
     };
+    let is_going =
+        |result: &&SyncResultEntry| Message::names(&sync.message, result.key.kind(), result.key.name());
     let finding = match sync.results.iter().find(is_awaited) {
+        _ if says(Message::AwaitsDeletion) => {
+            let going = Vec::from_iter(sync.results.iter().filter(is_going).map(|result| &result.key));
+            let hooks = seen
+                .app
+                .live_hooks
+                .iter()
+                .filter(|key| Message::names(&sync.message, key.kind(), key.name()));
+            let going = if going.is_empty() { hooks.collect() } else { going };
+            Some(deletion::held(seen, &going, &format!("is syncing, and Argo CD says \"{}\"", sync.message)))
+        }
         Some(hook) if says(Message::AwaitsHook) => Some(awaited_hook(seen, hook)),
         Some(resource) if says(Message::AwaitsHealth) => awaited_resource(seen, &resource.key),
         _ => None,
     };
-    finding.unwrap_or_else(|| seen.says(State::Moving, "is syncing."))
+    finding.unwrap_or_else(|| syncing(seen, sync))
+}
+
+fn syncing(seen: &Seen, sync: &OperationState) -> Finding {
+    let quoted = if sync.message.is_empty() {
+        ".".to_owned()
+    } else {
+        format!(": {}.", sync.message.trim_end_matches('.'))
+    };
+    let is_routine =
+        sync.phase == Phase::Running && (sync.message.is_empty() || Message::UnderWay.is_in(&sync.message));
+    let state = if is_routine { State::Moving } else { State::Unknown };
+    let finding = seen
+        .says(state, format!("is syncing{quoted}"))
+        .since(seen.app.began.max(seen.app.ended), Patience::UnknownAfter(WORK_SECONDS));
+    seen.command(finding, "If it hangs, end it, so that another can start:", "terminate-op", &[])
 }
 
 fn retrying(seen: &Seen, sync: &OperationState) -> Finding {
-    let retry = sync.retry.unwrap_or_default();
-    let state =
-        if retry.is_soon_over() || seen.has_newer_commit(sync) { State::Moving } else { State::Waiting };
-    seen.says(state, format!("has a failed sync, which is retried {}: {}", retry.how_long(), sync.message))
+    let (retry, has_newer_commit) = (sync.retry.unwrap_or_default(), seen.has_newer_commit(sync));
+    let failure = refusal::failed(seen, sync);
+    let message = format!("{}. It is retried {}.", failure.message.trim_end_matches('.'), retry.how_long());
+    // A sync by hand is refused while this one lasts.
+    let end_it = format!("argocd app terminate-op {}", seen.address());
+    let fix = failure.fix.map(|fix| format!("Retries keep a new sync out, so `{end_it}` comes first. {fix}"));
+    let finding = Finding { message, fix, ..failure };
+    if refusal::is_lasting(sync) && !has_newer_commit {
+        finding
+    } else if retry.is_soon_over() || has_newer_commit {
+        let patience = Patience::UnknownAfter(retry.wait_seconds.saturating_add(OVERDUE_SECONDS));
+        Finding { state: State::Moving, ..finding }.since(seen.app.ended, patience)
+    } else {
+        Finding { state: State::Waiting, ..finding }
+            .since(seen.app.began, Patience::StuckAfter(PATIENCE_SECONDS))
+    }
 }
 
 fn awaited_hook(seen: &Seen, hook: &SyncResultEntry) -> Finding {
     let key = &hook.key;
-    if seen.app.live_hooks.iter().any(|name| name == key.name()) || !seen.has_hung() {
-        return seen
-            .says(State::Waiting, format!("waits for its hook {key} to complete."))
+    let is_live =
+        seen.app.live_hooks.iter().any(|live| live.name() == key.name()) || seen.marks(key).is_some();
+    if is_live || !seen.has_hung() {
+        return health::awaited(seen, key, &format!("waits for its hook {key} to complete"))
             .cause(Cause::RunningHook);
     }
     ask_faults(seen, Symptom::AwaitsMissingHook(hook)).unwrap_or_else(|| {
@@ -63,13 +106,25 @@ fn awaited_resource(seen: &Seen, key: &Key) -> Option<Finding> {
         return Some(fault);
     }
     if !key.is_argocd("Application") {
-        let is_unhealthy =
-            matches!(seen.view.health, Health::Progressing | Health::Suspended | Health::Degraded);
-        return is_unhealthy.then(|| unhealthy(seen));
+        let words = format!("waits for {key} to be healthy");
+        return (seen.view.health != Health::Healthy)
+            .then(|| health::awaited(seen, key, &words).cause(Cause::Unready));
     }
     match seen.child(key) {
+        Some(child) if child.app.id == seen.app.id => {
+            (seen.view.health != Health::Healthy || seen.idle() >= OVERDUE_SECONDS).then(|| {
+                let words =
+                    "Put its own Application in its last wave, or out of its source. Then end that sync:";
+                let finding =
+                    seen.says(State::Stuck, "manages itself, and its sync waits for its own health.");
+                seen.command(finding, words, "terminate-op", &[])
+            })
+        }
+        Some(child) if child.depth > DEEPEST => Some(seen.needs_terminating(
+            "waits for a chain of children that is too long to end, or leads back to it.",
+        )),
         Some(child) => {
-            alone(&child).or_else(|| Some(seen.says(State::Moving, "is about to start its next wave.")))
+            alone(&child).or_else(|| Some(soon(&child, "is done, and its parent is about to go on")))
         }
         // The parent has only just made it.
         None if seen.view.out_of_sync().any(|resource| resource.key.name() == key.name()) => None,
@@ -81,23 +136,4 @@ pub fn absent_child(parent: &Seen, key: &Key) -> Finding {
     parent
         .says(State::Unknown, format!("has the child {}, which the dump lacks.", key.name()))
         .fetch("Add the applications of every namespace to the dump:", &["applications", "--all-namespaces"])
-}
-
-pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
-    let failure = sync.results.iter().find(|result| result.has_failed());
-    if sync.results.iter().any(|result| Message::NotPermitted.is_in(&result.message)) {
-        let (message, project) = (failure.map_or("", |result| &result.message), &seen.view.project);
-        return seen
-            .says(State::Stuck, format!("is refused by its project: {message}"))
-            .advise(format!("Let the project {project} admit that, and then sync the application."));
-    }
-    let waits = |words: String| seen.says(State::Waiting, words);
-    let finding = match failure {
-        Some(hook) if hook.is_failed_hook() && seen.app.is_hook(&hook.key) => {
-            waits(format!("has a failed hook, {}: {}", hook.key, hook.message)).cause(Cause::FailedHook)
-        }
-        Some(resource) => waits(format!("has failed to sync {}: {}", resource.key, resource.message)),
-        None => waits(format!("has failed to sync: {}", sync.message)),
-    };
-    seen.command(finding, "Push a commit that mends it, or mend the cause and sync again:", "sync", &[])
 }

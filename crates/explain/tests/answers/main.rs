@@ -1,76 +1,19 @@
-//! Pins the answer for each real dump in `dumps`.
-//!
-//! `NAME.json.gz` is a `List` with two more fields: `argocd`, the version, and `taken`, the time. `NAME.jsonl.gz` is a
-//! watch, with each change of an object on a line. Both are cut from the `snapshots.jsonl` of `rollcheck run --snapshots`.
-//! A fault's dump has the fault's id as its name.
+//! Pins the answer for each real dump, and tries edits of those.
 
-use std::io::Read;
-use std::path::Path;
-use std::sync::LazyLock;
+mod damage;
+mod dumps;
+mod earned;
+mod gate;
 
+use dumps::*;
 use rollcheck_core::faults::FaultId;
-use rollcheck_explain::{Answer, Dump, Finding, Outcome, Question, State, Terminal, Watch};
+use rollcheck_explain::{Finding, Outcome, State};
 use rollcheck_scenario::fixture::Fixture;
-use rollcheck_scenario::register::Register;
 use rstest::rstest;
 use serde_json::{Value, json};
 
-const DUMPS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/dumps");
-const UNWRAPPED: Terminal =
-    Terminal { wrapped: |text, first, _| format!("{first}{text}"), plain: str::to_owned };
-static REGISTER: LazyLock<Register> = LazyLock::new(|| {
-    let read = |id: String| {
-        let path = format!("{}/../../faults/{id}.yaml", env!("CARGO_MANIFEST_DIR"));
-        (std::fs::read_to_string(path).unwrap(), id)
-    };
-    let files = Vec::from_iter(FaultId::ALL.iter().map(ToString::to_string).map(read));
-    Register::parse(files.iter().map(|(text, id)| (&**id, &**text))).unwrap()
-});
-
-fn unpack(file: &str) -> Option<String> {
-    let (file, mut text) = (std::fs::File::open(Path::new(DUMPS).join(file)).ok()?, String::new());
-    flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
-    Some(text)
-}
-
-fn list(name: &str) -> Value {
-    unpack(&format!("{name}.json.gz"))
-        .unwrap_or_else(|| panic!("there is no dump named {name}"))
-        .parse()
-        .unwrap()
-}
-
-fn ask(list: &Value) -> Answer<'static> {
-    let mut dump = Dump::default();
-    rollcheck_explain::read("dump", &list.to_string(), &mut dump).unwrap();
-    let version = Box::leak(Box::new(list["argocd"].as_str().unwrap().parse().unwrap()));
-    let at = list["taken"].as_str().unwrap().parse().unwrap();
-    Question { register: &REGISTER, argocd: Some(version), set: None, at, is_exact: true }
-        .answer(&dump)
-        .unwrap()
-}
-
-fn replay(changes: &str) -> Answer<'static> {
-    let changes = Vec::from_iter(changes.lines().map(|line| line.parse::<Value>().unwrap()));
-    let time = |change: &Value| change["at"].as_str().unwrap().parse().unwrap();
-    let mut watch = Watch::new(time(&changes[0]));
-    changes.iter().for_each(|change| watch.put(&change["object"], time(change)));
-    let at = time(changes.last().unwrap());
-    watch.answer(Question { register: &REGISTER, argocd: None, set: None, at, is_exact: true }).unwrap()
-}
-
-fn answer(name: &str) -> Answer<'static> {
-    unpack(&format!("{name}.jsonl.gz")).map_or_else(|| ask(&list(name)), |changes| replay(&changes))
-}
-
-fn names() -> impl Iterator<Item = String> {
-    let files =
-        std::fs::read_dir(DUMPS).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    files.map(|file| file.split_once('.').unwrap().0.to_owned())
-}
-
 fn pin(name: &str, text: &str) {
-    insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+    insta::with_settings!({snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, text);
     });
 }
@@ -111,20 +54,13 @@ fn each_reproduction_is_a_fixture_with_none_of_the_dump_s_names() {
 }
 
 fn application(list: &mut Value) -> &mut Value {
-    list["items"].as_array_mut().unwrap().iter_mut().find(|item| item["kind"] == "Application").unwrap()
+    item(list, "Application", "")
 }
 
 fn with_config_map(mut list: Value, metadata: Value, data: Value) -> Value {
     let config_map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
     list["items"].as_array_mut().unwrap().push(config_map);
     list
-}
-
-#[track_caller]
-fn assert_says(list: &Value, state: State, words: &str) {
-    let answer = ask(list);
-    let text = answer.to_text(UNWRAPPED);
-    assert!(answer.rollouts[0].state() == state && text.contains(words), "{text}");
 }
 
 /// The sync began at 09:31:29.
