@@ -7,6 +7,9 @@ inputs:
   version:
     description: The release of rollcheck, such as v0.1.0. The default is the action's own tag, or else the latest.
     default: ""
+  diff:
+    description: With `plan --since`, `true` adds each object's changed lines, without Secrets' values.
+    default: "false"
   artifact:
     description: The name under which the report is kept
     default: rollcheck-report
@@ -36,6 +39,7 @@ runs:
       shell: bash
       env:
         COMMAND: ${{ inputs.command }}
+        ROLLCHECK_DIFF: ${{ inputs.diff }}
         ROLLCHECK_OUT: ${{ runner.temp }}/rollcheck-out
       run: '"$GITHUB_ACTION_PATH/scripts/action"'
     - if: ${{ !cancelled() }}

@@ -18,6 +18,8 @@ use crate::report::{self, Report, wrapped};
 pub struct Scenarios<'a> {
     /// Parts of the scenarios' names. Empty for all of them.
     pub wanted: &'a [String],
+    /// Whether the scenarios with a hook of rollcheck's are played though `wanted` does not name them.
+    pub injects_hooks: bool,
     pub home: &'a Path,
     /// Whether the user chose `home`. A file there may have been edited, and is never overwritten.
     pub is_chosen: bool,
@@ -32,8 +34,6 @@ impl Scenarios<'_> {
         say: fn(&str),
     ) -> Result<(Vec<Fixture>, Map<String, Value>), Error> {
         let (mut fixtures, mut replaced) = (Vec::new(), Map::new());
-        let is_wanted =
-            |name: &str| self.wanted.is_empty() || self.wanted.iter().any(|part| name.contains(part));
         for rehearsal in Rehearsal::of_each_set(plan) {
             let why = "it has no rollout, or Argo CD would not make its applications";
             let skip = |set| say(&wrapped(&format!("{set} is not rehearsed: {why}.\n"), "", 0));
@@ -41,6 +41,10 @@ impl Scenarios<'_> {
             let lines = Vec::from_iter(rehearsal.replaced.iter().map(|line| wrapped(line, "  - ", 4)));
             say(&format!("Replaced in the rehearsal of {}:\n{}\n", rehearsal.name, lines.join("\n")));
             rehearsal.extend(expectations, catalog::register()?);
+            let is_wanted = |name: &String| {
+                self.wanted.is_empty() && (self.injects_hooks || !rehearsal.injected.contains(name))
+                    || self.wanted.iter().any(|part| name.contains(part))
+            };
             for (name, text) in rehearsal.fixtures.iter().filter(|(name, _)| is_wanted(name)) {
                 fixtures.push(self.save(name, text)?);
             }
@@ -66,6 +70,28 @@ impl Scenarios<'_> {
         fixture.path = Some(origin);
         Ok(fixture)
     }
+}
+
+/// A sentence for each fault that a set's own resources brought about.
+pub fn own_faults(plan: &Plan, report: &Report) -> BTreeSet<String> {
+    let mut lines = BTreeSet::new();
+    for rehearsal in Rehearsal::of_each_set(plan).flatten() {
+        let own = report
+            .results
+            .iter()
+            .filter(|result| !result.expected && rehearsal.fixtures.contains_key(result.fixture()));
+        for fault in own.flat_map(|result| result.faults()) {
+            lines.extend(rehearsal.own_faults.get(&fault.id).map(|resource| {
+                format!(
+                    "The set {} is exposed to {}, through its own {resource}. {}",
+                    rehearsal.name,
+                    fault.id,
+                    fault.advice()
+                )
+            }));
+        }
+    }
+    lines
 }
 
 /// The faults that a set is exposed to and that no result has, each with the requested versions that have it.

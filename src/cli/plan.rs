@@ -17,8 +17,9 @@ use crate::report::{Status, wrapped};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Sources {
-    /// Files and directories with ApplicationSets, parent Applications, AppProjects and settings; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
+    /// Files, charts and directories with ApplicationSets, Applications, AppProjects and settings; `-` is standard input
+    /// [default: `files` in rollcheck.yaml, or `.`]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// Cluster Secrets, or a list of names and labels
@@ -36,6 +37,10 @@ pub struct Sources {
     /// What the rollout is meant to do, such as "dev before prod", or a file of such sentences
     #[arg(long, value_name = "SENTENCE|FILE")]
     intent: Vec<String>,
+
+    /// Fetch remote charts, bases and repositories, with your own logins of helm and git
+    #[arg(long)]
+    fetch: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -44,14 +49,26 @@ Exit codes:
   0  No finding is an error
   1  A finding is an error
   2  Bad input or usage
-  3  The local cluster failed")]
+  3  The local cluster failed or, with --strict, something was not checked")]
 pub struct Args {
     #[command(flatten)]
     sources: Sources,
 
-    /// Also say what differs from this git revision, such as origin/main
+    /// Say what differs from this git revision, such as origin/main, and show only the findings that are new
     #[arg(long, value_name = "REF")]
     since: Option<String>,
+    /// With --fetch and --since, a host that may be contacted though that revision does not name it
+    #[arg(long, value_name = "HOST", requires = "fetch")]
+    allow_host: Vec<String>,
+    /// With --since, show each object's changed lines, without Secrets' values
+    #[arg(long, env = "ROLLCHECK_DIFF", value_parser = clap::builder::BoolishValueParser::new())]
+    diff: bool,
+    /// Exit 3 if anything was not checked
+    #[arg(long)]
+    strict: bool,
+    /// Show every set and every finding in full
+    #[arg(long)]
+    all: bool,
     /// Print Markdown, for a comment on a pull request
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
@@ -62,9 +79,8 @@ pub struct Args {
     #[arg(long)]
     pub json: bool,
 
-    /// The Argo CD release that you run, or would; repeat it for several
+    /// The Argo CD release that you run, or would; repeat it for several [default: `argocd` in rollcheck.yaml, or that of `run`]
     #[arg(long, value_name = "VERSION", env = "ROLLCHECK_ARGOCD", value_delimiter = ',')]
-    #[arg(default_values_t = [Wanted::Exact(Request::default().argocd)])]
     argocd: Vec<Wanted>,
 
     /// Render with your own build of Argo CD
@@ -90,9 +106,18 @@ pub fn plan(args: &Args) -> Result<Status, Error> {
             .map(|location| location.replace(VERSION, &version.to_string())),
         ..Request::default()
     };
-    let requests: Vec<_> = resolve(&args.argocd)?.iter().map(request).collect();
-    let expectations = catalog::expectations(args.expectations.as_deref())?;
-    let plan = args.sources.plan(&requests, &expectations, args.since.clone())?;
+    let (since, allowed_hosts) = (args.since.clone(), args.allow_host.clone());
+    let job = Job::read(rollcheck_plan::Sources {
+        since,
+        allowed_hosts,
+        diff: args.diff,
+        ..args.sources.clone().into()
+    })?;
+    let default = [Wanted::Exact(Request::default().argocd)];
+    let wanted =
+        [&args.argocd, job.argocd()].into_iter().find(|wanted| !wanted.is_empty()).unwrap_or(&default);
+    let requests: Vec<_> = resolve(wanted)?.iter().map(request).collect();
+    let plan = run(job, &requests, &catalog::expectations(args.expectations.as_deref())?)?;
     if args.annotate {
         plan.findings
             .iter()
@@ -104,31 +129,32 @@ pub fn plan(args: &Args) -> Result<Status, Error> {
     } else if args.markdown {
         print(plan.to_markdown());
     } else {
-        print(plan.to_text(wrapped));
+        print(plan.to_text(wrapped, args.all));
     }
-    Ok(if plan.has_errors() { Status::Differs } else { Status::AsExpected })
+    Ok(match (plan.has_errors(), args.strict && !plan.is_fully_checked()) {
+        (true, _) => Status::Differs,
+        (false, true) => Status::Undecided,
+        (false, false) => Status::AsExpected,
+    })
 }
 
-impl Sources {
-    pub fn plan(
-        &self,
-        requests: &[Request],
-        expectations: &Expectations,
-        since: Option<String>,
-    ) -> Result<Plan, Error> {
-        let Self { files, clusters, checkout: checkouts, parameters, intent } = self.clone();
-        let job =
-            Job::read(&rollcheck_plan::Sources { files, clusters, checkouts, parameters, intent, since })?;
-        let standards = Standards {
-            versions: &Vec::from_iter(requests.iter().map(|request| request.argocd.clone())),
-            register: catalog::register()?,
-            expectations,
-            now: jiff::Timestamp::now(),
-            quote: crate::withheld::quote,
-        };
-        crate::runtime()?.block_on(async {
-            let interrupt = signals::interrupt(&Progress::to_stderr())?;
-            Ok(job.plan(requests, &standards, &interrupt).await?)
-        })
+impl From<Sources> for rollcheck_plan::Sources {
+    fn from(sources: Sources) -> Self {
+        let Sources { files, clusters, checkout: checkouts, parameters, intent, fetch } = sources;
+        Self { files, clusters, checkouts, parameters, intent, fetch, ..Self::default() }
     }
+}
+
+pub fn run(job: Job, requests: &[Request], expectations: &Expectations) -> Result<Plan, Error> {
+    let standards = Standards {
+        versions: &Vec::from_iter(requests.iter().map(|request| request.argocd.clone())),
+        register: catalog::register()?,
+        expectations,
+        now: jiff::Timestamp::now(),
+        quote: crate::withheld::quote,
+    };
+    crate::runtime()?.block_on(async {
+        let interrupt = signals::interrupt(&Progress::to_stderr())?;
+        Ok(job.plan(requests, &standards, &interrupt).await?)
+    })
 }

@@ -7,6 +7,7 @@ mod edits;
 mod explain;
 mod explore;
 mod faults;
+mod fetch;
 mod kept;
 mod kind;
 mod lifecycle;

@@ -113,7 +113,7 @@ fn a_rehearsal_gives_verdicts_and_ordinary_fixtures() {
         .map(|result| json!([result["fixture"], result["violations"][0]["rule"], result["reason"]]))
         .collect();
     assert_eq!(unexpected, [json!(["shop/intent-2", "expect", null])]);
-    assert_eq!(results.len(), 14);
+    assert_eq!(results.len(), 10);
     rollcheck(&private, "run saved/shop/manual-gates.yaml").assert().success().stdout(contains("1 pass"));
 }
 
@@ -257,4 +257,17 @@ fn no_host_that_a_user_names_is_contacted_and_no_credential_is_kept() {
     assert!(
         !(all.to_string() + &crate::all_text(&private.dir.path().join("rollcheck-out"))).contains("hunter22")
     );
+}
+
+#[test]
+fn a_set_s_own_hook_is_held_and_what_follows_is_the_set_s_own() {
+    let private = Private::new();
+    let hook = "{apiVersion: v1, kind: Pod, metadata: {name: seed, annotations: {argocd.argoproj.io/hook: PostSync}}, \
+                spec: {restartPolicy: Never, containers: [{name: seed, image: registry.invalid/seed}]}}";
+    let shop = fs::read_to_string(set("shop.yaml")).unwrap().replace("maxUpdate: 0", "");
+    write(private.dir.path(), &[("repo/dev/seed.yaml", hook), ("repo/prod/notes", ""), ("shop.yaml", &shop)]);
+    let words = "rehearse shop.yaml --json --checkout https://git.example.invalid/shop.git=repo --scenario own-post-sync-held";
+    let all = printed(&mut rollcheck(&private, words), 1);
+    let exposed = all["exposed"].to_string();
+    assert!(exposed.contains("running-hook-counts-as-done, through its own Pod/seed of shop-dev"), "{all}");
 }

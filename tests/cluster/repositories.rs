@@ -12,16 +12,16 @@ use crate::plan::{codes, rollcheck, set, write};
 use crate::{Private, printed};
 
 /// Its group is under k8s.io, as the Gateway API's is, and must not be taken for one of Kubernetes' own.
-const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.k8s.io}\n\
+const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.k8s.io, annotations: {api-approved.kubernetes.io: unapproved}}\n\
                    spec: {group: example.k8s.io, scope: Namespaced, names: {kind: Widget, plural: widgets}, \
-                   versions: [{name: v1, served: true, storage: true}]}";
+                   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}";
 const WIDGET: &str = "{apiVersion: example.k8s.io/v1, kind: Widget, metadata: {name: it}}";
 
 fn object(kind: &str, content: &str) -> String {
     format!("{{apiVersion: v1, kind: {kind}, metadata: {{name: it}}, {content}}}")
 }
 
-fn git(dir: &Path, words: &str) {
+pub fn git(dir: &Path, words: &str) {
     let mut git = std::process::Command::new("git");
     git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]);
     assert!(git.args(words.split(' ')).current_dir(dir).output().unwrap().status.success(), "git {words}");
@@ -46,7 +46,13 @@ impl Repository {
             ("dev/crd.yaml", CRD),
             ("dev/secret.yaml", &object("Secret", "stringData: {password: first-secret}")),
             ("prod/widget.yaml", WIDGET),
-            ("prod/claim.yaml", &object("PersistentVolumeClaim", "spec: {}")),
+            (
+                "prod/claim.yaml",
+                &object(
+                    "PersistentVolumeClaim",
+                    "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
+                ),
+            ),
             ("notes.yaml", "{{ no manifest"),
         ]);
         for words in

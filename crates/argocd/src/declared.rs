@@ -73,6 +73,16 @@ impl Declared {
         Some(((spec["group"].as_str()?, spec["names"]["kind"].as_str()?), spec["scope"] != "Cluster"))
     }
 
+    /// If it is a CRD: each API version that it serves, alone and with its kind, as Helm is told of them.
+    pub fn served(&self) -> Vec<String> {
+        let Some(((group, kind), _)) = self.defines() else { return Vec::new() };
+        let versions = self.json["spec"]["versions"].as_array().into_iter().flatten();
+        let names = versions
+            .filter(|version| version["served"] != false)
+            .filter_map(|version| version["name"].as_str());
+        names.flat_map(|name| [format!("{group}/{name}"), format!("{group}/{name}/{kind}")]).collect()
+    }
+
     pub fn is_hook_of(&self, phase: SyncPhase) -> bool {
         self.marks.hook.is_some() && self.marks.phases().contains(&phase)
     }

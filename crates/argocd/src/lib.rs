@@ -43,7 +43,7 @@ pub use message::{Condition, Message};
 pub use metadata::*;
 pub use names::*;
 pub use operation::*;
-pub use options::{Effect, Level, Options, Removal, is_confirmed};
+pub use options::{Effect, Level, Method, Options, Removal, is_confirmed};
 pub use params::{Param, Params};
 pub use project::*;
 pub use projects::{Cluster, GlobalProject, Projects, Repository};

@@ -125,11 +125,23 @@ messages! {
 
     // Of the repo server.
     PathNotFound: "does not exist",
-    /// Rendering needs a host, a plugin or a setting. That says nothing of the source itself.
-    NeedsMoreThanCheckout: "dial tcp" | "proxyconnect" | "network is unreachable" | "no such host"
-        | "unable to access" | "helm dependency" | "helm repo add" | "helm pull" | "missing in charts" | "git fetch"
-        | "transport '" | "--enable-helm" | "external plugins" | "unable to load plugin" | "is not allowed"
-        | "loading generator plugins" | "Get \"http",
+    /// Helm or Kustomize went for something on another host.
+    NeedsNetwork: "dial tcp" | "proxyconnect" | "network is unreachable" | "no such host" | "unable to access"
+        | "helm dependency" | "helm repo add" | "helm pull" | "missing in charts" | "git fetch" | "transport '"
+        | "scheme" & "is not allowed" | "Get \"http" | "/git" & "fetch",
+    /// Kustomize would have to run a program of the user's.
+    NeedsPlugin: "external plugins" | "unable to load plugin" | "loading generator plugins",
+
+    // Of the API server.
+    /// A cause for which it refuses to change an object that it would take as a new one.
+    RefusedChange: "immutable" | "updates to statefulset spec" | "pod updates may not change" | "cannot change roleRef"
+        | "may not change" | "may not be changed" | "can not be less than" | "updates to" & "are forbidden",
+    /// A cause that lies in how the cluster is set up, and not in the object.
+    RefusedBySetUp: "disallowed by cluster policy" | "not in the valid range" | "already allocated"
+        | "not configured on this cluster" | "not configured for dual-stack" | "failed to allocate"
+        | "feature gate" | "feature-gate" | "status.storedVersions",
+    /// Server-side apply met a field that the kind lacks, or a value of the wrong type.
+    AgainstSchema: "failed to create typed patch object",
 }
 
 impl Message {

@@ -22,6 +22,14 @@ pub enum Removal {
     Keeps,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
+pub enum Method {
+    /// As `kubectl apply`, which copies the whole object into an annotation.
+    ClientSide,
+    ServerSide,
+    Replace,
+}
+
 /// Where a sync option is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
@@ -103,6 +111,30 @@ impl<'a> Options<'a> {
         self.resource.is_some_and(|marks| marks.has(OPTION))
             || self.release.has(Feature::ApplicationSkipsDryRun)
                 && self.application.iter().any(|option| option == OPTION)
+    }
+
+    /// How a sync writes the resource.
+    pub fn method(&self) -> Method {
+        let of_resource = |option: &str| self.resource.is_some_and(|marks| marks.has(option));
+        let has = |option: &str| of_resource(option) || self.application.iter().any(|given| given == option);
+        if has("Replace=true") {
+            Method::Replace
+        } else if has("ServerSideApply=true") && !of_resource("ServerSideApply=false") {
+            Method::ServerSide
+        } else {
+            Method::ClientSide
+        }
+    }
+
+    /// Whether a sync deletes the resource and makes it anew, if it cannot be changed.
+    pub fn may_recreate(&self) -> bool {
+        self.resource.is_some_and(|marks| {
+            marks.has("Force=true") && self.method() != Method::ServerSide
+                || marks.hook.is_some()
+                    && ["BeforeHookCreation", "HookSucceeded"]
+                        .iter()
+                        .any(|when| marks.has_delete_policy(when))
+        })
     }
 
     /// The resource's value overrides the application's, even one that only spells out the default.

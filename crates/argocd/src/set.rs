@@ -28,7 +28,12 @@ objects! {
         selector: Option<LabelSelector>,
     }
     ListGenerator { elements: Option<Vec<Value>>, elements_yaml: Option<String>, template: Option<Application> }
-    GitGenerator { directories: Vec<Value> }
+    GitGenerator {
+        #[serde(rename = "repoURL")]
+        repo_url: String,
+        directories: Vec<Value>,
+        files: Vec<Value>,
+    }
     ClusterGenerator { selector: LabelSelector }
     Nested { generators: Vec<Generator>, template: Option<Application> }
     SetStrategy { r#type: Option<String>, rolling_sync: Option<RollingSync>, deletion_order: Option<String> }

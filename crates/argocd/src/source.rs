@@ -81,6 +81,17 @@ impl Source {
         files.into_iter().flatten().filter_map(Value::as_str)
     }
 
+    /// Every file that its Helm options name, as it is written.
+    pub fn helm_files(&self) -> impl Iterator<Item = &str> {
+        let list = |field: &str| self.0["helm"][field].as_array().into_iter().flatten();
+        list("valueFiles").chain(list("fileParameters").map(|file| &file["path"])).filter_map(Value::as_str)
+    }
+
+    /// Whether it renders differently at each commit, since it hands that commit to a tool.
+    pub fn reads_its_commit(&self) -> bool {
+        self.0.to_string().contains("ARGOCD_APP_REVISION")
+    }
+
     /// The Helm values that are written in it, as YAML documents.
     pub fn helm_values(&self) -> impl Iterator<Item = String> {
         let given = ["valuesObject", "values"].map(|field| &self.0["helm"][field]);

@@ -128,14 +128,14 @@ impl Git {
         Ok(())
     }
 
-    /// Commits a directory as it is, but for what its `.gitignore` files leave out.
-    pub async fn snapshot(&mut self, dir: &Path) -> Result<(), Error> {
-        let dir = dir.to_string_lossy();
-        let add = ["-C", &dir, "--work-tree=.", "add", "--all"];
-        // Argo CD would fetch the submodules that this file names.
-        self.run(&[&add[..], &[".", ":(exclude).gitmodules"]].concat(), b"").await?;
-        // Vendored charts let Helm render offline, so add them even if ignored. This fails if there are none.
-        let _ = self.run(&[&add[..], &["--force", ":(glob)**/charts/*.tgz"]].concat(), b"").await;
+    /// Commits these files of a directory.
+    pub async fn snapshot(&mut self, dir: &Path, files: impl Iterator<Item = &String>) -> Result<(), Error> {
+        // Argo CD would fetch the submodules that `.gitmodules` names.
+        let paths =
+            String::from_iter(files.filter(|file| *file != ".gitmodules").flat_map(|file| [file, "\0"]));
+        let place = ["-C", &dir.to_string_lossy(), "--work-tree=.", "-c", "core.compression=0"];
+        self.run(&[&place[..], &["update-index", "--add", "-z", "--stdin"]].concat(), paths.as_bytes())
+            .await?;
         let tree = self.run(&["write-tree"], b"").await?;
         let author = ["-c", "user.name=rollcheck", "-c", "user.email=rollcheck@example.invalid"];
         let sha = self.run(&[&author[..], &["commit-tree", "-m", "checkout", &tree]].concat(), b"").await?;

@@ -74,7 +74,7 @@ impl Live {
             subjects.iter().zip(join_all(subjects.iter().map(|subject| self.list(subject))).await)
         {
             match listed {
-                Ok(objects) => objects.iter().for_each(|object| drop(dump.add(object))),
+                Ok(objects) => objects.iter().for_each(|object| _ = dump.add(object)),
                 Err(cause) => {
                     let why = match cause {
                         kube::Error::Api(status) if status.code == 403 => "your role does not allow it",

@@ -117,7 +117,7 @@ impl Score {
                 }
                 _ => {}
             }
-            let is_settled = matches!(record.event, Event::Settled { .. });
+            let is_settled = matches!(record.event, Event::Settled);
             if replay.advance_to(*line) || is_settled {
                 let said = replay.ask(now, true);
                 self.count("moments");

@@ -32,13 +32,16 @@ codes! {
     NeedsCheckout: Error,
     /// A generator asks an outside service, and `--parameters` does not give its answer.
     NeedsParameters: Error,
-    /// The set asks for clusters, and none were given. A warning if it still has applications.
+    /// The set asks for clusters, and none were given. A warning if it or another such set still has applications.
     NeedsClusters: Error,
     /// Argo CD could not render the set; its message is quoted.
     RenderFailed: Error,
-    /// A path or a value file is missing, or a chart fails by its own fault. A warning for an Application that is in
-    /// no rollout.
+    /// A path or a value file is missing, or a chart or a kustomization fails by its own fault.
     SourceError: Error,
+    /// A schema, an immutable field or a size limit refuses an object, and its sync options do not get round that.
+    ApplyRefused: Error,
+    /// The set's `applicationsSync` forbids updates, and a rollout's sync is one.
+    CreateOnly: Error,
     /// A kind is used in an earlier step, phase or wave than the one that installs its CRD on that cluster. A warning
     /// within one step.
     CrdOrder: Error,
@@ -46,7 +49,7 @@ codes! {
     ProjectRefuses: Error,
     /// The input has Argo CD's settings, and nothing in it switches progressive syncs on.
     ProgressiveSyncsOff: Error,
-    /// The generators give nothing.
+    /// The generators give nothing. Only a note if the set selects none of the clusters that were given.
     NoApplications: Error,
     /// Go templates without `goTemplate: true`, or the other syntax with it.
     TemplateSyntax: Error,
@@ -96,22 +99,34 @@ codes! {
     NoEffect: Warning,
     /// A health check in your settings never gives Healthy.
     NeverHealthy: Warning,
+    /// Two applications declare one object or, with `--since`, one deletes what another needs.
+    SharedObject: Warning,
     /// With `--since`, an application is deleted.
     DeletesApplication: Warning,
-    /// With `--since`, a PersistentVolumeClaim, a Namespace or a CRD is deleted.
+    /// With `--since`, a volume, its claim, a Namespace or a CRD is deleted.
     DeletesData: Warning,
     /// With `--since`, the strategy differs.
     StrategyChanged: Warning,
+    /// With `--since`, an application moves to another step.
+    StepChanged: Warning,
     /// The faults of the chosen version that any such rollout can meet.
     CommonFaults: Info,
     /// What each word of an intent took.
     IntentHolds: Info,
     /// What an application deploys is not checked, since it needs the network, a plugin or a checkout.
     NotRendered: Info,
+    /// A set, a directory, a changed file or a kind is not checked.
+    NotChecked: Info,
     /// A file was not read, or a setting is not used.
     PassedOver: Info,
     /// The version's CRDs were not available, so only the fields that affect a rollout were checked.
     PartialCheck: Info,
+}
+
+impl Code {
+    pub fn asks_for_input(self) -> bool {
+        matches!(self, Self::NeedsCheckout | Self::NeedsParameters | Self::NeedsClusters)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]

@@ -12,10 +12,15 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] text::Error),
     /// It holds a line for each file that was skipped.
-    #[error(
-        "there is no ApplicationSet or AppProject in this input, and no parent Application whose repository has a checkout{0}"
-    )]
+    #[error("there is no ApplicationSet, Application or AppProject in this input{0}")]
     NothingToPlan(String),
+    #[error(
+        "these make the same applications in different ways: {}; name the one to plan, or list it under `files` in rollcheck.yaml",
+        Vec::from_iter(.0.iter().map(String::as_str)).join(", ")
+    )]
+    Ambiguous(std::collections::BTreeSet<String>),
+    #[error("git cannot list the files of {}; see that git is installed, and that the directory can be read", .0.display())]
+    Unlisted(PathBuf),
     #[error("--since needs files in a git working tree")]
     NoWorktree,
     #[error("the repository has no revision {0:?}; in CI, fetch it too, as with `fetch-depth: 0`")]
@@ -37,7 +42,11 @@ impl Error {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Cluster(error) => error.is_bad_input(),
-            Self::ClusterDied(_) | Self::Git(_) | Self::Unwritable(..) | Self::Interrupted => false,
+            Self::ClusterDied(_)
+            | Self::Git(_)
+            | Self::Unlisted(_)
+            | Self::Unwritable(..)
+            | Self::Interrupted => false,
             _ => true,
         }
     }

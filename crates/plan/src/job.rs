@@ -1,16 +1,20 @@
-//! The pipeline: read the files, check their fields, render them, and examine the result.
+//! The pipeline: read the files, render them, try what they would write, and examine the result.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rollcheck_cluster::backend::{Request, manifest};
 use rollcheck_cluster::progress::Progress;
+use rollcheck_cluster::tools::Wanted;
 use rollcheck_cluster::worktree::Worktree;
 use tokio_util::sync::CancellationToken;
 
-use crate::input::files;
-use crate::render::{Checkout, Expansion, Live, Renderer, with_remotes};
-use crate::{Cluster, Error, Finding, Input, Intent, Parameters, Plan, Schemas, Standards};
+use crate::changes::{render_all, render_what_differs};
+use crate::fetch::Fetcher;
+use crate::input::{Config, files};
+use crate::render::{BASE, Expanded, HEAD, Live, Renderer, Workshop};
+use crate::repository::{self, Checkout, Earlier, Snapshot};
+use crate::revision::Revision;
+use crate::{Error, Intent, Parameters, Plan, Schemas, Standards};
 
 /// Where the user's input lies.
 #[derive(Debug, Default)]
@@ -23,29 +27,38 @@ pub struct Sources {
     pub intent: Vec<String>,
     /// A git revision to compare with.
     pub since: Option<String>,
+    pub fetch: bool,
+    /// Those that may be fetched from, though the base revision does not name them.
+    pub allowed_hosts: Vec<String>,
+    /// Whether each change gets its objects' changed lines.
+    pub diff: bool,
 }
 
 /// The input, read and ready to be planned.
 pub struct Job {
-    head: Revision,
-    /// The revision to compare with, and the directory that holds its files.
-    base: Option<(Revision, tempfile::TempDir)>,
+    sources: Sources,
+    config: Config,
+    head: (Revision, Vec<Snapshot>),
+    base: Option<(Revision, Vec<Snapshot>, Earlier)>,
     intent: Intent,
     parameters: Parameters,
 }
 
-/// One state of the user's files.
-pub(crate) struct Revision {
-    pub input: Input,
-    pub checkouts: Vec<Checkout>,
-    pub findings: Vec<Finding>,
-}
-
 impl Job {
-    pub fn read(sources: &Sources) -> Result<Self, Error> {
-        let checkouts = with_remotes(&sources.checkouts, &sources.files);
-        let head = Revision::read(&sources.files, &sources.clusters, checkouts)?;
-        let mut intent = Intent::default();
+    /// What `sources` leaves out is taken from `rollcheck.yaml`.
+    pub fn read(mut sources: Sources) -> Result<Self, Error> {
+        let mut config = Config::find(&sources.files)?;
+        let given = sources.files.clone();
+        if config.replaces(&given) {
+            sources.files = config.files.clone();
+        } else if given.is_empty() {
+            sources.files = vec![".".into()];
+        }
+        if sources.clusters.is_empty() {
+            sources.clusters = config.clusters.clone();
+        }
+        let mut intent =
+            if sources.intent.is_empty() { std::mem::take(&mut config.intent) } else { Intent::default() };
         for (number, given) in (1..).zip(&sources.intent) {
             if given.contains(' ') && !Path::new(given).exists() {
                 intent.read(given, "--intent", number)?;
@@ -54,10 +67,58 @@ impl Job {
                 intent.read_file(&origin, &text)?;
             }
         }
-        let parameters = sources.parameters.as_deref().map(files::read).transpose()?;
+        let parameters = sources
+            .parameters
+            .as_ref()
+            .or(config.parameters.as_ref())
+            .map(|path| files::read(path))
+            .transpose()?;
         let parameters = parameters.map(|(origin, text)| Parameters::parse(&origin, &text)).transpose()?;
-        let base = sources.since.as_deref().map(|revision| head.earlier(sources, revision)).transpose()?;
-        Ok(Self { head, base, intent, parameters: parameters.unwrap_or_default() })
+
+        let mut snapshots = repository::snapshots(&sources.checkouts, &sources.files)?;
+        let earlier = sources.since.as_ref().map(|revision| {
+            let has_stdin = sources.files.iter().any(|path| path == "-");
+            let tree = sources.files.iter().find_map(|path| Worktree::around(path)).filter(|_| !has_stdin);
+            Earlier::export(&tree.ok_or(Error::NoWorktree)?, revision)
+        });
+        let earlier = earlier.transpose()?;
+        let mut twins = Vec::from_iter(
+            earlier
+                .iter()
+                .flat_map(|earlier| Vec::from_iter(snapshots.iter_mut().map(|now| earlier.twin(now)))),
+        );
+        // What was packed by hand lets a chart render offline. It may be stale, so a fetch goes without it.
+        for listing in snapshots
+            .iter_mut()
+            .chain(&mut twins)
+            .map(|snapshot| &mut snapshot.listing)
+            .filter(|_| !sources.fetch)
+        {
+            listing.files.append(&mut listing.built);
+        }
+        let head = Revision::read(&sources.files, &sources.clusters, &snapshots, false)?;
+        let base = earlier.map(|earlier| {
+            let own = earlier
+                .then(&config.dir)
+                .filter(|_| config.replaces(&given))
+                .and_then(|dir| Config::read(&dir).ok());
+            let files = match own.filter(|own| !own.files.is_empty()) {
+                Some(own) => own.files,
+                None => sources.files.iter().filter_map(|path| earlier.then(path)).collect(),
+            };
+            // A list of clusters that git does not hold is no part of the change.
+            let clusters = Vec::from_iter(
+                sources.clusters.iter().map(|path| earlier.then(path).unwrap_or(path.clone())),
+            );
+            Ok::<_, Error>((Revision::read(&files, &clusters, &twins, true)?, twins, earlier))
+        });
+        let (base, parameters) = (base.transpose()?, parameters.unwrap_or_default());
+        Ok(Self { sources, config, head: (head, snapshots), base, intent, parameters })
+    }
+
+    /// The versions of Argo CD that `rollcheck.yaml` names.
+    pub fn argocd(&self) -> &[Wanted] {
+        &self.config.argocd
     }
 
     /// Renders with the newest of `requests`, on a local cluster that is started only if there is something to render.
@@ -67,7 +128,7 @@ impl Job {
         standards: &Standards<'_>,
         interrupt: &CancellationToken,
     ) -> Result<Plan, Error> {
-        let has_work = self.head.has_work() || self.base.as_ref().is_some_and(|(base, _)| base.has_work());
+        let has_work = self.head.0.has_work() || self.base.as_ref().is_some_and(|(base, ..)| base.has_work());
         let prepare = async {
             let mut schemas = Schemas::new()?;
             for request in requests {
@@ -79,7 +140,7 @@ impl Job {
                 return Ok::<_, Error>((schemas, None));
             };
             let request =
-                Request { new_globbing: self.head.input.settings.has_new_globbing, ..newest.clone() };
+                Request { new_globbing: self.head.0.input.settings.has_new_globbing, ..newest.clone() };
             Ok((schemas, Some(Live::start(&request, &Progress::to_stderr()).await?)))
         };
         let (schemas, live) = interrupt.run_until_cancelled(prepare).await.ok_or(Error::Interrupted)??;
@@ -96,65 +157,65 @@ impl Job {
         schemas: &Schemas,
         standards: &Standards<'_>,
     ) -> Result<Plan, Error> {
-        let Self { mut head, mut base, intent, parameters } = self;
-        let sets_of = async |side, revision: &mut Revision| {
-            revision.findings.extend(schemas.prune(&mut revision.input));
-            let Some(renderer) = renderer else { return Ok(Vec::new()) };
-            Expansion { renderer, parameters: &parameters, quote: standards.quote }.run(side, revision).await
+        let Self { sources, config, head: (mut head, snapshots), base, intent, parameters } = self;
+        let (mut base, earlier) = base.map(|(revision, twins, earlier)| (revision, (twins, earlier))).unzip();
+        let twins = earlier.as_ref().map_or(&[][..], |(twins, _)| twins);
+        let to_plan = |revision, expanded| Plan::new(revision, expanded, intent.clone(), standards.now);
+        let (mut plan, mut before) = if let Some(renderer) = renderer {
+            let hosts = base.as_ref().map(|_| &sources.allowed_hosts[..]);
+            let fetcher =
+                if sources.fetch { Some(Fetcher::new(hosts, standards.quote).await?) } else { None };
+            let workshop = Workshop::new(renderer, fetcher, standards.quote);
+            let mut old = None;
+            if let Some(mut base) = base {
+                let tree = workshop.tree(BASE, twins, &base.input).await?;
+                let expanded = Box::pin(tree.expand(&mut base, &parameters, schemas, true)).await?;
+                old = Some((to_plan(base, expanded), tree));
+            }
+            let mut tree = workshop.tree(HEAD, &snapshots, &head.input).await?;
+            let expanded = Box::pin(tree.expand(&mut head, &parameters, schemas, old.is_some())).await?;
+            if !expanded.rivals.is_empty() {
+                return Err(Error::Ambiguous(expanded.rivals));
+            }
+            let mut plan = Plan { renderer: Some(renderer.version()), ..to_plan(head, expanded) };
+            match &mut old {
+                Some((before, old)) => {
+                    Box::pin(render_what_differs([before, &mut plan], [old, &mut tree])).await?
+                }
+                None => Box::pin(render_all(&mut plan, &mut tree)).await?,
+            }
+            let before = old.map(|(before, _)| before);
+            Box::pin(plan.dry_run(before.as_ref(), &tree, standards.oldest())).await?;
+            (plan, before)
+        } else {
+            for revision in base.iter_mut().chain([&mut head]) {
+                revision.findings.extend(schemas.prune(&mut revision.input));
+            }
+            (to_plan(head, Expanded::default()), base.map(|base| to_plan(base, Expanded::default())))
         };
-        let sets = sets_of("head", &mut head).await?;
-        let base_sets = match &mut base {
-            Some((base, _)) => Some(sets_of("base", base).await?),
-            None => None,
-        };
-        let (input, findings, renderer) = (head.input, head.findings, renderer.map(Renderer::version));
-        let mut plan = Plan { sets, input, intent, findings, renderer, at: standards.now, changes: None };
-        let had_sets = base_sets.as_ref().is_some_and(|sets| !sets.is_empty());
-        if plan.sets.is_empty() && !had_sets && plan.input.projects.is_empty() && !plan.has_errors() {
-            let lines = plan.findings.iter().map(|note| format!("\n{}: {}", note.place.file, note.message));
-            return Err(Error::NothingToPlan(lines.collect()));
+        let is_empty = |plan: &Plan| plan.sets.is_empty() && plan.input.projects.is_empty();
+        if is_empty(&plan) && before.as_ref().is_none_or(is_empty) && !plan.has_errors() {
+            plan.note_unrendered();
+            let notes = [plan.notes_of_unchecked(), plan.findings].concat();
+            return Err(Error::NothingToPlan(
+                notes.iter().map(|note| format!("\n{}: {}", note.place.file, note.message)).collect(),
+            ));
         }
-        plan.examine(base_sets.as_deref(), standards);
+        plan.examine(standards, &snapshots);
+        match (&mut before, &earlier) {
+            (Some(before), Some((_, earlier))) => {
+                before.examine(standards, twins);
+                plan.keep_what_is_new(before);
+                plan.compare_with(before, standards.oldest(), sources.diff);
+                plan.note_unseen(before, [twins, &snapshots]);
+                let places = plan.findings.iter_mut().map(|finding| &mut finding.place);
+                places
+                    .chain(plan.unchecked.iter_mut().map(|unchecked| &mut unchecked.place))
+                    .for_each(|place| earlier.restore(&mut place.file));
+            }
+            _ => plan.note_unrendered(),
+        }
+        plan.conclude(&config.ignore);
         Ok(plan)
-    }
-}
-
-impl Revision {
-    fn read(paths: &[PathBuf], clusters: &[PathBuf], checkouts: Vec<Checkout>) -> Result<Self, Error> {
-        let (mut input, findings) = files::input(paths)?;
-        for path in clusters {
-            let (origin, text) = files::read(path)?;
-            input.clusters.extend(Cluster::read_all(&origin, &text)?);
-        }
-        let mut seen = HashSet::new();
-        input.clusters.retain(|cluster| seen.insert((cluster.name.clone(), cluster.server.clone())));
-        Ok(Self { input, checkouts, findings })
-    }
-
-    fn has_work(&self) -> bool {
-        !self.input.sets.is_empty() || !self.input.applications.is_empty() && !self.checkouts.is_empty()
-    }
-
-    /// The same files at an earlier revision of their working tree. Files outside that tree are taken as they are now.
-    fn earlier(&self, sources: &Sources, revision: &str) -> Result<(Self, tempfile::TempDir), Error> {
-        let has_stdin = sources.files.iter().any(|path| path == "-");
-        let tree = sources.files.iter().find_map(|path| Worktree::around(path)).filter(|_| !has_stdin);
-        let tree = tree.ok_or(Error::NoWorktree)?;
-        let scratch = tempfile::tempdir().map_err(|cause| Error::Unwritable(std::env::temp_dir(), cause))?;
-        let old =
-            tree.export(revision, scratch.path()).ok_or_else(|| Error::NoRevision(revision.to_owned()))?;
-        // `None` for a path that did not exist then.
-        let then = |path: &PathBuf| {
-            let absolute = path.canonicalize().unwrap_or_default();
-            let moved =
-                absolute.strip_prefix(&tree.top).map_or_else(|_| path.clone(), |inner| old.join(inner));
-            moved.exists().then_some(moved)
-        };
-        let files = Vec::from_iter(sources.files.iter().filter_map(then));
-        // A list of clusters that git does not hold is no part of the change.
-        let clusters = Vec::from_iter(sources.clusters.iter().map(|path| then(path).unwrap_or(path.clone())));
-        let moved =
-            |checkout: &Checkout| Some(Checkout { url: checkout.url.clone(), dir: then(&checkout.dir)? });
-        Ok((Self::read(&files, &clusters, self.checkouts.iter().filter_map(moved).collect())?, scratch))
     }
 }

@@ -1,28 +1,20 @@
 //! Holds each application to its project: which windows select it, and what the project refuses.
 
-use std::collections::HashMap;
-
 use rollcheck_argocd::window::Target;
 use rollcheck_argocd::{AppProject, Destination, IN_CLUSTER, ProjectSpec, Projects, Release};
 
+use crate::identity::Scopes;
 use crate::render::without_query;
-use crate::set::Refusal;
-use crate::{Member, Plan, SetPlan};
-
-/// Whether each kind that an application installs has a namespace, by group and kind.
-type Scopes = HashMap<(String, String), bool>;
+use crate::set::{Refusal, Role};
+use crate::{Member, Plan};
 
 impl Plan {
     pub(crate) fn apply_projects(&mut self, release: Release) {
-        let objects =
-            self.sets.iter().flat_map(SetPlan::members).flat_map(|member| member.contents.objects());
-        let kinds = objects.filter_map(|object| object.defines());
-        let scopes =
-            Scopes::from_iter(kinds.map(|((group, kind), scope)| ((group.into(), kind.into()), scope)));
+        let scopes = Scopes::of(self);
         let projects = self.input.model();
         let effective = Vec::from_iter(projects.all.iter().map(|project| projects.effective(project)));
         for set in &mut self.sets {
-            let home = (!set.is_parent()).then(|| set.set.metadata.namespace.clone());
+            let home = (set.role == Role::Set).then(|| set.set.metadata.namespace.clone());
             for member in set.rendered.iter_mut().flatten() {
                 let meant =
                     candidates(&projects, home.as_ref().unwrap_or(&member.app.metadata.namespace), member);
@@ -101,8 +93,7 @@ fn refusals(
     refused.extend(refuse_namespace(&destination.namespace));
     for object in member.contents.objects() {
         let (group, kind) = object.group_and_kind();
-        let is_namespaced =
-            scopes.get(&(group.to_owned(), kind.to_owned())).copied().or(object.is_namespaced());
+        let is_namespaced = scopes.is_namespaced(object);
         let list = |is_namespaced| project.refusing_list([group, kind, object.name()], is_namespaced);
         // A kind whose scope is not known counts as refused only if it would be with either scope.
         let list = is_namespaced.map_or_else(|| list(false).and(list(true)), list);

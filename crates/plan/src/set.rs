@@ -8,12 +8,28 @@ use rollcheck_core::history::{self, StepSpec};
 use rollcheck_core::reference::{self, Step};
 use serde_json::{Value, json};
 
+use crate::repository::Reads;
 use crate::{Cluster, Contents, Manifest, Place};
+
+/// What a [`SetPlan`]'s manifest is to its applications.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Set,
+    /// An "app of apps". Its steps are its children's sync waves.
+    Parent,
+    /// The one application itself, which no set or parent makes.
+    Lone,
+}
 
 #[derive(Debug)]
 pub struct SetPlan {
     pub manifest: Manifest,
-    /// If the manifest is a parent Application, only `metadata` is filled in.
+    pub role: Role,
+    /// The same at both revisions of a change.
+    pub key: String,
+    /// Its template, for the applications that are not known.
+    pub stand_in: Option<Member>,
+    /// If the manifest is an Application, only `metadata` is filled in.
     pub set: ApplicationSet,
     /// Empty unless it is a RollingSync.
     pub specs: Vec<StepSpec>,
@@ -34,6 +50,11 @@ pub struct Member {
     pub windows: Vec<Window>,
     /// Windows that Argo CD misses: they give its cluster by name where it gives the URL, or the reverse.
     pub missed_windows: Vec<Window>,
+    /// The same at both revisions of a change.
+    pub key: String,
+    /// Its own manifest, if it is a parent's child.
+    pub origin: Option<Manifest>,
+    pub reads: Reads,
     pub contents: Contents,
     pub refusals: Vec<Refusal>,
 }
@@ -48,29 +69,33 @@ pub struct Refusal {
 }
 
 impl Member {
-    fn new(json: Value, clusters: &[Cluster]) -> Self {
+    pub fn new(json: Value, clusters: &[Cluster]) -> Self {
         let app = argocd::read(&json);
         let mut view = history::Application::from(&app);
         view.name_cluster(clusters.iter().map(|cluster| [&*cluster.name, &*cluster.server]));
-        let contents = Contents::Rendered(Vec::new());
-        Self { json, app, view, contents, windows: vec![], missed_windows: vec![], refusals: vec![] }
+        let (key, origin, reads, windows, missed_windows, refusals) = Default::default();
+        Self {
+            json,
+            app,
+            view,
+            key,
+            origin,
+            reads,
+            contents: Contents::Skipped,
+            windows,
+            missed_windows,
+            refusals,
+        }
+    }
+
+    /// Its destination's URL, if that is known, and else its name.
+    pub fn cluster(&self) -> &str {
+        let known = &self.view.clusters;
+        known.iter().find(|cluster| cluster.contains("://")).or(known.first()).map_or("", String::as_str)
     }
 
     pub fn options<'a>(&'a self, object: Option<&'a Declared>, release: Release) -> Options<'a> {
         Options { release, ..self.view.options(object.map(|object| &object.marks)) }
-    }
-
-    /// Whether a source names a tag or a commit, which the working tree need not be at.
-    pub fn is_pinned(&self) -> bool {
-        let is_fixed = |target: &str| {
-            target.trim_start_matches('v').starts_with(|letter: char| letter.is_ascii_digit())
-                || target.len() >= 7 && target.chars().all(|letter| letter.is_ascii_hexdigit())
-        };
-        self.app
-            .spec
-            .written_sources()
-            .iter()
-            .any(|source| source.chart().is_none() && is_fixed(source.target_revision()))
     }
 
     /// Whether real Argo CD could never sync it.
@@ -81,12 +106,32 @@ impl Member {
 
 impl SetPlan {
     pub fn new(manifest: Manifest, applications: Option<Vec<Value>>, clusters: &[Cluster]) -> Self {
-        let rendered =
+        let members =
             applications.map(|all| all.into_iter().map(|json| Member::new(json, clusters)).collect());
+        Self::with(manifest, Role::Set, members)
+    }
+
+    pub fn parent(manifest: Manifest, children: Vec<Manifest>, clusters: &[Cluster]) -> Self {
+        let member = |child: Manifest| {
+            let member = Member::new(child.json.clone(), clusters);
+            Member { origin: child.has_lines().then_some(child), ..member }
+        };
+        Self::with(manifest, Role::Parent, Some(children.into_iter().map(member).collect()))
+    }
+
+    pub fn lone(manifest: Manifest, clusters: &[Cluster]) -> Self {
+        let member = Member::new(manifest.json.clone(), clusters);
+        Self::with(manifest, Role::Lone, Some(vec![member]))
+    }
+
+    fn with(manifest: Manifest, role: Role, rendered: Option<Vec<Member>>) -> Self {
         let set: ApplicationSet = argocd::read(&manifest.json);
         let specs = history::Set::from(&set).strategy.steps;
         let mut plan = Self {
             manifest,
+            role,
+            key: String::new(),
+            stand_in: None,
             set,
             specs,
             rendered,
@@ -114,18 +159,35 @@ impl SetPlan {
         plan
     }
 
-    /// Whether the manifest is an "app of apps" rather than a set. Its steps are then its children's sync waves.
     pub fn is_parent(&self) -> bool {
-        self.manifest.kind() == "Application"
+        self.role == Role::Parent
+    }
+
+    pub fn is_stand_in(&self, member: &Member) -> bool {
+        self.stand_in.as_ref().is_some_and(|stand_in| std::ptr::eq(stand_in, member))
     }
 
     /// Where a field of its applications' `spec` comes from.
     pub fn place(&self, field: &str) -> Place {
-        self.manifest.place(&if self.is_parent() {
-            "/spec/source".to_owned()
-        } else {
-            format!("/spec/template/spec{field}")
+        self.manifest.place(&match self.role {
+            Role::Set => format!("/spec/template/spec{field}"),
+            Role::Parent => "/spec/source".to_owned(),
+            Role::Lone => format!("/spec{field}"),
         })
+    }
+
+    /// Where one application's source is written.
+    pub fn place_of(&self, member: &Member) -> Place {
+        member.origin.as_ref().map_or_else(|| self.place("/source"), |origin| origin.place("/spec/source"))
+    }
+
+    /// Whether deleting the application deletes its resources.
+    pub fn cascades_to(&self, member: &Member) -> bool {
+        if self.role == Role::Set { self.set.spec.cascades_to(&member.app) } else { member.app.cascades() }
+    }
+
+    pub fn asks_for_clusters(&self) -> bool {
+        self.set.spec.all_generators().iter().any(|generator| generator.clusters.is_some())
     }
 
     pub fn name(&self) -> &str {
@@ -140,6 +202,11 @@ impl SetPlan {
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         let mut seen = HashSet::new();
         self.rendered.iter().flatten().filter(move |member| seen.insert(&member.view.name))
+    }
+
+    pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Member> {
+        let mut seen = HashSet::new();
+        self.rendered.iter_mut().flatten().filter(move |member| seen.insert(member.view.name.clone()))
     }
 
     /// Groups the applications that have the same sync windows.

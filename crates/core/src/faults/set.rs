@@ -12,8 +12,10 @@ pub enum Exposure {
     Common,
     /// Its strategy or its generators.
     Spec,
-    /// An application or an object, by name.
+    /// An application, by name.
     Through(String),
+    /// Something that an application deploys, by name.
+    Resource(String),
 }
 
 pub struct PlannedSet<'a> {
@@ -77,7 +79,7 @@ impl PlannedSet<'_> {
     pub fn by_object(&self, fits: impl Fn(&PlannedApp, &Declared) -> bool) -> Option<Exposure> {
         self.apps.iter().find_map(|app| {
             let object = app.objects().iter().find(|object| fits(app, object))?;
-            Some(Exposure::Through(format!("{} of {}", object.title(), app.view.name)))
+            Some(Exposure::Resource(format!("{} of {}", object.title(), app.view.name)))
         })
     }
 

@@ -16,7 +16,12 @@ pub fn alone(seen: &Seen) -> Option<Finding> {
     if seen.is_done() && seen.view.operation.is_none() {
         return conditions::error(seen).or_else(|| conditions::doubt(seen));
     }
-    Some(obstacle(seen).or_else(|| difference::remains(seen)).unwrap_or_else(|| not_synced(seen)))
+    Some(
+        obstacle(seen)
+            .or_else(|| conditions::abandoned(seen))
+            .or_else(|| difference::remains(seen))
+            .unwrap_or_else(|| not_synced(seen)),
+    )
 }
 
 fn not_synced(seen: &Seen) -> Finding {

@@ -1,7 +1,7 @@
 //! What an application says of itself, and what makes its status unfit to go by.
 
 use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
-use rollcheck_argocd::{Condition, ConditionType, Message, SyncStatus};
+use rollcheck_argocd::{Condition, ConditionType, Message, Phase, SyncStatus};
 use rollcheck_core::dump::{Cause, Finding, Patience, Seen, State};
 
 use super::{AT_ONCE, soon};
@@ -15,9 +15,22 @@ pub fn error(seen: &Seen) -> Option<Finding> {
         .or_else(|| failed_hydration(seen))
 }
 
+/// Argo CD goes on with a sync only while the application has its `operation`.
+pub fn abandoned(seen: &Seen) -> Option<Finding> {
+    let is_open = matches!(seen.view.state.as_ref()?.phase, Phase::Running | Phase::Terminating);
+    (is_open && seen.view.operation.is_none()).then(|| {
+        let finding =
+            seen.says(State::Unknown, "has a sync that never ended, and that Argo CD no longer works on.");
+        seen.command(finding, "Sync it again:", "sync", &[])
+    })
+}
+
 /// Why an application that looks done may not be.
 pub fn doubt(seen: &Seen) -> Option<Finding> {
     let (app, name) = (seen.app, seen.name());
+    if let Some(abandoned) = abandoned(seen) {
+        return Some(abandoned);
+    }
     let is_harmless = |kind: &ConditionType| {
         use ConditionType::*;
         // Auto-sync reports what it could not apply, even if that is excused.

@@ -29,7 +29,7 @@ pub fn unhealthy(seen: &Seen) -> Finding {
         None if suspects.is_empty() => ".".to_owned(),
         None => format!(
             ". The cause is among {}.",
-            listed(&Vec::from_iter(suspects.iter().map(ToString::to_string)))
+            listed(Vec::from_iter(suspects.iter().map(ToString::to_string)))
         ),
     };
     let unexplained = || match health {

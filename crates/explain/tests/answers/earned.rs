@@ -200,3 +200,9 @@ fn a_parent_is_not_waited_for_by_itself_for_ever() {
         (json!(awaited), json!("Progressing"));
     assert_says(&list, State::Stuck, "waits for its own health");
 }
+
+#[rstest]
+fn a_sync_that_never_ended_is_not_done(#[values("Running", "Terminating")] phase: &str) {
+    let list = done_but("Application", "prod", |app| app["status"]["operationState"]["phase"] = json!(phase));
+    assert_says(&list, State::Unknown, "");
+}

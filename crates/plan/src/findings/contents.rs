@@ -11,10 +11,10 @@ use semver::Version;
 use crate::set::Refusal;
 use crate::{Code, Contents, Finding, Member, Place, Plan, SetPlan, Settings, Severity, listed};
 
-pub fn mistakes(set: &SetPlan, plan: &Plan, versions: &[Version]) -> Vec<Finding> {
+pub fn mistakes(set: &SetPlan, plan: &Plan, crds: &Crds, versions: &[Version]) -> Vec<Finding> {
     [
         sources(set),
-        crd_order(set, plan),
+        crd_order(set, crds),
         options(set, versions),
         health_checks(set, &plan.input.settings),
         refusals(set),
@@ -37,20 +37,11 @@ fn grouped<'a, T: std::hash::Hash + Eq>(
 }
 
 fn sources(set: &SetPlan) -> Vec<Finding> {
-    let key_of = |member: &Member| match &member.contents {
-        Contents::Rendered(_) => Vec::new(),
-        Contents::Broken(cause) => vec![(true, cause.clone())],
-        Contents::Unknown(cause) => vec![(false, cause.clone())],
-    };
-    let findings = grouped(set, key_of).map(|((is_broken, cause), names)| {
-        if is_broken {
-            return source_error(set.place("/source"), &names, &cause);
-        }
-        let message = format!("what {names} would deploy is not checked, since {cause}");
-        let fix = "give a copy with --checkout URL=DIR, or vendor what it needs";
-        set.place("/source").finding(Code::NotRendered, message, fix)
+    let groups = grouped(set, |member| match &member.contents {
+        Contents::Broken(cause) => vec![(cause, set.place_of(member))],
+        _ => Vec::new(),
     });
-    findings.collect()
+    groups.map(|((cause, place), names)| source_error(place, &names, cause)).collect()
 }
 
 pub fn source_error(place: Place, names: &str, cause: &str) -> Finding {
@@ -72,13 +63,13 @@ fn refusals(set: &SetPlan) -> Vec<Finding> {
 
 /// Whether a kind is needed before its CRD comes, so that the first rollout cannot end.
 pub fn has_a_late_crd(set: &SetPlan, plan: &Plan) -> bool {
-    crd_order(set, plan).iter().any(|finding| finding.severity == Severity::Error)
+    crd_order(set, &crds(plan.members())).iter().any(|finding| finding.severity == Severity::Error)
 }
 
 /// The CRDs that a set's applications have, by cluster, group and kind.
-type Crds<'a> = HashMap<(Option<&'a String>, (&'a str, &'a str)), Vec<(&'a Member, &'a Declared)>>;
+pub type Crds<'a> = HashMap<(Option<&'a String>, (&'a str, &'a str)), Vec<(&'a Member, &'a Declared)>>;
 
-fn crds<'a>(members: impl Iterator<Item = &'a Member>) -> Crds<'a> {
+pub fn crds<'a>(members: impl Iterator<Item = &'a Member>) -> Crds<'a> {
     let mut crds = Crds::new();
     for member in members {
         for (crd, (kind, _)) in member.contents.objects().iter().filter_map(|crd| Some((crd, crd.defines()?)))
@@ -89,9 +80,8 @@ fn crds<'a>(members: impl Iterator<Item = &'a Member>) -> Crds<'a> {
     crds
 }
 
-fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
-    let others = plan.sets.iter().filter(|other| !std::ptr::eq(*other, set)).flat_map(SetPlan::members);
-    let (installed, elsewhere) = (crds(set.members()), crds(others));
+fn crd_order(set: &SetPlan, everywhere: &Crds) -> Vec<Finding> {
+    let installed = crds(set.members());
     let step_of = |member: &Member| set.step_of(member).map(|index| index + 1);
     let sync_order = |object: &Declared| {
         (object.marks.phases().first().copied().unwrap_or(SyncPhase::Sync), object.marks.wave)
@@ -99,9 +89,9 @@ fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
     let unit = if set.is_parent() { "wave" } else { "step" };
     let too_early = |member: &Member, object: &Declared| {
         let key = (member.view.clusters.first(), object.group_and_kind());
-        let all = installed
-            .get(&key)
-            .filter(|_| !elsewhere.contains_key(&key) && !object.marks.phases().is_empty())?;
+        let all = installed.get(&key).filter(|own| {
+            everywhere.get(&key).map(Vec::len) == Some(own.len()) && !object.marks.phases().is_empty()
+        })?;
         let (installer, crd) = all
             .iter()
             .min_by_key(|(other, crd)| (step_of(other), !std::ptr::eq(*other, member), sync_order(crd)))?;
@@ -126,8 +116,11 @@ fn crd_order(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
         member.contents.objects().iter().filter_map(|object| too_early(member, object)).collect()
     });
     let findings = groups.map(|((severity, words), names)| {
-        let place =
-            if set.is_parent() { set.place("/source") } else { set.manifest.place(super::strategy::STEPS) };
+        let place = if set.specs.is_empty() {
+            set.place("/source")
+        } else {
+            set.manifest.place(super::strategy::STEPS)
+        };
         let message = format!("{words}, so {names} cannot sync on a cluster that lacks it");
         place.finding(Code::CrdOrder, message, format!("install the CRD in an earlier {unit}")).at(severity)
     });

@@ -9,7 +9,8 @@ use rollcheck_scenario::register::Fault;
 use semver::Version;
 
 use crate::render::identity;
-use crate::{Code, Contents, Finding, Member, Place, Plan, SetPlan, Standards};
+use crate::set::Role;
+use crate::{Code, Finding, Member, Place, Plan, SetPlan, Standards};
 
 /// A fault that a set is exposed to, on the versions that have it.
 struct Risk<'a> {
@@ -24,7 +25,7 @@ pub fn findings(sets: &[&SetPlan], plan: &Plan, standards: &Standards) -> Vec<Fi
     let (mut findings, mut common, projects) = (Vec::new(), BTreeSet::new(), plan.input.model());
     let mut first = None;
     for set in sets {
-        let place = if set.is_parent() { set.place("") } else { set.manifest.place("/spec/strategy") };
+        let place = if set.role == Role::Set { set.manifest.place("/spec/strategy") } else { set.place("") };
         let mut risks = BTreeMap::<FaultId, Risk>::new();
         for version in standards.versions {
             for (id, exposure) in exposures(set, plan, &projects, version) {
@@ -61,7 +62,7 @@ impl Risk<'_> {
     fn warning(self, place: Place) -> Finding {
         let Self { fault, exposure, versions, fixture } = self;
         let (id, title, versions) = (&fault.id, &fault.title, versions.join(" and "));
-        let through = if let Exposure::Through(what) = exposure {
+        let through = if let Exposure::Through(what) | Exposure::Resource(what) = exposure {
             format!(", here through {what}")
         } else {
             String::new()
@@ -84,6 +85,16 @@ impl Plan {
         let projects = self.input.model();
         self.sets.iter().flat_map(|set| exposures(set, self, &projects, version)).map(|(id, _)| id).collect()
     }
+
+    /// The faults that a set's own resources expose it to, each with the first such resource.
+    pub(crate) fn own_faults(&self, set: &SetPlan) -> BTreeMap<String, String> {
+        let all = self.renderer.iter().flat_map(|version| exposures(set, self, &self.input.model(), version));
+        let own = all.filter_map(|(id, exposure)| match exposure {
+            Exposure::Resource(resource) => Some((id.to_string(), resource)),
+            _ => None,
+        });
+        own.collect()
+    }
 }
 
 fn exposures<'a>(
@@ -98,7 +109,7 @@ fn exposures<'a>(
         view: &member.view,
         release: Release::of(version),
         step: set.step_of(member),
-        rendered: matches!(member.contents, Contents::Rendered(_)).then(|| member.contents.objects()),
+        rendered: member.contents.is_rendered().then(|| member.contents.objects()),
         windows: &member.windows,
         missed_windows: &member.missed_windows,
         has_git_secrets: member.view.sources.iter().all(|source| has_secret(&source.repo)),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::input::{Selector, Statement};
+use crate::set::Role;
 use crate::{Code, Finding, Member, SetPlan, Wish, listed};
 
 pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
@@ -25,8 +26,18 @@ pub fn unmet(statement: &Statement, sets: &[SetPlan]) -> Vec<Finding> {
             "name a label's value, KEY=VALUE, or an application",
         ))];
     }
-    let concerned: Vec<_> =
-        sets.iter().filter(|set| selectors.iter().all(|selector| !selector.select(set).is_empty())).collect();
+    let is_concerned = |set: &&SetPlan| {
+        selectors.iter().all(|selector| !selector.select(set).is_empty())
+            // One application alone has no order, and is never too many.
+            && (set.role != Role::Lone || matches!(statement.wish, Wish::Manual(_)))
+    };
+    let concerned = Vec::from_iter(sets.iter().filter(is_concerned));
+    if concerned.is_empty() && matches!(statement.wish, Wish::AtMost { .. }) {
+        return vec![finding((
+            "no set has them, so nothing holds any back".to_owned(),
+            "generate them from one set",
+        ))];
+    }
     if concerned.is_empty() {
         return vec![finding((
             "no one set has them, and nothing orders two sets".to_owned(),
@@ -107,7 +118,7 @@ fn out_of_order(set: &SetPlan, first: &[&Member], second: &[&Member]) -> Breach 
 }
 
 fn syncs_by_itself(set: &SetPlan, member: &Member) -> bool {
-    if set.steps.is_empty() {
+    if set.specs.is_empty() {
         member.view.automated
     } else {
         set.step_of(member).is_some_and(|step| !set.is_manual(step))
@@ -120,7 +131,7 @@ fn unattended(set: &SetPlan, members: &[&Member]) -> Breach {
         .filter(|member| syncs_by_itself(set, member))
         .map(|member| position(set, member))
         .collect();
-    let fix = if set.steps.is_empty() {
+    let fix = if set.specs.is_empty() {
         "take `automated` out"
     } else {
         "give that step `maxUpdate: 0`, with no quotes"

@@ -6,8 +6,10 @@ use serde_json::Value;
 
 use crate::names::{is_label, is_name};
 use crate::render::{steering_fields, tags, without_query};
-use crate::{Code, Finding, Member, SetPlan, Severity, listed};
+use crate::{Code, Finding, Member, Plan, SetPlan, Severity, listed};
 
+pub const GIVE_CLUSTERS: &str =
+    "give your cluster Secrets, or a list of names and labels, with --clusters FILE";
 const TEMPLATE: &str = "/spec/template";
 const ENABLE_GO: &str = "add `goTemplate: true` under `spec`";
 const GO_WORDS: [&str; 12] =
@@ -85,27 +87,35 @@ pub fn invalid(member: &Member) -> Option<(&'static str, String)> {
     ))
 }
 
-pub fn results(set: &SetPlan, has_clusters: bool) -> Vec<Finding> {
-    let (name, generators) = (set.name(), set.manifest.place("/spec/generators"));
-    let asks_clusters =
-        !has_clusters && set.set.spec.all_generators().iter().any(|generator| generator.clusters.is_some());
-    let fix = "give your cluster Secrets, or a list of names and labels, with --clusters FILE";
-    let mut findings = Vec::new();
-    let is_empty = set.members().next().is_none();
-    if asks_clusters {
-        let (what, severity) = match is_empty {
-            true => ("generates no applications without clusters", Severity::Error),
-            false => ("was planned with no cluster but Argo CD's own", Severity::Warning),
-        };
-        findings.push(generators.finding(Code::NeedsClusters, format!("{name} {what}"), fix).at(severity));
-    } else if is_empty {
-        let fix = "check its generators' selectors and paths against --clusters and --checkout";
-        findings.push(generators.finding(
-            Code::NoApplications,
-            format!("{name} generates no applications"),
-            fix,
-        ));
+/// Why a set has no applications, or fewer than it may have.
+fn emptiness(set: &SetPlan, plan: &Plan) -> Option<Finding> {
+    let (name, place, is_empty) =
+        (set.name(), set.manifest.place("/spec/generators"), set.members().next().is_none());
+    if !set.asks_for_clusters() {
+        let fix = "check its generators' selectors and paths against --checkout";
+        return is_empty
+            .then(|| place.finding(Code::NoApplications, format!("{name} generates no applications"), fix));
     }
+    if plan.input.has_fleet {
+        let fix = "nothing, if it is switched off; else check its selectors against the clusters";
+        let note = place.finding(
+            Code::NoApplications,
+            format!("{name} selects no cluster, or nothing for one"),
+            fix,
+        );
+        return is_empty.then(|| note.at(Severity::Info));
+    }
+    let has_any = plan.sets.iter().any(|other| other.asks_for_clusters() && other.members().next().is_some());
+    let what = match is_empty {
+        true => "generates no applications without clusters",
+        false => "was planned with no cluster but Argo CD's own",
+    };
+    let severity = if has_any { Severity::Warning } else { Severity::Error };
+    Some(place.finding(Code::NeedsClusters, format!("{name} {what}"), GIVE_CLUSTERS).at(severity))
+}
+
+pub fn results(set: &SetPlan, plan: &Plan) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(emptiness(set, plan));
     if !syntax(set).is_empty() {
         return findings;
     }

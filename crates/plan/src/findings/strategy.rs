@@ -86,10 +86,23 @@ fn max_update(set: &SetPlan, step: usize) -> Option<Finding> {
 pub fn automated(set: &SetPlan) -> Option<Finding> {
     (!set.steps.is_empty() && set.members().any(|member| member.view.automated)).then(|| {
         let message = format!(
-            "RollingSync switches `automated` off in the applications of {}, and `selfHeal` with it",
+            "RollingSync switches `automated` off in the applications of {}, and `selfHeal` with it; it reads only `prune` there",
             set.name()
         );
-        let fix = "count on the rollout alone to sync; keep `automated.prune`, which it still reads";
+        let fix = "count on the rollout alone to sync, and repair drift by hand";
         set.place("/syncPolicy/automated").finding(Code::AutomatedOff, message, fix)
+    })
+}
+
+pub fn create_only(set: &SetPlan) -> Option<Finding> {
+    let policy = &set.set.spec.sync_policy;
+    (!set.steps.is_empty() && !policy.updates()).then(|| {
+        let message = format!(
+            "{} has `applicationsSync: {}`, so its rollout cannot sync an application that exists",
+            set.name(),
+            policy.applications_sync
+        );
+        let place = set.manifest.place("/spec/syncPolicy/applicationsSync");
+        place.finding(Code::CreateOnly, message, "write `create-update` or `sync`")
     })
 }

@@ -47,32 +47,42 @@ impl Schemas {
         self.upstream.insert(version.clone(), crds.map(|crds| crds.into_iter().filter_map(schema).collect()));
     }
 
-    /// Leaves each manifest as the newest version would store it.
+    /// Checks each set and project of the input.
     pub fn prune(&self, input: &mut Input) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        for manifest in input.sets.iter_mut().chain(&mut input.projects) {
-            let (kind, mut kept) = (manifest.kind().to_owned(), manifest.json.clone());
-            let fallback = self.fallback.get(&kind).unwrap_or(&Value::Null);
-            for (version, upstream) in &self.upstream {
-                let upstream = upstream.as_ref().and_then(|schemas| schemas.get(&kind));
-                let mut walk =
-                    Walk { manifest, fallback, version: upstream.map(|_| version), findings: Vec::new() };
-                kept = manifest.json.clone();
-                walk.fits(&mut kept, upstream.unwrap_or(fallback), Some(fallback), "");
-                findings.append(&mut walk.findings);
-            }
-            manifest.json = kept;
+        let found =
+            input.sets.iter_mut().chain(&mut input.projects).flat_map(|manifest| self.check(manifest));
+        let mut findings = Vec::from_iter(found);
+        findings.extend(input.sets.iter().chain(&input.projects).take(1).flat_map(|first| self.gaps(first)));
+        findings
+    }
+
+    /// Leaves a set or a project as the newest version would store it.
+    pub fn check(&self, manifest: &mut Manifest) -> Vec<Finding> {
+        let (kind, mut kept, mut findings) = (manifest.kind().to_owned(), manifest.json.clone(), Vec::new());
+        let Some(fallback) = self.fallback.get(&kind) else { return findings };
+        for (version, upstream) in &self.upstream {
+            let upstream = upstream.as_ref().and_then(|schemas| schemas.get(&kind));
+            let mut walk =
+                Walk { manifest, fallback, version: upstream.map(|_| version), findings: Vec::new() };
+            kept = manifest.json.clone();
+            walk.fits(&mut kept, upstream.unwrap_or(fallback), Some(fallback), "");
+            findings.append(&mut walk.findings);
         }
+        manifest.json = kept;
+        findings
+    }
+
+    /// A note for each version whose CRDs are not at hand.
+    pub fn gaps(&self, first: &Manifest) -> Vec<Finding> {
         let unchecked = self.upstream.iter().filter(|(_, schemas)| schemas.is_none());
-        let first = input.sets.iter().chain(&input.projects).next();
-        findings.extend(unchecked.filter_map(|(version, _)| {
+        let notes = unchecked.map(|(version, _)| {
             let message = format!(
                 "the check for unknown fields was partial, since the CRDs of {version} are not at hand"
             );
             let fix = "give that release's install.yaml with --install-manifest, as a file or a URL";
-            Some(first?.place("").finding(Code::PartialCheck, message, fix))
-        }));
-        findings
+            first.place("").finding(Code::PartialCheck, message, fix)
+        });
+        notes.collect()
     }
 }
 

@@ -8,10 +8,10 @@ const FORMAT: i32 = 1;
 const NUMBERS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 const FORMS: &str = "write `A before B`, `A is manual` or `at most N [A] applications at a time`";
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Intent(pub Vec<Statement>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Statement {
     pub sentence: String,
     pub wish: Wish,

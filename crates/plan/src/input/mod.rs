@@ -1,24 +1,28 @@
 //! Picks what bears on a rollout out of manifests as people keep them.
 
 mod clusters;
+mod config;
+mod entries;
 mod fields;
 pub mod files;
 mod intent;
+mod manifest;
 mod parameters;
 mod settings;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rollcheck_argocd::{self as argocd, CRD, Projects, Repository, SECRET_TYPE};
-use serde_json::Value;
+use rollcheck_argocd::{self as argocd, CRD, Declared, Projects, Repository, SECRET_TYPE};
 
 pub use self::clusters::Cluster;
+pub use self::config::{Config, Ignored};
+pub use self::entries::Entry;
 pub use self::fields::Schemas;
 pub use self::intent::{Intent, Selector, Statement, Wish};
+pub use self::manifest::{Manifest, place_in};
 pub use self::parameters::{OUTSIDE, Parameters};
 pub use self::settings::Settings;
-use crate::finding::Place;
 use rollcheck_scenario::yaml::without_logins;
 use rollcheck_scenario::yaml::{Content, Document, Error, Node, Part};
 
@@ -26,65 +30,27 @@ const KINDS: [&str; 4] = ["ApplicationSet", "AppProject", "Secret", "Application
 const CLUSTERS_FORMAT: i32 = 1;
 const MAX_CLUSTERS: usize = 2_000;
 
-#[derive(Debug, Clone)]
-pub struct Manifest {
-    file: Arc<str>,
-    node: Arc<Node>,
-    head: argocd::AnyObject,
-    /// With no login in any URL.
-    pub json: Value,
-}
-
 #[derive(Debug, Default)]
 pub struct Input {
     pub sets: Vec<Manifest>,
     pub projects: Vec<Manifest>,
     pub applications: Vec<Manifest>,
+    /// The charts and kustomizations that make more of those.
+    pub entries: Vec<Entry>,
+    /// What such kustomizations list, as it is written.
+    pub listed: Vec<Manifest>,
     pub clusters: Vec<Cluster>,
+    /// Whether those are taken to be all the clusters that there are.
+    pub has_fleet: bool,
     repositories: Vec<Repository>,
     /// The URLs of those that are declared with `type: git`.
     pub git_repositories: Vec<String>,
     pub settings: Settings,
     /// A digest of each object so far, since a file may be named twice, or also lie in a directory that is named.
     seen: HashSet<String>,
-    /// The texts of CRDs, which only a rehearsal reads.
-    pub crds: Vec<String>,
-}
-
-impl Manifest {
-    pub fn name(&self) -> &str {
-        &self.head.metadata.name
-    }
-
-    pub fn kind(&self) -> &str {
-        &self.head.kind
-    }
-
-    /// The line of a JSON pointer's value or, if the file lacks that value, of its nearest ancestor.
-    pub fn place(&self, pointer: &str) -> Place {
-        let mut node = &*self.node;
-        for part in pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~")) {
-            let child = match &node.content {
-                Content::Map(entries) => entries.get(&part),
-                Content::List(items) => part.parse().ok().and_then(|index: usize| items.get(index)),
-                Content::Scalar(_) => None,
-            };
-            let Some(child) = child else { break };
-            node = child;
-        }
-        Place { file: self.file.to_string(), line: node.line }
-    }
-
-    /// An object that this one renders. It has no lines of its own.
-    pub fn child(&self, mut json: Value) -> Self {
-        without_logins(&mut json);
-        Self {
-            file: Arc::clone(&self.file),
-            node: Arc::new(self.node.with(Content::Scalar(Value::Null))),
-            head: argocd::read(&json),
-            json,
-        }
-    }
+    /// The texts of CRDs, which are parsed only when they are needed.
+    crds: Vec<String>,
+    parsed_crds: std::sync::OnceLock<Vec<Declared>>,
 }
 
 impl Cluster {
@@ -131,6 +97,12 @@ impl Input {
         }
     }
 
+    pub fn crds(&self) -> &[Declared] {
+        let parse =
+            || self.crds.iter().flat_map(|text| serde_yaml::from_str(text)).map(Declared::new).collect();
+        self.parsed_crds.get_or_init(parse)
+    }
+
     /// Whether a file found in a directory is worth parsing, since directories also hold charts and values.
     pub fn may_concern(text: &str) -> bool {
         let declares = |line: &str| {
@@ -140,7 +112,7 @@ impl Input {
     }
 
     pub fn read(&mut self, origin: &str, text: &str) -> Result<(), Error> {
-        self.settings.notice_switch(text);
+        self.settings.notice_switches(text);
         for part in Part::all(text) {
             // Documents of other kinds are not parsed, so they may be huge or invalid.
             match part.kind().filter(|_| kind_by_fields(part.text).is_none()) {
@@ -216,12 +188,7 @@ impl Input {
         let mut json = node.to_json();
         without_logins(&mut json);
         if self.seen.insert(argocd::digest_of_text(&json.to_string())) {
-            list.push(Manifest {
-                file: Arc::clone(file),
-                node: Arc::new(node.clone()),
-                head: argocd::read(&json),
-                json,
-            });
+            list.push(Manifest::new(file, node, json));
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use rollcheck_scenario::yaml::{Node, Part};
 
 const PROGRESSIVE: &str = "applicationsetcontroller.enable.progressive.syncs";
 const GLOBBING: &str = "applicationsetcontroller.enable.new.git.file.globbing";
+const UNRESTRICTED: &str = "LoadRestrictionsNone";
 const HEALTH: &str = "resource.customizations.health.";
 /// Keys of `argocd-cm` that would run a command, or name a host.
 const UNSAFE_KEYS: [&str; 8] = [
@@ -35,19 +36,29 @@ pub struct Settings {
     /// Where `argocd-cmd-params-cm` is, if the input has it.
     parameters: Option<Place>,
     has_progressive_syncs: bool,
+    has_no_load_restrictions: bool,
     pub has_new_globbing: bool,
 }
 
 impl Settings {
     pub fn may_be_in(text: &str) -> bool {
-        ["argocd-cm", "argocd-cmd-params-cm", "enable-progressive-syncs", "PROGRESSIVE_SYNCS", PROGRESSIVE]
-            .iter()
-            .any(|word| text.contains(word))
+        [
+            "argocd-cm",
+            "argocd-cmd-params-cm",
+            "enable-progressive-syncs",
+            "PROGRESSIVE_SYNCS",
+            PROGRESSIVE,
+            UNRESTRICTED,
+        ]
+        .iter()
+        .any(|word| text.contains(word))
             || text.contains("configs:") && (text.contains("params:") || text.contains("cm:"))
     }
 
-    /// Progressive syncs can also be switched on by a patch, a flag, a variable or an operator's resource. Any such text will do.
-    pub(super) fn notice_switch(&mut self, text: &str) {
+    /// Progressive syncs can also be switched on by a patch, a flag, a variable or an operator's resource. Any such text will do,
+    /// and so it will for Kustomize's load restrictions.
+    pub(super) fn notice_switches(&mut self, text: &str) {
+        self.has_no_load_restrictions |= text.contains(UNRESTRICTED);
         let lines =
             Vec::from_iter(text.lines().filter(|line| !line.trim_start().starts_with('#')).chain([""]));
         self.has_progressive_syncs |= lines.array_windows().any(|[line, next]| {
@@ -115,7 +126,36 @@ impl Settings {
         self.keys.get(key).and_then(|(text, _)| serde_yaml::from_str(text).ok()).unwrap_or_default()
     }
 
+    /// All the values with which Argo CD's chart is installed. They may name the switch in ways without number.
+    pub fn take_whole_values(&mut self, place: Place, text: &str) {
+        if !text.to_lowercase().contains("progressive") {
+            self.parameters.get_or_insert(place);
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        let [own, others] = [self, other]
+            .map(|settings| Vec::from_iter(settings.keys.iter().map(|(key, (text, _))| (key, text))));
+        own == others
+    }
+
+    pub fn exclusions(&self) -> Value {
+        self.yaml("resource.exclusions")
+    }
+
+    /// A kustomization that has charts shows that its Argo CD allows them, even where the settings are not at hand.
     pub fn kustomize_options(&self) -> String {
+        let mut options = self.safe_options();
+        if !options.contains("--enable-helm") {
+            options += " --enable-helm";
+        }
+        if self.has_no_load_restrictions && !options.contains("LoadRestrictions") {
+            options += &format!(" --load-restrictor {UNRESTRICTED}");
+        }
+        options.trim().to_owned()
+    }
+
+    fn safe_options(&self) -> String {
         let words =
             self.keys.get("kustomize.buildOptions").into_iter().flat_map(|(text, _)| text.split_whitespace());
         let is_safe = |word: &&str| {
@@ -142,7 +182,7 @@ impl Settings {
 
     /// Leaves out what Argo CD is told to overlook on every cluster.
     pub fn exclude(&self, objects: &mut Vec<Declared>) {
-        let rules = self.yaml("resource.exclusions");
+        let rules = self.exclusions();
         objects.retain(|object| {
             let (group, kind) = object.group_and_kind();
             let has = |patterns: &Value, word: &str| {
@@ -172,7 +212,7 @@ impl Settings {
             });
         let is_unsafe = |key: &str, value: &str| match key {
             "kustomize.buildOptions" => {
-                value.split_whitespace().count() != self.kustomize_options().split_whitespace().count()
+                value.split_whitespace().count() != self.safe_options().split_whitespace().count()
             }
             _ => UNSAFE_KEYS.iter().any(|prefix| key.starts_with(prefix)),
         };

@@ -3,6 +3,7 @@
 use rollcheck_argocd::window::{Window, outlook};
 use serde_json::{Value, json};
 
+use crate::set::Role;
 use crate::{Plan, SetPlan};
 
 impl Plan {
@@ -42,11 +43,16 @@ impl Plan {
                 windows.map(|window| with(when(std::slice::from_ref(&window)), "window", json!(window)));
             json!({"name": project.metadata.name, "windows": Vec::from_iter(windows)})
         });
+        let (lone, sets): (Vec<_>, Vec<_>) = self.sets.iter().partition(|set| set.role == Role::Lone);
         let mut plan = json!({
             "format": 1,
+            "verdict": self.verdict().0,
+            "not_checked": self.unchecked,
+            "fetch_would_add": self.fetchable(),
             "not_rendered": self.unrendered(),
             "rendered_by": self.renderer,
-            "sets": Vec::from_iter(self.sets.iter().map(set)),
+            "sets": Vec::from_iter(sets.into_iter().map(set)),
+            "applications": Vec::from_iter(lone.into_iter().map(SetPlan::name)),
             "projects": Vec::from_iter(projects),
             "findings": self.findings,
         });

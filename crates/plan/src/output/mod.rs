@@ -2,4 +2,5 @@
 
 mod json;
 mod pull_request;
+mod summary;
 mod text;

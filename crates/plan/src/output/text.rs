@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{ApplicationChange, Plan, SetPlan, Severity, listed};
+use super::summary::{counted, effects, note, rest, step_of};
+use crate::set::Role;
+use crate::{Plan, SetPlan, Severity, listed};
 use console::style;
 use jiff::Timestamp;
 use rollcheck_argocd::text;
@@ -12,14 +14,31 @@ use serde_json::Value;
 /// Fits a text to the terminal, given what its first line starts with and how far its other lines are indented.
 type Wrap = fn(&str, &str, usize) -> String;
 
+/// What a person takes in at once. The changes do not count towards it.
+const MOST_LINES: usize = 60;
+/// Each error has to be mended, so these are shown even past that.
+const ERRORS_OF_A_KIND: usize = 20;
+/// Ever shorter forms: how many sets and projects are shown, and how many findings of one kind.
+const FORMS: [(usize, usize); 6] = [(usize::MAX, usize::MAX), (6, 5), (4, 3), (3, 2), (2, 1), (0, 1)];
+
 struct PlanText<'a> {
     plan: &'a Plan,
     wrap: Wrap,
+    most_sets: usize,
+    of_a_kind: usize,
+    is_whole: bool,
 }
 
 impl Plan {
-    pub fn to_text(&self, wrap: Wrap) -> String {
-        PlanText { plan: self, wrap }.to_string()
+    /// Unless `is_whole`, the longest form that fits a screen or two.
+    pub fn to_text(&self, wrap: Wrap, is_whole: bool) -> String {
+        let forms =
+            FORMS.map(|(most_sets, of_a_kind)| PlanText { plan: self, wrap, most_sets, of_a_kind, is_whole });
+        let fits = |form: &&PlanText| {
+            let changes = fmt::from_fn(|f| form.write_changes(f)).to_string();
+            is_whole || form.to_string().lines().count() <= MOST_LINES + changes.lines().count()
+        };
+        forms.iter().find(fits).or(forms.last()).map(PlanText::to_string).unwrap_or_default()
     }
 }
 
@@ -96,10 +115,41 @@ impl PlanText<'_> {
     }
 }
 
-impl Display for PlanText<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.plan.sets.iter().try_for_each(|set| self.write_set(set, f))?;
-        for project in self.plan.projects() {
+impl PlanText<'_> {
+    /// With `--since`, only the rollouts that the change goes through.
+    fn write_sets(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let is_changed = |set: &SetPlan| {
+            self.plan.changes.iter().flatten().any(|change| change.set.as_deref() == Some(set.name()))
+        };
+        let (lone, mut sets): (Vec<_>, Vec<_>) =
+            self.plan.sets.iter().partition(|set| set.role == Role::Lone);
+        sets.retain(|set| self.plan.changes.is_none() || is_changed(set) && !set.specs.is_empty());
+        if sets.len() > self.most_sets {
+            sets.sort_by_key(|set| (set.specs.is_empty(), set.steps.len() < 2));
+        }
+        let (shown, others) = sets.split_at(sets.len().min(self.most_sets));
+        shown.iter().try_for_each(|set| self.write_set(set, f))?;
+        if !others.is_empty() {
+            let sizes = others.iter().map(|set| format!("{} ({})", set.name(), set.members().count()));
+            self.heading(f, &format!("{} more sets and parents: {}", others.len(), listed(sizes)))?;
+            writeln!(f)?;
+        }
+        if !lone.is_empty() && self.plan.changes.is_none() {
+            let names = lone.iter().map(|set| set.name());
+            let names = if self.is_whole { Vec::from_iter(names).join(", ") } else { listed(names) };
+            self.heading(f, &format!("{} in no set or parent: {names}", counted(lone.len(), "application")))?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+
+    fn write_projects(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut projects = self.plan.projects();
+        projects.retain(|project| {
+            self.plan.changes.is_none()
+                && (self.most_sets == usize::MAX || !project.spec.sync_windows.is_empty())
+        });
+        for project in projects.into_iter().take(self.most_sets) {
             let windows = project.spec.sync_windows;
             self.heading(
                 f,
@@ -113,77 +163,87 @@ impl Display for PlanText<'_> {
             }
             writeln!(f)?;
         }
-        if let Some(changes) = &self.plan.changes {
-            self.heading(f, &format!("This change: {}", counted(changes.len(), "application")))?;
+        Ok(())
+    }
+
+    fn write_changes(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let destroyed = self.plan.destroyed();
+        if !destroyed.is_empty() {
+            self.heading(f, "Destroyed")?;
+            destroyed.iter().try_for_each(|line| writeln!(f, "{}", (self.wrap)(line, "  ", 4)))?;
+            writeln!(f)?;
+        }
+        for changes in self.plan.changes.iter().flat_map(|all| all.chunk_by(|one, next| one.set == next.set))
+        {
+            let set = changes[0].set.as_ref().map_or("no set or parent", String::as_str);
+            self.heading(f, &format!("Changes in {set}"))?;
             for change in changes {
-                let what = format!("{} {}: {}", change.action, change.application, effects(change));
-                self.row(f, &step_of(change), &what)?;
+                self.row(
+                    f,
+                    &step_of(change),
+                    &format!("{} {}: {}", change.action, change.application, effects(change)),
+                )?;
+                for diff in &change.objects.diffs {
+                    for line in [&*diff.object].into_iter().chain(diff.lines.lines()) {
+                        writeln!(f, "{:11}{}", "", line.replace(char::is_control, " "))?;
+                    }
+                }
             }
             writeln!(f)?;
         }
-        for finding in &self.plan.findings {
-            let label = match finding.severity {
-                Severity::Error => style(finding.severity).red().bold(),
-                Severity::Warning => style(finding.severity).yellow(),
-                Severity::Info => style(finding.severity).dim(),
+        Ok(())
+    }
+
+    fn write_findings(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for group in self.plan.by_kind() {
+            let first = group[0];
+            let label = match first.severity {
+                Severity::Error => style(first.severity).red().bold(),
+                Severity::Warning => style(first.severity).yellow(),
+                Severity::Info => style(first.severity).dim(),
             };
-            let place = format!("[{}] {}:{}", finding.code, finding.place.file, finding.place.line);
-            writeln!(f, "{label} {}", (self.wrap)(&place, "", 2))?;
-            writeln!(f, "{}", (self.wrap)(&finding.message, "  ", 2))?;
-            writeln!(f, "{}", (self.wrap)(&finding.fix, "  fix: ", 7))?;
+            if first.severity == Severity::Info && !self.is_whole {
+                let line =
+                    format!("[{}] {}:{}: {}", first.code, first.place.file, first.place.line, note(&group));
+                writeln!(f, "{label} {}", (self.wrap)(&line, "", 2))?;
+                continue;
+            }
+            // What the user must supply is asked for once.
+            let is_one_request =
+                first.code.asks_for_input() && group.iter().all(|other| other.fix == first.fix);
+            let most = match first.severity {
+                _ if is_one_request && !self.is_whole => 1,
+                Severity::Error => self.of_a_kind.max(ERRORS_OF_A_KIND),
+                _ => self.of_a_kind,
+            };
+            let (shown, others) = group.split_at(group.len().min(most));
+            for finding in shown {
+                let place = format!("[{}] {}:{}", finding.code, finding.place.file, finding.place.line);
+                writeln!(f, "{label} {}", (self.wrap)(&place, "", 2))?;
+                writeln!(f, "{}", (self.wrap)(&finding.message, "  ", 2))?;
+                writeln!(f, "{}", (self.wrap)(&finding.fix, "  fix: ", 7))?;
+            }
+            if !others.is_empty() {
+                writeln!(f, "{}", (self.wrap)(&format!("{}; --all shows each", rest(others)), "  ", 2))?;
+            }
         }
-        write!(f, "\n{}", totals(self.plan))
+        if self.plan.findings.is_empty() { Ok(()) } else { writeln!(f) }
     }
 }
 
-pub fn totals(plan: &Plan) -> String {
-    let count = |severity: Severity| {
-        counted(
-            plan.findings.iter().filter(|finding| finding.severity == severity).count(),
-            &severity.to_string(),
-        )
-    };
-    let mut line = format!("{}, {}", count(Severity::Error), count(Severity::Warning));
-    if let Some(version) = &plan.renderer {
-        line += &format!("; rendered by Argo CD {version}");
+impl Display for PlanText<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.heading(f, &self.plan.heading())?;
+        writeln!(f)?;
+        self.write_changes(f)?;
+        self.write_sets(f)?;
+        self.write_projects(f)?;
+        self.write_findings(f)?;
+        write!(f, "{}", (self.wrap)(&self.plan.totals(), "", 0))
     }
-    if let unknown @ 1.. = plan.unrendered() {
-        line += &format!("; the manifests of {} were not rendered", counted(unknown, "application"));
-    }
-    line
-}
-
-pub fn step_of(change: &ApplicationChange) -> String {
-    change.step.map_or("no step".to_owned(), |step| format!("step {step}"))
-}
-
-pub fn effects(change: &ApplicationChange) -> String {
-    let lists = [
-        ("adds", &change.added),
-        ("changes", &change.changed),
-        ("prunes", &change.pruned),
-        ("waits for a person to confirm the removal of", &change.unconfirmed),
-        ("leaves behind", &change.kept),
-    ];
-    let mut parts = Vec::from_iter(
-        lists
-            .into_iter()
-            .filter(|(_, titles)| !titles.is_empty())
-            .map(|(verb, titles)| format!("{verb} {}", listed(titles))),
-    );
-    if parts.is_empty() {
-        parts
-            .push(if change.rendered { "no object changes" } else { "its objects are not known" }.to_owned());
-    }
-    parts.extend(change.pause.map(|pause| format!("the rollout pauses here, for a {pause}")));
-    parts.join("; ")
 }
 
 fn schedule(window: &Window) -> String {
     let zone = if window.time_zone.is_empty() { "UTC" } else { &window.time_zone };
     format!("{} for {} from `{}` {zone}", window.kind, window.duration, window.schedule)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

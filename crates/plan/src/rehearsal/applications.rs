@@ -92,12 +92,13 @@ impl<'a> RehearsedSet<'a> {
     pub fn new(set: &'a SetPlan, plan: &Plan) -> Self {
         let settings = &plan.input.settings;
         let (mut adapter, mut taken, mut room) =
-            (Adapter::new(&plan.input.crds, settings), BTreeSet::new(), OBJECT_BYTES);
+            (Adapter::new(plan.input.crds(), settings), BTreeSet::new(), OBJECT_BYTES);
         let (mut apps, mut causes) = (Vec::new(), IndexMap::<String, Vec<&str>>::new());
         for member in set.members() {
             let rendered = match &member.contents {
                 Contents::Rendered(objects) => Ok(objects),
-                Contents::Broken(cause) | Contents::Unknown(cause) => Err(cause.clone()),
+                Contents::Broken(cause) | Contents::Unknown { cause, .. } => Err(cause.clone()),
+                Contents::Skipped => Err("it was not rendered".to_owned()),
             };
             let name = unique(&member.view.name, NAME_LETTERS, &mut taken);
             let objects = rendered.map(|objects| adapter.adapt(&name, member, objects)).and_then(|objects| {

@@ -31,6 +31,12 @@ const POD_NEEDS: [&str; 5] =
 
 /// One object of the user's, as a file of the fixture.
 pub struct Adapted {
+    /// `Kind/name`, as the user has it.
+    pub title: String,
+    /// Its short name in the fixture.
+    pub name: String,
+    /// Whether it is a Job or a Pod, which a scenario can hold and fail.
+    pub runs: bool,
     pub path: String,
     pub text: String,
     pub marks: Marks,
@@ -56,9 +62,8 @@ pub struct Adapter<'a> {
 }
 
 impl<'a> Adapter<'a> {
-    pub fn new(crds: &[String], settings: &'a Settings) -> Self {
-        let crds = crds.iter().filter_map(|text| serde_yaml::from_str::<Value>(text).ok());
-        let given = crds.map(|crd| (identity(&crd), crd));
+    pub fn new(crds: &[Declared], settings: &'a Settings) -> Self {
+        let given = crds.iter().map(|crd| (identity(&crd.json), crd.json.clone()));
         Self {
             settings,
             checks: Map::new(),
@@ -80,7 +85,9 @@ impl<'a> Adapter<'a> {
         let each = objects.iter().map(|object| {
             let name = unique(&format!("{directory}-{}", object.name()), NAME_LETTERS, &mut self.names);
             let text = rollcheck_scenario::yaml::for_kubernetes(&self.object(object, &name, cluster));
-            Adapted { path: format!("{directory}/own-{name}.yaml"), text, marks: object.marks.clone() }
+            let runs = matches!(object.group_and_kind(), ("batch", "Job") | ("", "Pod"));
+            let path = format!("{directory}/own-{name}.yaml");
+            Adapted { title: object.title(), name, runs, path, text, marks: object.marks.clone() }
         });
         each.collect()
     }

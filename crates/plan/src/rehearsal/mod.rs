@@ -15,6 +15,7 @@ use serde_json::json;
 use self::applications::RehearsedSet;
 pub use self::names::unique;
 use self::scenarios::Scenario;
+use crate::set::Role;
 use crate::{Plan, SetPlan};
 use rollcheck_scenario::register::Register;
 use rollcheck_scenario::suite::{Expectations, KnownViolation, When};
@@ -29,13 +30,17 @@ pub struct Rehearsal {
     pub fixtures: BTreeMap<String, String>,
     /// A line for each way in which the fixtures differ from the user's files.
     pub replaced: Vec<String>,
+    /// The faults that the set's own resources expose it to, each with such a resource.
+    pub own_faults: BTreeMap<String, String>,
+    /// The names of the fixtures that have a hook of rollcheck's.
+    pub injected: BTreeSet<String>,
 }
 
 impl Rehearsal {
     /// `Err` holds the name of a set that has no rollout, or whose applications Argo CD would not make.
     pub fn of_each_set(plan: &Plan) -> impl Iterator<Item = Result<Self, &str>> {
         let mut names = BTreeSet::new();
-        plan.sets.iter().map(move |set| {
+        plan.sets.iter().filter(|set| set.role != Role::Lone).map(move |set| {
             match set.steps.iter().any(|step| !step.applications.is_empty()) && set.is_playable() {
                 true => Ok(Self::of(&unique(set.name(), 63, &mut names), set, plan)),
                 false => Err(set.name()),
@@ -52,7 +57,9 @@ impl Rehearsal {
             true => (parent::manifest(&rehearsed), parent::scenarios(&rehearsed)),
             false => (rehearsed.set_manifest(), scenarios::all(&rehearsed, &plan.intent)),
         };
-        let fixtures = scenarios.into_iter().map(|Scenario { name: scenario, mut draft }| {
+        let injected = scenarios.iter().filter(|scenario| scenario.is_injected);
+        let injected = injected.map(|scenario| format!("{name}/{}", scenario.name)).collect();
+        let fixtures = scenarios.into_iter().map(|Scenario { name: scenario, mut draft, .. }| {
             if !rehearsed.health_checks.is_empty() {
                 draft
                     .settings
@@ -64,24 +71,30 @@ impl Rehearsal {
             draft.manifests.extend(rehearsed.prerequisites().chain([top.clone()]));
             (format!("{name}/{scenario}"), format!("{PREAMBLE}\n{notes}{}", draft.text()))
         });
-        Self { name: name.to_owned(), fixtures: fixtures.collect(), replaced: rehearsed.replaced }
+        let (fixtures, own_faults) = (fixtures.collect(), plan.own_faults(set));
+        Self { name: name.to_owned(), fixtures, replaced: rehearsed.replaced, own_faults, injected }
     }
 
-    /// Expects the faults that its scenarios provoke on each version, since those say nothing of this set.
+    /// Expects the faults that its scenarios provoke on each version, unless the set's own resources bring them about.
     pub fn extend(&self, expectations: &mut Expectations, register: &Register) {
         let provoked = register.faults.iter().filter(|fault| fault.exposure.is_rehearsed).map(|fault| {
             let versions = expectations
                 .versions
                 .iter()
                 .filter(|version| fault.expected_in(expectations, version, None).is_some());
-            KnownViolation {
+            let known = KnownViolation {
                 versions: versions.cloned().collect(),
                 ..KnownViolation::of_fault(&fault.id, When::Sometimes)
-            }
+            };
+            (self.own_faults.contains_key(&fault.id), known)
         });
         let provoked = Vec::from_iter(provoked);
         for name in self.fixtures.keys() {
-            expectations.fixtures.entry(name.clone()).or_insert_with(|| provoked.clone());
+            let ours = provoked.iter().filter(|(is_own, _)| !is_own || self.injected.contains(name));
+            expectations
+                .fixtures
+                .entry(name.clone())
+                .or_insert_with(|| ours.map(|(_, known)| known.clone()).collect());
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The standard scenarios. The rules judge each, so few need an `expect`.
 
+use rollcheck_argocd::SyncPhase;
 use rollcheck_core::history::{Fate, Health, Window};
 use rollcheck_scenario::builder::{self, Draft, File, Is, Step, Subject, full_name};
 
 use super::applications::{RehearsedApplication, RehearsedSet};
+use super::manifests::Adapted;
 use super::script::Script;
 use crate::{Intent, Member, Wish};
 
@@ -11,12 +13,15 @@ pub struct Scenario {
     pub name: String,
     /// Without the set and its files, which all scenarios share.
     pub draft: Draft,
+    /// Whether it has a hook of rollcheck's, and so says nothing of the user's set.
+    pub is_injected: bool,
 }
 
 pub fn scenario(name: impl Into<String>, about: impl Into<String>, script: Script) -> Scenario {
     Scenario {
         name: name.into(),
         draft: Draft { about: about.into(), steps: script.steps, ..Draft::default() },
+        is_injected: false,
     }
 }
 
@@ -49,6 +54,7 @@ pub fn all(rehearsed: &RehearsedSet, intent: &Intent) -> Vec<Scenario> {
     scenarios.extend(mid_rollout(rehearsed));
     for step in steps.iter().copied() {
         scenarios.extend(failures(rehearsed, step));
+        scenarios.extend(own_hooks(rehearsed, step));
         scenarios.extend(limit(rehearsed, step));
     }
     if !gates.is_empty() {
@@ -119,13 +125,45 @@ fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<Scenario> {
         let about = format!("A {phase} hook of {who} fails, and holds the rollout at step {number}.");
         let mut failing = scenario(format!("step-{number}-{name}-fails"), about, script);
         failing.draft.files.insert(format!("{}/rehearsed-hook.yaml", app.name), File::hook(phase));
-        failing
+        Scenario { is_injected: true, ..failing }
     };
     vec![
         scenario(format!("step-{number}-degraded"), about, recovered),
         hook("PreSync", "pre-sync"),
         hook("PostSync", "post-sync"),
     ]
+}
+
+/// Holds, and fails, the step's first hook of each phase.
+fn own_hooks(rehearsed: &RehearsedSet, step: usize) -> Vec<Scenario> {
+    let phases =
+        [(SyncPhase::PreSync, "pre-sync"), (SyncPhase::Sync, "sync"), (SyncPhase::PostSync, "post-sync")];
+    let each = phases.into_iter().filter_map(|(phase, word)| {
+        let (app, hook) = rehearsed.in_step(step).into_iter().find_map(|app| {
+            let is_it = |object: &&Adapted| {
+                object.runs && object.marks.hook.is_some() && object.marks.phases().contains(&phase)
+            };
+            Some((app, app.objects.iter().find(is_it)?))
+        })?;
+        let (number, who) = (step + 1, format!("{} of {}", hook.title, app.member.view.name));
+        let decide = |fate| Step::decide(fate, [full_name(&hook.name)]);
+        let up_to_it = |fate| Script::new(rehearsed).then(decide(fate)).start().roll(..step).open(step);
+        let held =
+            up_to_it(Fate::Hold).wait(&[app], &[Is::Syncing(true)]).settle().then(decide(Fate::Release));
+        Some([
+            scenario(
+                format!("step-{number}-own-{word}-held"),
+                format!("The hook {who} is slow, and holds the rollout at step {number} until it ends."),
+                held.finish(step).roll(number..),
+            ),
+            scenario(
+                format!("step-{number}-own-{word}-fails"),
+                format!("The hook {who} fails, and holds the rollout at step {number}."),
+                up_to_it(Fate::Fail).wait(&[app], &[Is::Failed]),
+            ),
+        ])
+    });
+    each.flatten().collect()
 }
 
 fn limit(rehearsed: &RehearsedSet, step: usize) -> Option<Scenario> {

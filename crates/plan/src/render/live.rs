@@ -9,8 +9,10 @@ use rollcheck_cluster::progress::Progress;
 use semver::Version;
 use serde_json::Value;
 
-use super::{Checkout, Generated, Renderer, Repositories, checkout};
+use super::trials::Trials;
+use super::{Answer, Generated, Renderer, Repositories, Trial, publish};
 use crate::Error;
+use crate::repository::Snapshot;
 
 /// Older ones have no `argocd appset generate`.
 const OLDEST_RENDERER: Version = Version::new(2, 13, 0);
@@ -21,6 +23,7 @@ pub struct Live {
     cluster: Arc<dyn Cluster>,
     place: Place,
     id: String,
+    trials: Trials,
     /// For checkouts and for the CLI's input.
     dir: tempfile::TempDir,
     /// Every generator sees every cluster Secret, so a kept cluster is reserved for us alone.
@@ -48,6 +51,7 @@ impl Live {
         let dir = dir.map_err(|cause| Error::Unwritable(home.clone(), cause))?;
         Ok(Self {
             place: Place::of_argocd(&cluster.client()),
+            trials: Trials::new(cluster.client(), &id),
             cluster,
             id,
             dir,
@@ -62,7 +66,7 @@ impl Live {
         if self.turn.is_none() {
             return self.cluster.stop().await;
         }
-        if self.clear().await.is_err() {
+        if self.clear().await.is_err() || self.trials.clear().await.is_err() {
             self.cluster.discard().await;
         }
     }
@@ -79,9 +83,9 @@ impl Renderer for Live {
         self.cluster.facts().argocd.clone()
     }
 
-    async fn publish(&self, side: &str, checkouts: &[Checkout]) -> Result<Repositories, Error> {
+    async fn publish(&self, side: &str, snapshots: &[&Snapshot]) -> Result<Repositories, Error> {
         let base = self.cluster.facts().repositories.join(&self.id).join(side).url;
-        checkout::copy_all(checkouts, &self.dir.path().join(side), base).await
+        publish::copy_all(snapshots, &self.dir.path().join(side), base).await
     }
 
     async fn set_clusters(&self, secrets: Vec<Value>) -> Result<(), Error> {
@@ -120,8 +124,16 @@ impl Renderer for Live {
     async fn render(&self, request: Value) -> Result<Rendered, Error> {
         let context = self.context.get_or_try_init(|| backend::request_context(self.cluster.as_ref()));
         let mut whole = context.await?.clone();
+        let kinds =
+            [&whole, &request].into_iter().filter_map(|part| part["apiVersions"].as_array()).flatten();
+        let kinds = Value::from_iter(kinds.cloned());
         json_patch::merge(&mut whole, &request);
+        whole["apiVersions"] = kinds;
         Ok(self.cluster.render(&whole).await?)
+    }
+
+    async fn try_out(&self, trial: &Trial<'_>) -> Result<Answer, Error> {
+        Box::pin(self.trials.run(trial)).await
     }
 }
 

@@ -46,6 +46,9 @@ impl Rewriter<'_> {
         for key in ["goTemplate", "goTemplateOptions", "applyNestedSelectors", "templatePatch"] {
             safe[key] = spec[key].clone();
         }
+        // Without this, each application gets the finalizer that deletes its resources.
+        safe["syncPolicy"] =
+            json!({"preserveResourcesOnDeletion": spec["syncPolicy"]["preserveResourcesOnDeletion"] == true});
         safe["generators"] = self.generators(set, "/spec", &mut lacks);
         // A merge may join a list to the clusters by their addresses.
         each_text(&mut safe["generators"], &mut |text| {

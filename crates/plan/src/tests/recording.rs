@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::render::{Generated, Live, Renderer, Repositories, identity};
-use crate::{Checkout, Error};
+use crate::Error;
+use crate::render::{Answer, Generated, Live, Renderer, Repositories, Trial, identity};
+use crate::repository::Snapshot;
 
 /// Stands for the address of the checkouts, which differs from run to run.
 const BASE: &str = "file:///checkouts";
@@ -36,7 +37,6 @@ pub struct Player<'a> {
 /// What an answer depends on, beside the question and the files.
 #[derive(Default)]
 pub struct State {
-    side: String,
     clusters: Vec<Value>,
     live_base: String,
 }
@@ -49,10 +49,7 @@ impl Player<'_> {
     ) -> Result<T, Error> {
         let (key, live_base) = {
             let state = self.state.borrow();
-            (
-                digest_of_text(&json!([state.side, state.clusters, question]).to_string()),
-                state.live_base.clone(),
-            )
+            (digest_of_text(&json!([state.clusters, question]).to_string()), state.live_base.clone())
         };
         let replaced =
             |value: Value, old, new| serde_json::from_str(&value.to_string().replace(old, new)).unwrap();
@@ -74,15 +71,22 @@ impl Renderer for Player<'_> {
         self.recording.argocd.clone()
     }
 
-    async fn publish(&self, side: &str, checkouts: &[Checkout]) -> Result<Repositories, Error> {
-        side.clone_into(&mut self.state.borrow_mut().side);
+    async fn publish(&self, side: &str, snapshots: &[&Snapshot]) -> Result<Repositories, Error> {
         if let Some(live) = self.live {
             // One cluster serves every case.
-            let published = live.publish(&format!("{side}-{}", self.recording.files), checkouts).await?;
-            self.state.borrow_mut().live_base = published.base;
+            let published = live.publish(&format!("{}/{side}", self.recording.files), snapshots).await?;
+            self.state.borrow_mut().live_base =
+                published.base.strip_suffix(&format!("/{side}")).unwrap().to_owned();
         }
-        let identities = checkouts.iter().map(|checkout| identity(&checkout.url)).collect();
-        Ok(Repositories { base: BASE.to_owned(), identities })
+        let urls = snapshots.iter().flat_map(|snapshot| snapshot.urls.iter().chain([&snapshot.address]));
+        Ok(Repositories {
+            base: format!("{BASE}/{side}"),
+            identities: urls.map(|url| identity(url)).collect(),
+        })
+    }
+
+    async fn try_out(&self, trial: &Trial<'_>) -> Result<Answer, Error> {
+        self.answer(json!(trial), async |live, _| live.try_out(trial).await).await
     }
 
     async fn set_clusters(&self, secrets: Vec<Value>) -> Result<(), Error> {

@@ -86,18 +86,19 @@ impl Case {
             (None, None) => panic!("{name} has changed; {HOW_TO_RECORD}"),
         };
         let player = Player { recording, live, state: Default::default() };
-        let sources = Sources {
+        let sources = || Sources {
             files: vec![root.join("argocd")],
             checkouts: vec![Checkout { url: REPOSITORY.to_owned(), dir: root.clone() }],
             intent: self.intent.clone(),
             since: self.before.as_ref().map(|_| "HEAD".to_owned()),
+            diff: self.every_output,
             ..Sources::default()
         };
         let mut outputs = Vec::new();
         for version in &self.argocd {
             let mut schemas = Schemas::new().unwrap();
             schemas.add(version, self.crds.clone());
-            let (job, standards) = (Job::read(&sources).unwrap(), standards(std::slice::from_ref(version)));
+            let (job, standards) = (Job::read(sources()).unwrap(), standards(std::slice::from_ref(version)));
             let plan = job.plan_with(Some(&player), &schemas, &standards).await.unwrap();
             exposed.extend(plan.exposed_to(version));
             let shown = self.show(&plan).replace(&format!("{}/", root.display()), "");
@@ -110,7 +111,7 @@ impl Case {
     }
 
     fn show(&self, plan: &Plan) -> String {
-        let text = plan.to_text(|text, first, _| format!("{first}{text}"));
+        let text = plan.to_text(|text, first, _| format!("{first}{text}"), true);
         let mut parts = vec![console::strip_ansi_codes(&text).into_owned()];
         if self.every_output {
             parts.extend([plan.to_markdown(), format!("{:#}", plan.to_json())]);

@@ -23,7 +23,8 @@ enum Type {
 
 #[rustfmt::skip]
 const REQUEST: Fields = &[
-    ("repo", 1, REPOSITORY), ("revision", 2, Scalar), ("appName", 5, Scalar), ("namespace", 8, Scalar),
+    ("repo", 1, REPOSITORY), ("revision", 2, Scalar), ("noCache", 3, Scalar),
+    ("appName", 5, Scalar), ("namespace", 8, Scalar),
     ("applicationSource", 10, Message(SOURCE)), ("kustomizeOptions", 13, Message(&[("buildOptions", 1, Scalar)])),
     ("kubeVersion", 14, Scalar), ("apiVersions", 15, Scalar), ("enabledSourceTypes", 20, Map(&Scalar)),
     ("helmOptions", 21, Message(&[("valuesFileSchemes", 1, Scalar)])), ("hasMultipleSources", 22, Scalar),
