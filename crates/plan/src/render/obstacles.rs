@@ -70,9 +70,9 @@ fn broken_values(source: &Source, all: &[Source], snapshots: &[Snapshot]) -> Opt
     let inline =
         source.0["helm"]["values"].as_str().map(|text| (text.to_owned(), "`helm.values`".to_owned()));
     texts.chain(inline).find_map(|(text, name)| {
-        // Only the syntax counts, since Helm takes a key that comes twice. The parser's words could quote a value.
+        // Only the syntax counts, since Helm takes a key that comes twice.
         let first = serde_yaml::Deserializer::from_str(&text).next()?;
-        let line = serde::de::IgnoredAny::deserialize(first).err()?.location()?.line();
-        Some(format!("{name} is not YAML, at line {line}"))
+        let error = serde::de::IgnoredAny::deserialize(first).err()?;
+        Some(format!("{name} is not YAML: {}", rollcheck_argocd::quote::brief(&error.to_string())))
     })
 }

@@ -186,10 +186,7 @@ impl<R: Renderer> Tree<'_, R> {
                     "keep what it needs in the repository",
                 )
             }
-            _ if Message::PathNotFound.is_in(message)
-                && member.reads.within(self.snapshots).all(is_partial)
-                && !member.reads.reaches.is_empty() =>
-            {
+            _ if member.reads.within(self.snapshots).all(is_partial) && !member.reads.reaches.is_empty() => {
                 let cause = "the checkout has no manifests, and is taken for a part of the repository";
                 Contents::unknown(cause, "give the whole repository with --checkout URL=DIR")
             }

@@ -23,6 +23,8 @@ const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const NEVER_STORED: &str = "MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy \
     ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding APIService ResourceQuota \
     LimitRange Namespace Node FlowSchema PriorityLevelConfiguration ServiceCIDR CustomResourceDefinition";
+/// How much of a `generateName` is kept.
+const GENERATED_FROM: usize = 58;
 const ESTABLISHED_WITHIN: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Serialize)]
@@ -81,6 +83,13 @@ impl Trials {
                     !["namespace", "resourceVersion", "uid", "managedFields"].contains(&key.as_str())
                 });
                 metadata.extend(is_namespaced.then(|| ("namespace".to_owned(), json!(NAMESPACE))));
+                // The API server would make up another name each time, and put it in its answer.
+                if let Some(start) =
+                    metadata.remove("generateName").filter(|_| !metadata.contains_key("name"))
+                {
+                    let start = String::from_iter(text(&start).chars().take(GENERATED_FROM));
+                    metadata.insert("name".to_owned(), json!(start + "xxxxx"));
+                }
                 metadata.extend(name.map(|name| ("name".to_owned(), json!(name))));
             }
             object

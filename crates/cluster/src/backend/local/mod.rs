@@ -117,6 +117,7 @@ impl Cluster for Local {
     }
 
     async fn restart(&self, controller: Controller) -> Result<(), Error> {
+        self.supervisor.check_running()?;
         let (options, mut commit_server_port) = (self.options().await?, None);
         if controller == Controller::Application {
             self.supervisor.end(commit_server::COMPONENT);

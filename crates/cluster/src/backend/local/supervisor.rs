@@ -60,6 +60,10 @@ impl Supervisor {
         })
     }
 
+    pub fn check_running(&self) -> Result<(), Error> {
+        self.lock().as_ref().map(drop).ok_or(Error::Stopped)
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.join(name)
     }
