@@ -165,6 +165,8 @@ impl<'a> Adapter<'a> {
             pod.insert("schedulerName".to_owned(), json!("rollcheck"));
             if let Some(spec) = object["spec"].as_object_mut() {
                 spec.retain(|key, _| !["minReadySeconds", "progressDeadlineSeconds"].contains(&key.as_str()));
+                // A Job's usual retries take ten minutes to make its failure final.
+                spec.extend((kind == "Job").then(|| ("backoffLimit".to_owned(), json!(0))));
             }
         }
         object["metadata"] = metadata;

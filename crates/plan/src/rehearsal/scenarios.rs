@@ -135,7 +135,7 @@ fn failures(rehearsed: &RehearsedSet, step: usize) -> Vec<Scenario> {
 }
 
 /// Holds, and fails, the step's first hook of each phase.
-fn own_hooks(rehearsed: &RehearsedSet, step: usize) -> Vec<Scenario> {
+fn own_hooks<'a>(rehearsed: &'a RehearsedSet<'a>, step: usize) -> Vec<Scenario> {
     let phases =
         [(SyncPhase::PreSync, "pre-sync"), (SyncPhase::Sync, "sync"), (SyncPhase::PostSync, "post-sync")];
     let each = phases.into_iter().filter_map(|(phase, word)| {
@@ -148,13 +148,22 @@ fn own_hooks(rehearsed: &RehearsedSet, step: usize) -> Vec<Scenario> {
         let (number, who) = (step + 1, format!("{} of {}", hook.title, app.member.view.name));
         let decide = |fate| Step::decide(fate, [full_name(&hook.name)]);
         let up_to_it = |fate| Script::new(rehearsed).then(decide(fate)).start().roll(..step).open(step);
-        let held =
-            up_to_it(Fate::Hold).wait(&[app], &[Is::Syncing(true)]).settle().then(decide(Fate::Release));
+        let let_go = |script: Script<'a>| {
+            script
+                .wait(&[app], &[Is::Syncing(true)])
+                .settle()
+                .then(decide(Fate::Release))
+                .finish(step)
+                .roll(number..)
+        };
+        // Argo CD judges a first sync and a later one by different signs, so the hook is held in both.
+        let first = let_go(up_to_it(Fate::Hold)).settle();
+        let held = let_go(first.then(decide(Fate::Hold)).commit("B", &[]).roll(..step).open(step));
         Some([
             scenario(
                 format!("step-{number}-own-{word}-held"),
                 format!("The hook {who} is slow, and holds the rollout at step {number} until it ends."),
-                held.finish(step).roll(number..),
+                held,
             ),
             scenario(
                 format!("step-{number}-own-{word}-fails"),
