@@ -42,7 +42,7 @@ pub struct RunOptions {
     /// On an existing cluster, also play fixtures that pause or restart Argo CD, or change its settings
     #[arg(long, env = "ROLLCHECK_ALLOW_DISRUPTION", value_parser = clap::builder::BoolishValueParser::new())]
     allow_disruption: bool,
-    /// Also save each version of the sets, applications and projects, as snapshots.jsonl beside the history
+    /// Also save each version of the sets, applications and projects, and outlines of other objects, as snapshots.jsonl beside the history
     #[arg(long, env = "ROLLCHECK_SNAPSHOTS", value_parser = clap::builder::BoolishValueParser::new())]
     snapshots: bool,
 

@@ -75,18 +75,17 @@ impl Journal {
         })
     }
 
-    /// Also keeps each version of Argo CD's own objects, beside the history. A verdict never reads those.
+    /// Also keeps each version of the objects, beside the history. A verdict never reads those.
     pub fn with_snapshots(self) -> Result<Self, Error> {
         let path = self.path.with_file_name(SNAPSHOTS_FILE);
         self.state().snapshots = Some(File::create(&path).map_err(|cause| Error::Write { path, cause })?);
         Ok(self)
     }
 
-    pub fn snapshot(&self, mut object: Value, is_gone: bool) {
+    pub fn snapshot(&self, key: &Key, raw: Value, is_gone: bool) {
         let state = &mut *self.state();
         let Some(file) = state.snapshots.as_mut().filter(|_| !state.has_ended) else { return };
-        // kubectl leaves them out too.
-        object["metadata"].as_object_mut().map(|metadata| metadata.remove("managedFields"));
+        let object = super::snapshot::of(key, raw);
         let kind = if is_gone { "DELETED" } else { "MODIFIED" };
         let mut line = json!({"line": state.lines, "type": kind, "object": object}).to_string();
         self.secrets.conceal(&mut line);

@@ -6,6 +6,7 @@ mod journal;
 mod renderer;
 mod renderings;
 mod secrets;
+mod snapshot;
 mod stream;
 #[cfg(test)]
 mod tests;

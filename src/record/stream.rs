@@ -297,11 +297,8 @@ impl Stream {
         }
         let (awaits_refresh, has_error) = (metadata.awaits_refresh(), set_status.error().is_some());
         let seen = LastSeen { rv, is_gone, awaits_refresh, has_error, is_hydrating, versions: 0 };
-        let is_argocd = key.group() == argocd::GROUP;
-        self.journal.observe(key, seen, events);
-        if is_argocd {
-            self.journal.snapshot(raw, is_gone);
-        }
+        self.journal.observe(key.clone(), seen, events);
+        self.journal.snapshot(&key, raw, is_gone);
         Ok(())
     }
 

@@ -72,6 +72,8 @@ messages! {
     NotPermitted: "is not permitted in project",
     Unchanged: " unchanged",
     AnnotationTooLong: "metadata.annotations: Too long",
+    /// kubectl could not read the copy of the last manifest that it keeps in an annotation.
+    BadLastApplied: "creating patch with" & "invalid JSON" | "creating patch with" & "invalid character",
     Immutable: "immutable" | "updates to statefulset spec" | "pod updates may not change" | "cannot change roleRef",
     WebhookUnreachable: "failed calling webhook",
     Denied: "denied the request" | "denied request" | "violates PodSecurity",
@@ -96,6 +98,14 @@ messages! {
         | "failed to get server version" | "error getting cluster",
     LoginRefused: "authentication required" | "Authentication failed" | "unable to authenticate" | "Unauthorized"
         | "could not read Username" | "authorization failed" | "SSH agent",
+    UnknownHostKey: "knownhosts" | "Host key verification failed",
+    UntrustedCertificate: "x509" | "SSL certificate problem" | "certificate verification failed",
+    /// What failed was the comparison of the manifests with the live objects, both of which Argo CD had.
+    OfDiff: "compare desired state to live state" | "failed to calculate diff",
+    /// The schema that Argo CD compares by is built into it, or is the cluster's as it last read that.
+    FieldNotInSchema: "field not declared in schema",
+    /// The cluster's Secret limits Argo CD to some namespaces.
+    OutsideItsNamespaces: "is not managed" | "can not be managed when in namespaced mode",
     UnknownRevision: "nable to resolve" & "to a commit",
     WouldEmpty: "wipe out all resources",
     LabelTooLong: "must be no more than 63",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rollcheck_core::check::Violation;
-use rollcheck_core::history::{Event, History, Rule, Verdict};
+use rollcheck_core::history::{Event, History, Key, Rule, Verdict};
 use rollcheck_core::trace::Trace;
 use rollcheck_explain::{Dump, Id, Question, Rollout, State, Taken};
 use rollcheck_scenario::register::Register;
@@ -19,6 +19,8 @@ struct Replay<'a> {
     history: &'a History,
     changes: std::iter::Peekable<std::vec::IntoIter<Value>>,
     dump: [Dump; 1],
+    /// The latest state of every object. The dump has only Argo CD's own, until an answer asks for another.
+    objects: BTreeMap<Key, Value>,
     register: Register,
 }
 
@@ -26,7 +28,13 @@ impl<'a> Replay<'a> {
     fn new(dir: &Path, history: &'a History) -> Self {
         let text = std::fs::read_to_string(dir.join("snapshots.jsonl")).unwrap();
         let changes = Vec::from_iter(text.lines().map(|line| line.parse().unwrap())).into_iter().peekable();
-        Self { history, changes, dump: Default::default(), register: Register::parse([]).unwrap() }
+        Self {
+            history,
+            changes,
+            dump: Default::default(),
+            objects: BTreeMap::new(),
+            register: Register::parse([]).unwrap(),
+        }
     }
 
     /// Returns whether anything has changed.
@@ -34,6 +42,15 @@ impl<'a> Replay<'a> {
         let mut has_changed = false;
         while let Some(change) = self.changes.next_if(|change| change["line"].as_u64() <= Some(line as u64)) {
             let object: rollcheck_argocd::AnyObject = rollcheck_argocd::read(&change["object"]);
+            let key =
+                Key::new(object.group(), &object.kind, &object.metadata.namespace, &object.metadata.name);
+            match change["type"] == "DELETED" {
+                true => self.objects.remove(&key),
+                false => self.objects.insert(key.clone(), change["object"].clone()),
+            };
+            if !is_dumped(&key) {
+                continue;
+            }
             match change["type"] == "DELETED" {
                 true => self.dump[0].remove(&object.kind, &Id::of(&object.metadata)),
                 false => drop(self.dump[0].add(&change["object"])),
@@ -44,12 +61,33 @@ impl<'a> Replay<'a> {
     }
 
     fn ask(&self, since_start: Duration, knows_version: bool) -> Vec<Rollout> {
+        self.ask_about(&self.dump, since_start, knows_version)
+    }
+
+    /// Adds the resources that the first answer says to fetch, as a user would, and asks once more.
+    fn ask_twice(&self, since_start: Duration, knows_version: bool) -> Vec<Rollout> {
+        let first = self.ask(since_start, knows_version);
+        let lacks = Vec::from_iter(
+            first.iter().flat_map(|rollout| &rollout.findings).flat_map(|finding| &finding.lacks),
+        );
+        let mut dump = [Dump::default()];
+        for (_, object) in self.objects.iter().filter(|(key, _)| is_dumped(key) || lacks.contains(key)) {
+            dump[0].add(object);
+        }
+        self.ask_about(&dump, since_start, knows_version)
+    }
+
+    fn ask_about(&self, dump: &[Dump], since_start: Duration, knows_version: bool) -> Vec<Rollout> {
         let header = &self.history.header;
         let (argocd, taken) =
             (knows_version.then_some(&header.argocd), Taken::At(header.started + since_start));
-        let answer = Question { register: &self.register, argocd, set: None, taken }.answer(&self.dump);
+        let answer = Question { register: &self.register, argocd, set: None, taken }.answer(dump);
         answer.map(|answer| answer.rollouts).unwrap_or_default()
     }
+}
+
+fn is_dumped(key: &Key) -> bool {
+    rollcheck_argocd::KINDS.iter().any(|kind| key.is_argocd(kind))
 }
 
 fn is_act(event: &Event) -> bool {
@@ -153,7 +191,7 @@ impl Score {
                 continue;
             };
             let answers = [(now, true), (now + HOUR, true), (now, false), (now + HOUR, false)]
-                .map(|(at, knows)| replay.ask(at, knows));
+                .map(|(at, knows)| [replay.ask(at, knows), replay.ask_twice(at, knows)]);
             let named = |said: &[Rollout]| {
                 Vec::from_iter(
                     said.iter()
@@ -166,13 +204,18 @@ impl Score {
             };
             answers
                 .iter()
+                .flatten()
                 .filter(|said| !named(said).iter().all(is_right))
                 .for_each(|said| wrong("a wrong fault", *line, said));
             let Some(fault) = &stall.fault else { continue };
             self.count("stalls with a fault");
-            match named(&answers[1]).contains(fault) {
+            let [first, second] = &answers[1];
+            if named(first).contains(fault) {
+                self.count("stalls whose fault the first answer names");
+            }
+            match named(second).contains(fault) {
                 true => self.count("stalls whose fault is named"),
-                false => println!("not named: {fault} in {}: {}", dir.display(), headlines(&answers[1])),
+                false => println!("not named: {fault} in {}: {}", dir.display(), headlines(second)),
             }
         }
         self.mistakes.extend(mistakes.into_values());

@@ -20,6 +20,20 @@ prelude: |
   project() {
     kubectl create -f - <<<"$PLAIN{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: $APP, namespace: argocd}, spec: {$1}}"
   }
+  # Takes the group, the kind and the version.
+  crd() {
+    kubectl create -f - <<END
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: ${2,,}s.$1}
+  spec:
+    group: $1
+    scope: Namespaced
+    names: {kind: $2, plural: ${2,,}s}
+    versions: [{name: $3, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+  END
+    kubectl wait "crd/${2,,}s.$1" --for=condition=Established
+  }
   ANYWHERE='destinations: [{server: "*", namespace: "*"}]'
   sync() { edit application '{"operation": {"sync": {}}}'; }
   synced() { sync; kubectl wait --namespace=argocd "application/$APP" --for='jsonpath={.status.operationState.phase}=Succeeded' --timeout=120s; }
@@ -44,6 +58,28 @@ cases:
       here apply -f - <<<"$PLAIN{apiVersion: v1, kind: ConfigMap, metadata: {name: immutable}, immutable: true, data: {version: old}}"
       app; sync
     says: field is immutable
+  bad-last-applied:
+    git: "{apiVersion: v1, kind: ConfigMap, metadata: {name: bad-last-applied}, data: {version: new}}"
+    arrange: |
+      here create configmap "$NAME"; here annotate configmap "$NAME" kubectl.kubernetes.io/last-applied-configuration=broken
+      app; sync
+    says: creating patch
+  no-status:
+    git: "{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: sealed}}"
+    arrange: crd bitnami.com SealedSecret v1alpha1; app; sync
+    says: SealedSecret/sealed has no status
+    after: |
+      here patch sealedsecret sealed --type=merge -p '{"status": {"conditions": [{"type": "Synced", "status": "True"}]}}'
+  held-pod:
+    git: |
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: held-pod}
+      spec:
+        selector: {matchLabels: {case: held-pod}}
+        template: {metadata: {labels: {case: held-pod}, finalizers: [example.com/gone]}, spec: {containers: [{name: main, image: none}]}}
+    arrange: app; synced; poll pods; kubectl delete --namespace=argocd application "$APP" --wait=false
+    says: is held by the finalizer example.com/gone
   no-namespace:
     git: "{apiVersion: v1, kind: ConfigMap, metadata: {name: no-namespace, labels: {case: no-namespace}}}"
     arrange: app "" "$APP"; sync
@@ -91,18 +127,7 @@ cases:
     git: "{apiVersion: example.com/v1, kind: Widget, metadata: {name: one}}"
     arrange: app; sync
     says: Widget
-    before: |
-      kubectl create -f - <<END
-      apiVersion: apiextensions.k8s.io/v1
-      kind: CustomResourceDefinition
-      metadata: {name: widgets.example.com}
-      spec:
-        group: example.com
-        scope: Namespaced
-        names: {kind: Widget, plural: widgets}
-        versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
-      END
-      kubectl wait crd/widgets.example.com --for=condition=Established
+    before: crd example.com Widget v1
     after: argocd app get "$APP" --refresh
   kind-not-permitted:
     git: "{apiVersion: v1, kind: ConfigMap, metadata: {name: kind-not-permitted, labels: {case: kind-not-permitted}}}"

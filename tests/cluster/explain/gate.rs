@@ -82,7 +82,15 @@ fn the_gate_opens_only_for_a_rollout_that_ends_in_order() {
     assert_ends(late, &[1, 3]);
 
     // Once dev has caught up, all is done, and prod has still gone first.
-    stage.paste(r#"kubectl wait -n argocd application/$ID-late-prod --for='jsonpath={.status.history[1].id}=1' --timeout=120s; sleep 1"#);
+    stage.paste(r#"kubectl wait -n argocd application/$ID-late-prod --for='jsonpath={.status.history[1].id}=1' --timeout=120s"#);
+    // Argo CD's timestamps are whole seconds, so dev must begin in a later one than that in which prod ended.
+    let ended = stage.paste(
+        "kubectl get -n argocd application/$ID-late-prod -o 'jsonpath={.status.history[1].deployedAt}'",
+    );
+    let ended: jiff::Timestamp = ended.parse().unwrap();
+    while jiff::Timestamp::now().as_second() <= ended.as_second() {
+        std::thread::park_timeout(std::time::Duration::from_millis(100));
+    }
     refresh("late-dev");
     assert_ends([start(&stage, "late", &format!("--timeout=120 --revision={}", commit.trim()))], &[1]);
 

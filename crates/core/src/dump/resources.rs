@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use rollcheck_argocd::quote::Withheld;
-use rollcheck_argocd::{AnyObject, Metadata, text};
+use rollcheck_argocd::{AnyObject, Finalizer, Metadata, text};
 use serde_json::Value;
 
 use super::{Ailment, Trouble, trouble};
@@ -17,6 +17,7 @@ pub struct LiveObject {
     pub finalizers: Vec<String>,
     pub created: Timestamp,
     pub deleted: Option<Timestamp>,
+    pub has_status: bool,
     /// What its own status shows.
     trouble: Option<Trouble>,
     /// The volume claims of a pod.
@@ -57,6 +58,7 @@ impl Resources {
             created: metadata.creation_timestamp.unwrap_or_default(),
             deleted: metadata.deletion_timestamp,
             finalizers: metadata.finalizers,
+            has_status: raw["status"].as_object().is_some_and(|status| !status.is_empty()),
             trouble: trouble.map(|trouble| Trouble { message: withheld.brief(&trouble.message), ..trouble }),
             claims: claims.map(str::to_owned).collect(),
             key,
@@ -90,6 +92,29 @@ impl Resources {
         within(key.namespace()).or_else(|| within(""))
     }
 
+    fn pods_of(&self, key: &Key) -> impl Iterator<Item = &LiveObject> {
+        let pods = self.pods.get(&name(key.kind(), key.namespace(), key.name())).into_iter().flatten();
+        pods.filter_map(|pod| self.objects.get(pod))
+    }
+
+    /// What a foreign finalizer keeps from going: the resource, one of its pods, or something in it if it is a namespace.
+    pub fn holder_of(&self, key: &Key) -> Option<&LiveObject> {
+        let contents = (key.kind() == "Namespace").then(|| self.objects.values()).into_iter().flatten();
+        let contents = contents.filter(|object| object.key.namespace() == key.name());
+        let is_held = |object: &&LiveObject| {
+            object.deleted.is_some() && Finalizer::Foreign.is_among(&object.finalizers)
+        };
+        let within = self.pods_of(key).chain(contents).filter(is_held).min_by_key(|object| &object.key);
+        within.or(self.get(key).filter(is_held))
+    }
+
+    /// Whether a pod in the dump uses this volume claim.
+    pub fn is_mounted(&self, claim: &Key) -> bool {
+        let mut neighbours =
+            self.objects.values().filter(|object| object.key.namespace() == claim.namespace());
+        neighbours.any(|pod| pod.claims.iter().any(|name| name == claim.name()))
+    }
+
     /// The most telling thing that is wrong with a resource, its pods or their claims, and the object that has it.
     pub fn trouble_of(&self, key: &Key) -> Option<(&LiveObject, Trouble)> {
         let own = self.get(key);
@@ -97,8 +122,7 @@ impl Resources {
         if own.is_some_and(|object| object.trouble.is_none()) {
             return None;
         }
-        let pods = self.pods.get(&name(key.kind(), key.namespace(), key.name())).into_iter().flatten();
-        let objects = Vec::from_iter(own.into_iter().chain(pods.filter_map(|pod| self.objects.get(pod))));
+        let objects = Vec::from_iter(own.into_iter().chain(self.pods_of(key)));
         let claims = objects.iter().flat_map(|pod| &pod.claims);
         let claims = claims
             .filter_map(|claim| self.objects.get(&name("PersistentVolumeClaim", key.namespace(), claim)));

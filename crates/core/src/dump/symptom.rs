@@ -16,6 +16,8 @@ pub enum Symptom<'a> {
     Retrying(&'a OperationState),
     /// Its sync has hung on a hook that is not among its live resources.
     AwaitsMissingHook(&'a SyncResultEntry),
+    /// Its sync has deleted the last run of this hook, and waits for that to go.
+    AwaitsHookDeletion(&'a Key),
     /// Its sync waits for this resource to be healthy.
     AwaitsHealth(&'a Key),
     /// It is automated, OutOfSync and under no window, and has no sync.

@@ -23,6 +23,8 @@ pub enum Ailment {
     /// A pod runs and fails its readiness probe, or a custom resource says that it is not ready.
     NotReady,
     NotStarted,
+    /// A custom resource whose health Argo CD assesses has nothing to go by.
+    NoStatus,
     /// It is not healthy, and does not say why.
     Unfinished,
 }
@@ -49,7 +51,7 @@ pub(super) fn of(key: &Key, raw: &Value) -> Option<Trouble> {
     };
     let bare = |ailment| trouble(ailment, &Value::Null);
     let Some(work) = work::of(key, raw) else {
-        return condition(&["Ready", "Healthy", "Available"], "False")
+        return condition(&["Ready", "Healthy", "Available", "Synced"], "False")
             .map(|said| trouble(Ailment::NotReady, said));
     };
     Some(match (key.kind(), work) {

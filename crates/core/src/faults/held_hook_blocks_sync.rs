@@ -16,7 +16,21 @@ pub const HISTORY: InHistory = By(|case| {
     case.breaks(SYNC_ENDS) && case.cited_writes().any(|(_, object)| is_held(object))
 });
 
-pub const DUMP: InDump = Never("An Application does not list the finalizers of its hooks.");
+pub const DUMP: InDump = By(|seen, symptom| {
+    let Symptom::AwaitsHookDeletion(key) = symptom else { return None };
+    let resources = &seen.context.dump.resources;
+    let since = match resources.get(key) {
+        Some(_) => resources.holder_of(key)?.deleted?,
+        // Only a finalizer keeps a claim, and a sync that has no result yet deleted it as it began.
+        None if key.kind() == "PersistentVolumeClaim" && seen.view.results().is_empty() => seen.app.began,
+        None => return None,
+    };
+    let words = format!("waits for the last run of its hook {key} to go, and a finalizer holds that.");
+    let advice = "That object goes as soon as nothing uses it, so copy any data off it. Give the hook the delete policy \
+        HookFailed in git, and end that sync:";
+    (seen.context.seconds_since(since) >= argocd::thresholds::OVERDUE_SECONDS)
+        .then(|| seen.command(seen.says(State::Stuck, words), advice, "terminate-op", &[]))
+});
 
 pub const SET: InSet = Never("Whether a finalizer holds a hook depends on what uses it in the cluster.");
 

@@ -29,7 +29,10 @@ pub const DUMP: InDump = By(|seen, symptom| {
             );
             let resource = [key.kind(), key.name(), &format!("--namespace={}", key.namespace())];
             let advice = "Add the resource to the dump, from the cluster that it is on:";
-            Some(seen.says(State::Unknown, words).fetch(advice, &resource))
+            Some(Finding {
+                lacks: vec![key.clone()],
+                ..seen.says(State::Unknown, words).fetch(advice, &resource)
+            })
         }
         _ => None,
     }

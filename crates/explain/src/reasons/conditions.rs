@@ -4,6 +4,7 @@ use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
 use rollcheck_argocd::{Condition, ConditionType, Message, Phase, SyncStatus};
 use rollcheck_core::dump::{Cause, Finding, Patience, Seen, State};
 
+use super::comparison::why_not_compared;
 use super::{AT_ONCE, soon};
 
 /// What keeps Argo CD from syncing it at all, whether or not its turn has come.
@@ -104,36 +105,12 @@ fn comparison_error(seen: &Seen) -> Option<Finding> {
     let view = seen.view;
     let is_of_an_earlier_spec = !view.is_specified_as(&view.compared) && !view.compared.commits.is_empty();
     let message = view.condition(&ConditionType::ComparisonError)?;
-    let says = |wanted: Message| wanted.is_in(message);
-    let (what, words) = match () {
-        _ if says(Message::OfLiveState) && says(Message::MayPass) => {
-            ("cannot reach its cluster", "Mend the way to it, which `argocd cluster list` tests")
-        }
-        _ if says(Message::OfLiveState) => (
-            "cannot read its cluster",
-            "Mend Argo CD's login or rights there, as `argocd cluster add --upsert` does",
-        ),
-        _ if says(Message::MayPass) => (
-            "cannot reach its source",
-            "Mend the repo server or the way to the repository, which `argocd repo list` tests",
-        ),
-        _ if says(Message::LoginRefused) || says(Message::RepositoryNotFound) => (
-            "is not let into its repository",
-            "Mend its URL, or give a login with `argocd repo add --upsert`",
-        ),
-        _ if says(Message::UnknownRevision) => {
-            ("follows a revision that does not exist", "Push it, or mend `targetRevision`")
-        }
-        _ if says(Message::PathNotFound) => {
-            ("has a path that its revision lacks", "Push that directory, or mend `path`")
-        }
-        _ => ("cannot be compared with its source", "Mend the source"),
-    };
+    let (what, words) = why_not_compared(message);
     let finding = seen.says(State::Stuck, format!("{what}: {message}")).cause(Cause::SourceError);
     let finding = seen.command(finding, &format!("{words}, and then refresh:"), "get", &["--hard-refresh"]);
     // The next comparison may do away with the error, so it takes time to show that this is for good.
     let since = if is_of_an_earlier_spec { seen.app.compared } else { seen.app.complained };
-    let may_pass = is_of_an_earlier_spec || view.is_compared() || says(Message::MayPass);
+    let may_pass = is_of_an_earlier_spec || view.is_compared() || Message::MayPass.is_in(message);
     let has_lasted = since.as_second() > 0 && seen.context.seconds_since(since) >= OVERDUE_SECONDS;
     let state = if !may_pass || has_lasted && !is_of_an_earlier_spec { State::Stuck } else { State::Unknown };
     Some(Finding { state, ..finding }.since(since, Patience::ByDesign))

@@ -34,10 +34,7 @@ const HELD: Patience = Patience::StuckAfter(OVERDUE_SECONDS);
 /// For an application that waits for these resources to go. `words` say so.
 pub fn held(seen: &Seen, keys: &[&Key], words: &str) -> Finding {
     let resources = &seen.context.dump.resources;
-    let mut objects = keys.iter().filter_map(|key| resources.get(key));
-    if let Some(object) =
-        objects.find(|object| object.deleted.is_some() && Finalizer::Foreign.is_among(&object.finalizers))
-    {
+    if let Some(object) = keys.iter().find_map(|key| resources.holder_of(key)) {
         return finalizer(seen, words, &object.key, &object.finalizers)
             .since(object.deleted.unwrap_or_default(), HELD);
     }
@@ -58,7 +55,7 @@ fn finalizer(seen: &Seen, words: &str, key: &Key, finalizers: &[String]) -> Find
     if name == "kubernetes.io/pvc-protection" {
         return kubectl(
             finding,
-            "Delete the pods that still use it, which this lists:",
+            "It goes, with its data, once no pod uses it. This lists those pods:",
             &["describe"],
             key,
             &[],

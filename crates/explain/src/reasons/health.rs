@@ -81,9 +81,21 @@ fn explain(seen: &Seen, words: &str, suspects: &[&Key], unexplained: impl FnOnce
     }
     let lacking =
         Vec::from_iter(suspects.iter().filter(|key| resources.get(key).is_none()).map(|key| (*key).clone()));
-    match lacking.is_empty() {
-        true => seen.command(unexplained(), "Look at its resources:", "get", &["--output=tree=detailed"]),
-        false => fetch(unexplained(), lacking),
+    if !lacking.is_empty() {
+        return fetch(unexplained(), lacking);
+    }
+    // Many custom resources have no status and no health check, so one is blamed only if nothing else can be.
+    let is_custom = |object: &&LiveObject| !rollcheck_argocd::is_kubernetes_group(object.key.group());
+    let custom = Vec::from_iter(suspects.iter().filter_map(|key| resources.get(key)).filter(is_custom));
+    match custom.first().filter(|first| {
+        custom.iter().all(|object| !object.has_status && object.key.kind() == first.key.kind())
+    }) {
+        Some(object) if seen.view.health == Health::Progressing => {
+            let trouble =
+                Trouble { ailment: Ailment::NoStatus, container: String::new(), message: String::new() };
+            ailing(seen, words, &object.key, object, &trouble)
+        }
+        _ => seen.command(unexplained(), "Look at its resources:", "get", &["--output=tree=detailed"]),
     }
 }
 
@@ -105,11 +117,17 @@ pub fn fetch(finding: Finding, lacks: Vec<Key>) -> Finding {
 fn ailing(seen: &Seen, words: &str, key: &Key, object: &LiveObject, trouble: &Trouble) -> Finding {
     let (own, container) = (&object.key, &trouble.container);
     let (at_once, provision) = (Patience::StuckAfter(0), Patience::StuckAfter(PROVISION_SECONDS));
+    let is_unused = trouble.ailment == Ailment::UnboundClaim
+        && trouble.message.is_empty()
+        && !seen.context.dump.resources.is_mounted(own);
     let (what, patience) = match trouble.ailment {
         Ailment::Paused => ("is paused until someone resumes it".to_owned(), Patience::ByDesign),
         Ailment::ImageNotPulled => (format!("cannot pull the image of its container {container}"), at_once),
         Ailment::BadConfig => (format!("lacks what its container {container} is configured from"), provision),
         Ailment::PodsRefused => ("may not make its pods".to_owned(), at_once),
+        Ailment::UnboundClaim if is_unused => {
+            ("is bound to no volume, and no pod uses it".to_owned(), provision)
+        }
         Ailment::UnboundClaim => ("is bound to no volume".to_owned(), provision),
         Ailment::OutOfMemory => (format!("runs out of memory in its container {container}"), provision),
         Ailment::Crashing => (format!("keeps crashing in its container {container}"), provision),
@@ -119,6 +137,7 @@ fn ailing(seen: &Seen, words: &str, key: &Key, object: &LiveObject, trouble: &Tr
         Ailment::Failed => ("has failed".to_owned(), Patience::StuckAfter(OVERDUE_SECONDS)),
         Ailment::NotReady => ("is not ready".to_owned(), Patience::StuckAfter(WORK_SECONDS)),
         Ailment::NotStarted => ("has not started".to_owned(), Patience::StuckAfter(WORK_SECONDS)),
+        Ailment::NoStatus => ("has no status".to_owned(), provision),
         Ailment::Unfinished => ("has not finished".to_owned(), Patience::UnknownAfter(WORK_SECONDS)),
     };
     let subject = if own.kind() == key.kind() { key.to_string() } else { format!("{own} of {key}") };
@@ -127,6 +146,11 @@ fn ailing(seen: &Seen, words: &str, key: &Key, object: &LiveObject, trouble: &Tr
     let since = seen.app.began.max(object.created);
     let finding =
         seen.says(State::Waiting, format!("{words}, and {subject} {what}{quoted}")).since(since, patience);
+    if is_unused {
+        let words = "A class with WaitForFirstConsumer binds it only for a pod. Put it in the same wave as its pod, or take \
+            it out of git. Otherwise give it a class that the cluster has. For the classes:";
+        return finding.run(words, &["kubectl", "get", "storageclass"]);
+    }
     advise(finding, key, own, trouble)
 }
 
@@ -159,12 +183,13 @@ fn advise(finding: Finding, key: &Key, own: &Key, trouble: &Trouble) -> Finding 
             finding.run(words, &["kubectl", "describe", "resourcequota", &namespace])
         }
         (Ailment::UnboundClaim, _) => finding.run(
-            "Give it a class that the cluster has. One that waits for a consumer needs its pod in the same wave. For the classes:",
+            "Give it a class that the cluster has, and get that class's provisioner running. For the classes:",
             &["kubectl", "get", "storageclass"],
         ),
         (Ailment::NoAddress, "Ingress") => patch(
             finding,
-            "Give it the class of a controller that publishes an address, here and in git. `kubectl get ingressclass` lists them:",
+            "If it serves traffic, have its controller publish an address, as Traefik's `publishedService` does. If not, give it a \
+            class from `kubectl get ingressclass`, here and in git:",
             r#"{"spec":{"ingressClassName":"CLASS"}}"#,
         ),
         (Ailment::NoAddress, _) => patch(
@@ -176,6 +201,11 @@ fn advise(finding: Finding, key: &Key, own: &Key, trouble: &Trouble) -> Finding 
             logs(finding, "Mend what its log shows, or revert the change:", &["--previous", &format!("--container={container}")])
         }
         (Ailment::Failed, _) | (Ailment::NotReady, "Pod") => logs(finding, "Mend what its log shows, or revert the change:", &["--all-containers"]),
+        (Ailment::NoStatus, _) => describe(
+            finding,
+            "Get its controller running and reporting a status, which its CRD must allow. If it never reports one, give its kind \
+            a health check in argocd-cm. For its events:",
+        ),
         (Ailment::Unschedulable, _) => describe(finding, "Lower its requests, loosen its placement, or add a node. For the details:"),
         (Ailment::NotReady | Ailment::NotStarted | Ailment::Unfinished, _) => describe(finding, "See what it waits for:"),
     }

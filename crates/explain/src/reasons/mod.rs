@@ -2,6 +2,7 @@
 
 mod application;
 mod commits;
+mod comparison;
 mod conditions;
 mod deletion;
 mod difference;

@@ -8,7 +8,8 @@ use super::{difference, kubectl};
 
 /// Whether another attempt with the same manifests can only fail in the same way.
 pub fn is_lasting(sync: &OperationState) -> bool {
-    let lasting = [Message::AnnotationTooLong, Message::Immutable, Message::UnmergeableList];
+    let lasting =
+        [Message::AnnotationTooLong, Message::BadLastApplied, Message::Immutable, Message::UnmergeableList];
     let mut failures = sync.results.iter().filter(|result| result.has_failed());
     failures.any(|result| lasting.iter().any(|message| message.is_in(&result.message)))
 }
@@ -40,6 +41,16 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
             let words = "It is too big for the copy that kubectl keeps in an annotation. Give it or its application the \
                 sync option ServerSideApply=true in git. To sync in that way once:";
             seen.command(finding, words, "sync", &["--server-side"])
+        }
+        _ if says(Message::BadLastApplied) => {
+            let words = "The live object's copy of its last manifest is not JSON. Take that annotation off, also in git if it is there:";
+            again(kubectl(
+                finding,
+                words,
+                &["annotate"],
+                key,
+                &["kubectl.kubernetes.io/last-applied-configuration-"],
+            ))
         }
         _ if says(Message::UnmergeableList) => {
             let words = "Take the repeated item, such as a variable or a port, out of its list in git. Then replace it once:";

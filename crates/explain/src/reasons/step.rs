@@ -1,8 +1,8 @@
 //! Why the step whose turn it is has not ended.
 
-use rollcheck_argocd::thresholds::STALL_SECONDS;
+use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
 use rollcheck_argocd::{Claim, SetEntry, SyncStatus};
-use rollcheck_core::dump::{Cause, Finding, Seen, State, Symptom};
+use rollcheck_core::dump::{Cause, Finding, Patience, Seen, State, Symptom};
 use rollcheck_core::history::Strategy;
 
 use super::application::obstacle;
@@ -47,7 +47,7 @@ fn not_acknowledged(seen: &Seen) -> Finding {
         seen.may_have_older_controller() && seen.is_called(&Claim::Pending) && seen.idle() >= STALL_SECONDS;
     let symptom = excused.filter(|_| is_settled).or(is_left_pending.then_some(Symptom::LeftPending));
     let fault = symptom.and_then(|symptom| ask_faults(seen, symptom));
-    let finding = fault.unwrap_or_else(|| soon(seen, "is done, and the set is about to notice"));
+    let finding = fault.unwrap_or_else(|| unnoticed(seen));
 
     // A sync that will end by itself may yet find a missing kind, so the rollout counts as moving. That is not so of
     // one that is retried for ever, or of an older controller, which starts one sync after another.
@@ -59,6 +59,28 @@ fn not_acknowledged(seen: &Seen) -> Finding {
     };
     let wait = sync::running(seen).wait;
     Finding { state: State::Moving, message: finding.message + sequel, wait, ..finding }
+}
+
+/// A set takes an application out of Pending only for a sync that began after it had asked for one.
+fn unnoticed(seen: &Seen) -> Finding {
+    let asked = seen
+        .entry
+        .filter(|entry| entry.status == Claim::Pending)
+        .and_then(|entry| entry.last_transition_time);
+    if seen.view.operation.is_some() || asked.is_none_or(|asked| seen.app.began > asked) {
+        return soon(seen, "is done, and the set is about to notice");
+    }
+    let finding = seen.says(
+        State::Moving,
+        "is done, and the set leaves it Pending for a sync that is later than its last.",
+    );
+    let finding = finding.since(seen.last_change(), Patience::StuckAfter(OVERDUE_SECONDS));
+    seen.command(
+        finding,
+        "Check that the set's controller runs, and that the nodes' clocks agree. Then sync it again:",
+        "sync",
+        &[],
+    )
 }
 
 /// The application needs a sync, and its set has not sent it back to Waiting.

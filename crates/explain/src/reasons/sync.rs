@@ -37,13 +37,12 @@ pub fn running(seen: &Seen) -> Finding {
     let finding = match sync.results.iter().find(is_awaited) {
         _ if says(Message::AwaitsDeletion) => {
             let going = Vec::from_iter(sync.results.iter().filter(is_going).map(|result| &result.key));
-            let hooks = seen
-                .app
-                .live_hooks
-                .iter()
-                .filter(|key| Message::names(&sync.message, key.kind(), key.name()));
-            let going = if going.is_empty() { hooks.collect() } else { going };
-            Some(deletion::held(seen, &going, &format!("is syncing, and Argo CD says \"{}\"", sync.message)))
+            let is_named = |key: &&Key| Message::names(&sync.message, key.kind(), key.name());
+            let hooks = Vec::from_iter(seen.app.live_hooks.iter().filter(is_named));
+            let fault = hooks.iter().find_map(|hook| ask_faults(seen, Symptom::AwaitsHookDeletion(hook)));
+            let going = if going.is_empty() { hooks } else { going };
+            let words = format!("is syncing, and Argo CD says \"{}\"", sync.message);
+            fault.or_else(|| Some(deletion::held(seen, &going, &words)))
         }
         Some(hook) if says(Message::AwaitsHook) => Some(awaited_hook(seen, hook)),
         Some(resource) if says(Message::AwaitsHealth) => awaited_resource(seen, &resource.key),
