@@ -21,6 +21,7 @@ mod params;
 mod project;
 mod projects;
 pub mod quote;
+pub mod repository;
 mod retry;
 mod set;
 mod source;

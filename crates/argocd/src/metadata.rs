@@ -41,6 +41,13 @@ impl AnyObject {
 }
 
 impl Metadata {
+    /// The name of the application that has marked the object as its own, by either way of tracking.
+    pub fn tracked_by(&self) -> Option<&str> {
+        let by_id = self.annotation("argocd.argoproj.io/tracking-id").and_then(|id| id.split(':').next());
+        // An application outside Argo CD's namespace is written `NAMESPACE_NAME`.
+        by_id.or(self.labels.get("app.kubernetes.io/instance").map(String::as_str))?.rsplit('_').next()
+    }
+
     pub fn annotation(&self, name: &str) -> Option<&str> {
         self.annotations.get(name).map(String::as_str)
     }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::IndexSet;
+use jiff::Timestamp;
+use rollcheck_argocd::thresholds::{HANG_SECONDS, WORK_SECONDS};
 use rollcheck_core::dump::{App, Branch, Deployment, Dump, Finding, Id, Overtaking, State};
 use rollcheck_core::history::{Health, SyncStatus};
 use rollcheck_core::spelling::listed;
@@ -15,6 +17,8 @@ pub struct Gate {
     revision: Option<String>,
     /// The commits that each application has had from each branch, oldest first.
     succession: HashMap<(Id, Branch), IndexSet<String>>,
+    /// The commits with which each application has been seen in sync.
+    in_sync: HashSet<(Id, String)>,
     /// What each application was first seen to be compared with.
     first_commits: HashMap<Id, Vec<String>>,
     /// The applications that have been seen with a new commit, or on their way to one.
@@ -26,18 +30,26 @@ impl Gate {
         Self { revision: revision.map(str::to_lowercase), ..Self::default() }
     }
 
-    pub fn note(&mut self, app: &App) {
-        let deployed = app.deployments.iter().flat_map(|deployment| deployment.commits.iter().cloned());
-        let compared = commits(app).into_iter().filter(|_| app.view.is_compared());
-        for (branch, commit) in deployed.chain(compared) {
-            self.succession.entry((app.id.clone(), branch)).or_default().insert(commit);
+    pub fn note(&mut self, app: &App, now: Timestamp) {
+        let deployed = app.deployments.iter().flat_map(|deployment| &deployment.commits);
+        let compared = Vec::from_iter(app.commits().filter(|_| app.view.is_compared()));
+        for (branch, commit) in deployed.map(|(branch, commit)| (branch, &**commit)).chain(compared.clone()) {
+            self.succession.entry((app.id.clone(), branch.clone())).or_default().insert(commit.to_owned());
         }
+        let in_sync = compared.iter().filter(|_| app.view.sync == SyncStatus::Synced);
+        self.in_sync.extend(in_sync.map(|(_, commit)| (app.id.clone(), (*commit).to_owned())));
         let view = &app.view;
         let has_moved = view.is_compared()
             && *self.first_commits.entry(app.id.clone()).or_insert_with(|| view.compared.commits.clone())
                 != view.compared.commits;
-        let is_rolling_out = view.sync == SyncStatus::Synced && view.health == Health::Progressing;
-        if has_moved || is_rolling_out || view.operation.is_some() {
+        // Health also changes with no sync, as when a workload scales. A self-heal syncs only some resources.
+        let after_sync = |moment: Timestamp| moment.duration_since(app.ended).as_secs();
+        let is_rolling_out = view.sync == SyncStatus::Synced
+            && view.health == Health::Progressing
+            && !app.was_selective()
+            && after_sync(app.last_activity) < HANG_SECONDS.cast_signed()
+            && after_sync(now) < WORK_SECONDS.cast_signed();
+        if has_moved || is_rolling_out || view.operation.as_ref().is_some_and(|request| !request.partial) {
             self.stirred.insert(app.id.clone());
         }
     }
@@ -45,14 +57,7 @@ impl Gate {
     /// Takes "done" back from each rollout that has not earned it.
     pub fn judge(&self, answer: &mut Answer, dump: &Dump) {
         let members = dump.members();
-        let apps_of = |rollout: &Rollout| -> Vec<&App> {
-            let own = dump.apps.get(&rollout.id).filter(|_| !rollout.is_set);
-            let children =
-                own.iter().flat_map(|parent| &parent.children).filter_map(|(_, key)| dump.child(key));
-            let generated =
-                members.get(&rollout.id).filter(|_| rollout.is_set).into_iter().flatten().copied();
-            generated.chain(own).chain(children).collect()
-        };
+        let apps_of = |rollout: &Rollout| rollout.own_applications(&members, dump);
         let Some(revision) = &self.revision else {
             let has_stirred =
                 |rollout: &Rollout| apps_of(rollout).iter().any(|app| self.stirred.contains(&app.id));
@@ -60,9 +65,13 @@ impl Gate {
             for rollout in &mut answer.rollouts {
                 if has_stirred(rollout) {
                     let is_current = |app: &App, deployment: &Deployment| {
-                        deployment.commits.iter().map(|(_, commit)| commit).eq(&app.view.compared.commits)
+                        deployment
+                            .commits
+                            .iter()
+                            .map(|(_, commit)| commit)
+                            .eq(app.commits().map(|(_, commit)| commit))
                     };
-                    rollout.findings.extend(out_of_order(rollout, dump, &is_current));
+                    rollout.findings.extend(self.out_of_order(rollout, dump, &is_current));
                 } else if !has_seen_one && rollout.state() == State::Done {
                     rollout.findings.push(
                         shut("No rollout has been seen, so this may be the change before yours.".to_owned())
@@ -74,13 +83,15 @@ impl Gate {
         };
 
         let wanted = self.wanted(revision);
+        // What an application follows is in its spec, since one that has an error is compared with nothing.
         let uses_repository =
-            |app: &App| commits(app).iter().any(|(branch, _)| wanted.contains_key(&branch.repository));
-        let is_wanted = |(branch, commit): &(Branch, String)| {
-            wanted.get(&branch.repository).is_some_and(|all| all.contains(&**commit))
+            |app: &App| app.branches.iter().any(|branch| wanted.contains_key(&branch.repository));
+        let is_wanted = |branch: &Branch, commit: &str| {
+            wanted.get(&branch.repository).is_some_and(|all| all.contains(commit))
         };
-        let branches = HashSet::<&Branch>::from_iter(self.branches_with(revision));
-        let has_followed_it = |app: &App| commits(app).iter().any(|(branch, _)| branches.contains(branch));
+        let branches = HashSet::<Branch>::from_iter(self.branches_with(revision).map(Branch::likely));
+        let has_followed_it =
+            |app: &App| app.branches.iter().any(|branch| branches.contains(&branch.likely()));
         if !wanted.is_empty() {
             let others =
                 answer.rollouts.extract_if(.., |rollout| !apps_of(rollout).into_iter().any(has_followed_it));
@@ -94,7 +105,8 @@ impl Gate {
         }
         for rollout in &mut answer.rollouts {
             let lacks_it = |app: &&App| {
-                (wanted.is_empty() || uses_repository(app)) && !commits(app).iter().any(is_wanted)
+                (wanted.is_empty() || uses_repository(app))
+                    && !app.commits().any(|(branch, commit)| is_wanted(branch, commit))
             };
             let lacking =
                 Vec::from_iter(apps_of(rollout).into_iter().filter(lacks_it).map(|app| &app.id.name));
@@ -108,8 +120,8 @@ impl Gate {
                 // Until then, whatever else holds the rollout says more.
                 rollout.findings.extend((rollout.state() == State::Done).then_some(finding));
             }
-            rollout.findings.extend(out_of_order(rollout, dump, &|_, deployment| {
-                deployment.commits.iter().any(is_wanted)
+            rollout.findings.extend(self.out_of_order(rollout, dump, &|_, deployment| {
+                deployment.commits.iter().any(|(branch, commit)| is_wanted(branch, commit))
             }));
         }
     }
@@ -138,49 +150,58 @@ impl Gate {
         wanted.values_mut().for_each(|commits| commits.retain(|commit| !earlier.contains(commit)));
         wanted
     }
-}
 
-/// With a hydrator, people know the commit that it was made from.
-fn commits(app: &App) -> Vec<(Branch, String)> {
-    app.commits().map(|(branch, commit)| (branch, commit.to_owned())).chain(app.dry_commit.clone()).collect()
+    /// By the applications' own histories, which also cover what happened before the watch or between two of its looks.
+    fn out_of_order(
+        &self,
+        rollout: &Rollout,
+        dump: &Dump,
+        counts: &dyn Fn(&App, &Deployment) -> bool,
+    ) -> Option<Finding> {
+        let mut slowest: Option<(usize, &App, &Deployment)> = None;
+        for (step, row) in (1..).zip(&rollout.steps).filter(|_| rollout.is_set && !rollout.is_unsafe()) {
+            let apps = row.applications.iter().filter_map(|name| dump.apps.get(&rollout.id.beside(name)));
+            let firsts = Vec::from_iter(apps.filter_map(|app| {
+                Some((step, app, app.deployments.iter().find(|deployment| counts(app, deployment))?))
+            }));
+            if let Some(finding) = firsts.iter().find_map(|later| self.overtaking(slowest?, *later)) {
+                return Some(finding);
+            }
+            slowest = slowest.into_iter().chain(firsts).max_by_key(|(.., deployment)| deployment.ended);
+        }
+        None
+    }
+
+    /// Each of the two is a step, an application, and its first sync of a commit that counts.
+    fn overtaking(
+        &self,
+        (first, earlier, slow): (usize, &App, &Deployment),
+        (step, later, fast): (usize, &App, &Deployment),
+    ) -> Option<Finding> {
+        // An application that joined later was not there to be waited for.
+        if fast.began >= slow.ended || earlier.created > fast.began {
+            return None;
+        }
+        let (earlier_name, later_name) = (&*earlier.id.name, &*later.id.name);
+        if let Some((_, commit)) = fast.commits.iter().rfind(|commit| slow.commits.contains(commit)) {
+            let overtaking = Overtaking { earlier: (first, earlier_name), later: (step, later_name), commit };
+            return Some(overtaking.finding("had not finished with it"));
+        }
+        // The earlier one's first sync was of a later commit, which is in order only if this one did not concern it.
+        let is_followed =
+            |branch: &Branch| earlier.branches.iter().any(|own| own.likely() == branch.likely());
+        let (_, commit) = fast.commits.iter().find(|(branch, commit)| {
+            self.revision.is_some()
+                && is_followed(branch)
+                && !self.in_sync.contains(&(earlier.id.clone(), commit.clone()))
+        })?;
+        Some(shut(format!(
+            "{later_name} (step {step}) got {commit:.7} before {earlier_name} (step {first}) had that or a later commit, and \
+             the watch did not see whether it concerned {earlier_name}."
+        )))
+    }
 }
 
 fn shut(message: String) -> Finding {
     Finding::new(State::Unknown, message)
-}
-
-/// By the applications' own histories, which also cover what happened before the watch or between two of its looks.
-fn out_of_order(
-    rollout: &Rollout,
-    dump: &Dump,
-    counts: &dyn Fn(&App, &Deployment) -> bool,
-) -> Option<Finding> {
-    let mut slowest: Option<(usize, &str, &Deployment)> = None;
-    for (step, row) in (1..).zip(&rollout.steps).filter(|_| rollout.is_set && !rollout.is_unsafe()) {
-        let apps = row.applications.iter().filter_map(|name| dump.apps.get(&rollout.id.beside(name)));
-        let firsts = Vec::from_iter(apps.filter_map(|app| {
-            Some((app, app.deployments.iter().find(|deployment| counts(app, deployment))?))
-        }));
-        // An application that joined later, or whose first sync was of a later commit, was not there to be waited for.
-        let overtaking = slowest.and_then(|(first, earlier, slow)| {
-            let is_new =
-                |began| dump.apps.get(&rollout.id.beside(earlier)).is_some_and(|app| app.created > began);
-            let shares_a_commit =
-                |other: &Deployment| other.commits.iter().any(|commit| slow.commits.contains(commit));
-            let (later, _) = firsts
-                .iter()
-                .find(|(_, own)| own.began < slow.ended && !is_new(own.began) && shares_a_commit(own))?;
-            let commit = slow.commits.first().map_or("", |(_, commit)| commit);
-            Some(
-                Overtaking { earlier: (first, earlier), later: (step, &later.id.name), commit }
-                    .finding("had not finished with it"),
-            )
-        });
-        if overtaking.is_some() {
-            return overtaking;
-        }
-        let own = firsts.iter().map(|(app, deployment)| (step, &*app.id.name, *deployment));
-        slowest = slowest.into_iter().chain(own).max_by_key(|(.., deployment)| deployment.ended);
-    }
-    None
 }

@@ -5,6 +5,7 @@
 //! hands the symptom to the faults in `rollcheck_core::faults`, so this crate names none of them.
 
 mod answer;
+mod family;
 mod gate;
 mod live;
 mod look;

@@ -24,7 +24,7 @@ impl Live {
         if question.argocd.or(dump.version()).is_none() {
             self.read_version(dump).await;
         }
-        dump.resources = Resources::default();
+        dump.resources = Resources::of_its_cluster();
         let answer = question.answer(std::slice::from_ref(dump))?;
         if question.argocd.or(dump.version()).is_none() && !answer.has_ended() {
             notes.push("Argo CD's version could not be read from its controller's Deployment; give it with --argocd.".to_owned());

@@ -7,14 +7,14 @@ use rollcheck_core::spelling::listed;
 use rollcheck_scenario::register::Register;
 use semver::Version;
 
-use crate::{Answer, Error, Rollout, reasons};
+use crate::{Answer, Error, Rollout, family, reasons};
 
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub register: &'a Register,
     /// Which Argo CD it is, if the user has said so.
     pub argocd: Option<&'a Version>,
-    /// Only this set or parent, as `NAME` or `NAMESPACE/NAME`.
+    /// Only this set or parent, as `NAME` or `NAMESPACE/NAME`, with what it deploys.
     pub set: Option<&'a str>,
     pub taken: Taken,
 }
@@ -28,9 +28,8 @@ impl<'a> Question<'a> {
         let (mut rollouts, mut others, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
         for (number, dump) in (1..).zip(dumps) {
             let context = self.context(dump);
-            let (mut own, rest): (Vec<_>, Vec<_>) =
-                reasons::rollouts(&context).into_iter().partition(|rollout| self.wants(rollout));
-            for rollout in &mut own {
+            let mut all = reasons::rollouts(&context);
+            for rollout in &mut all {
                 rollout.origin = (dumps.len() > 1).then(|| format!("cluster {number}, {}", dump.origin));
                 for finding in &mut rollout.findings {
                     self.retract_absent_fault(dump, finding);
@@ -38,9 +37,17 @@ impl<'a> Question<'a> {
                 }
                 rollout.findings.sort_by_key(|finding| (finding.state, !finding.is_unsafe));
             }
-            hidden.extend(withheld(&own, dump));
-            rollouts.extend(own);
-            others.extend(rest);
+            let descendants = family::descendants(&all, dump);
+            family::inherit(&mut all, &descendants);
+            let named = (0..all.len()).filter(|place| self.wants(&all[*place]));
+            let wanted = HashSet::<usize>::from_iter(
+                named.flat_map(|place| descendants[place].iter().copied().chain([place])),
+            );
+            let first = rollouts.len();
+            for (place, rollout) in all.into_iter().enumerate() {
+                if wanted.contains(&place) { &mut rollouts } else { &mut others }.push(rollout);
+            }
+            hidden.extend(withheld(&rollouts[first..], dump));
         }
         if let Some(wanted) = self.set.filter(|_| rollouts.is_empty()) {
             let others = listed(others.iter().map(|rollout| &rollout.id.name));

@@ -1,6 +1,8 @@
 //! Where one rollout stands.
 
-use rollcheck_core::dump::{Finding, Id, State};
+use std::collections::BTreeMap;
+
+use rollcheck_core::dump::{App, Dump, Finding, Id, State};
 use rollcheck_core::history::Strategy;
 
 /// A set, or a parent of applications, or an application that has neither.
@@ -37,6 +39,20 @@ impl Rollout {
 
     pub(crate) fn applications(&self) -> impl Iterator<Item = &String> {
         self.steps.iter().flat_map(|step| &step.applications)
+    }
+
+    /// A set's applications, or a parent with its children. `members` are [the dump's](Dump::members).
+    pub(crate) fn own_applications<'a>(
+        &self,
+        members: &BTreeMap<Id, Vec<&'a App>>,
+        dump: &'a Dump,
+    ) -> Vec<&'a App> {
+        if self.is_set {
+            return members.get(&self.id).cloned().unwrap_or_default();
+        }
+        let own = dump.apps.get(&self.id);
+        let children = own.iter().flat_map(|parent| &parent.children).filter_map(|(_, key)| dump.child(key));
+        own.into_iter().chain(children).collect()
     }
 
     /// The state, and the gravest reason for it.

@@ -64,7 +64,7 @@ impl Watch {
             Some(Added::Application(app)) => {
                 self.recording.application(app, now);
                 self.loops.note_application(app, now);
-                self.gate.note(app);
+                self.gate.note(app, now);
             }
             Some(Added::Set(set)) => {
                 self.recording.set(set, now);

@@ -1,10 +1,10 @@
 //! Holds each application to its project: which windows select it, and what the project refuses.
 
+use rollcheck_argocd::repository::without_query;
 use rollcheck_argocd::window::Target;
 use rollcheck_argocd::{AppProject, Destination, IN_CLUSTER, ProjectSpec, Projects, Release};
 
 use crate::identity::Scopes;
-use crate::render::without_query;
 use crate::set::{Refusal, Role};
 use crate::{Member, Plan};
 

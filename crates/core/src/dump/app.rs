@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use rollcheck_argocd::quote::Withheld;
+use rollcheck_argocd::repository::{identity, without_query};
 use rollcheck_argocd::{self as argocd, Finalizer, Hydration, IN_CLUSTER, Message, Operation, without_login};
 
 use super::Id;
@@ -45,7 +46,9 @@ pub struct App {
     /// Its hydrator's work, if that has not succeeded.
     pub hydration: Option<Hydration>,
     /// The commit from which the hydrator made the one that it is compared with.
-    pub dry_commit: Option<(Branch, String)>,
+    dry_commit: Option<(Branch, String)>,
+    /// What its spec follows, a hydrator's dry source included.
+    pub branches: Vec<Branch>,
     /// The place of each of its last sync's results, by the key and by the key without its namespace.
     results: HashMap<Key, usize>,
 }
@@ -58,14 +61,15 @@ pub struct Branch {
 }
 
 impl Branch {
-    /// Spellings that Argo CD takes for the same compare equal.
     fn new(url: &str, target: &str) -> Self {
-        let url = without_login(url).to_lowercase();
         let name = if target.is_empty() { "HEAD" } else { target.trim_start_matches("refs/heads/") };
-        Self {
-            repository: url.trim_end_matches('/').trim_end_matches(".git").to_owned(),
-            name: name.to_owned(),
-        }
+        Self { repository: identity(without_query(&without_login(url))), name: name.to_owned() }
+    }
+
+    /// A dump does not say which branch `HEAD` is, and it usually is one of these.
+    pub fn likely(&self) -> Self {
+        let name = if ["main", "master", "trunk"].contains(&&*self.name) { "HEAD" } else { &self.name };
+        Self { name: name.to_owned(), ..self.clone() }
     }
 
     fn of(source: &argocd::Source) -> Self {
@@ -115,20 +119,28 @@ impl App {
                 Health::Progressing | Health::Degraded | Health::Suspended | Health::Unknown
             )
         });
-        let deployment = |deployed: &argocd::Deployed| Deployment {
-            commits: deployed.sources().iter().map(Branch::of).zip(deployed.commits().to_vec()).collect(),
-            began: deployed.deploy_started_at.or(deployed.deployed_at).unwrap_or_default(),
-            ended: deployed.deployed_at.unwrap_or_default(),
-        };
         let complaints = status.conditions.iter().filter_map(|condition| condition.last_transition_time);
         let argocd::HydratorStatus { current_operation: current, last_successful_operation: last } =
             status.source_hydrator;
         let hydrator = spec.source_hydrator.as_ref();
         let is_unhydrated = is_hydrating || hydrator.is_some() && current.phase == "Failed";
-        let is_from_last = status.sync.commits() == [last.hydrated_sha];
+        let dry_branch = hydrator.map(|hydrator| Branch::of(&hydrator.dry_source));
+        let dry_of = |commits: &[String]| {
+            Some((dry_branch.clone()?, last.dry_sha.clone())).filter(|_| commits == [&*last.hydrated_sha])
+        };
+        let deployment = |deployed: &argocd::Deployed| {
+            let commits = deployed.sources().iter().map(Branch::of).zip(deployed.commits().to_vec());
+            Deployment {
+                commits: commits.chain(dry_of(deployed.commits())).collect(),
+                began: deployed.deploy_started_at.or(deployed.deployed_at).unwrap_or_default(),
+                ended: deployed.deployed_at.unwrap_or_default(),
+            }
+        };
+        let branches = view.sources.iter().map(|source| Branch::new(&source.repo, &source.target_revision));
         let hooks = state.sync_result.resources.into_iter();
         Self {
             id: Id::of(&metadata),
+            branches: branches.chain(dry_branch.clone()).collect(),
             view,
             created: created.unwrap_or_default(),
             compared: status.reconciled_at.unwrap_or_default(),
@@ -151,18 +163,22 @@ impl App {
             controller_namespace: status.controller_namespace,
             hydration: is_unhydrated
                 .then(|| Hydration { message: withheld.brief(&current.message), ..current }),
-            dry_commit: hydrator
-                .filter(|_| is_from_last)
-                .map(|hydrator| (Branch::of(&hydrator.dry_source), last.dry_sha)),
+            dry_commit: dry_of(status.sync.commits()),
             results,
         }
     }
 
-    /// What it is compared with, for each source. A chart has its version in place of a commit.
-    pub fn commits(&self) -> impl Iterator<Item = (Branch, &str)> {
-        let branches =
-            self.view.sources.iter().map(|source| Branch::new(&source.repo, &source.target_revision));
-        branches.zip(self.view.compared.commits.iter().map(String::as_str))
+    /// What it is compared with, for each source. A chart has its version in place of a commit. With a hydrator,
+    /// the commit that people know comes last.
+    pub fn commits(&self) -> impl Iterator<Item = (&Branch, &str)> {
+        let own = self.branches.iter().take(self.view.sources.len()).zip(&self.view.compared.commits);
+        let dry = self.dry_commit.iter().map(|(branch, commit)| (branch, commit));
+        own.chain(dry).map(|(branch, commit)| (branch, commit.as_str()))
+    }
+
+    /// The ApplicationSets among its resources.
+    pub fn sets(&self) -> impl Iterator<Item = &Key> {
+        self.view.resources.iter().map(|resource| &resource.key).filter(|key| key.is_argocd("ApplicationSet"))
     }
 
     /// What its last sync said of one of its resources.

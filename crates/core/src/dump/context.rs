@@ -1,7 +1,7 @@
 //! A dump at one moment, of one release: the time that has passed, and the windows that are shut.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use rollcheck_argocd::{AppProject, GlobalProject, Projects, Release, Window};
 use semver::Version;
 
 use super::{App, Dump, Finding, Id, Patience, State, Wait};
+use crate::history::Key;
 use crate::spelling::duration;
 
 /// The next opening, by a project and the indices of those of its windows that select an application.
@@ -39,6 +40,8 @@ pub struct Context<'a> {
     projects: Projects,
     /// Looking ahead is slow, and many applications share an answer.
     openings: RefCell<Openings>,
+    /// The resources that applications have on more than one cluster.
+    namesakes: OnceCell<HashSet<Key>>,
 }
 
 impl<'a> Context<'a> {
@@ -64,7 +67,21 @@ impl<'a> Context<'a> {
             latest: latest.max(dump.newest),
             projects: Projects { all: effective.collect(), ..Projects::default() },
             openings: RefCell::default(),
+            namesakes: OnceCell::new(),
         }
+    }
+
+    pub(super) fn has_namesake(&self, key: &Key) -> bool {
+        let find = || {
+            let (mut homes, mut namesakes) = (HashMap::new(), HashSet::new());
+            for app in self.dump.apps.values() {
+                let home = (!app.is_in_cluster()).then_some(&app.view.clusters);
+                let keys = app.view.resources.iter().map(|resource| &resource.key).chain(&app.live_hooks);
+                namesakes.extend(keys.filter(|key| *homes.entry(*key).or_insert(home) != home).cloned());
+            }
+            namesakes
+        };
+        self.namesakes.get_or_init(find).contains(key)
     }
 
     /// How long ago something certainly was.

@@ -191,7 +191,15 @@ impl Dump {
 
     /// The application that a parent's resource stands for.
     pub fn child(&self, key: &Key) -> Option<&App> {
-        let id = |namespace: &str| Id { name: key.name().to_owned(), namespace: namespace.to_owned() };
-        self.apps.get(&id(key.namespace())).or_else(|| self.apps.get(&id("")))
+        named(&self.apps, key)
     }
+
+    pub fn child_set(&self, key: &Key) -> Option<&Set> {
+        named(&self.sets, key)
+    }
+}
+
+fn named<'a, T>(all: &'a BTreeMap<Id, T>, key: &Key) -> Option<&'a T> {
+    let id = |namespace: &str| Id { name: key.name().to_owned(), namespace: namespace.to_owned() };
+    all.get(&id(key.namespace())).or_else(|| all.get(&id("")))
 }

@@ -18,6 +18,8 @@ pub struct LiveObject {
     pub created: Timestamp,
     pub deleted: Option<Timestamp>,
     pub has_status: bool,
+    /// The application that has marked it as its own.
+    pub(super) tracked_by: Option<String>,
     /// What its own status shows.
     trouble: Option<Trouble>,
     /// The volume claims of a pod.
@@ -29,6 +31,8 @@ type Name = [String; 3];
 
 #[derive(Debug, Default)]
 pub struct Resources {
+    /// They were read from the cluster that Argo CD runs on.
+    pub(super) are_from_its_cluster: bool,
     objects: HashMap<Name, LiveObject>,
     /// The pods of each workload.
     pods: HashMap<Name, BTreeSet<Name>>,
@@ -41,6 +45,11 @@ fn name(kind: &str, namespace: &str, name: &str) -> Name {
 }
 
 impl Resources {
+    /// For objects that will be read from the cluster that Argo CD runs on.
+    pub fn of_its_cluster() -> Self {
+        Self { are_from_its_cluster: true, ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, object: AnyObject, raw: &Value, withheld: &mut Withheld) {
         if object.kind == "Event" {
             return self.add_event(raw, withheld);
@@ -55,6 +64,7 @@ impl Resources {
         let trouble = trouble::of(&key, raw);
         let live = LiveObject {
             marks: metadata.marks(),
+            tracked_by: metadata.tracked_by().map(str::to_owned),
             created: metadata.creation_timestamp.unwrap_or_default(),
             deleted: metadata.deletion_timestamp,
             finalizers: metadata.finalizers,

@@ -1,10 +1,12 @@
 //! What a dump shows of one application, and the wording that its findings share.
 
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
 use rollcheck_argocd::thresholds::{HANG_SECONDS, OVERDUE_SECONDS};
 use rollcheck_argocd::{Difference, Differences, Excuse, Feature, Message, Options, Release, SetEntry};
 
-use super::{App, Cause, Context, Finding, Patience, State};
+use super::{App, Cause, Context, Finding, Patience, Resources, State};
 use crate::history::{
     Application, Claim, Key, Marks, OperationState, Phase, Resource, ResultCode, SyncStatus,
 };
@@ -99,9 +101,22 @@ impl<'a> Seen<'a> {
         self.view.results().iter().any(|result| result.phase == *phase && self.app.is_hook(&result.key))
     }
 
+    /// Where to look for one of its resources. That is nowhere if what the dump has may be from another cluster.
+    pub fn resources(&self, key: &Key) -> &'a Resources {
+        static NONE: LazyLock<Resources> = LazyLock::new(Resources::default);
+        let all = &self.context.dump.resources;
+        let is_its_own =
+            || all.get(key).is_some_and(|object| object.tracked_by.as_deref() == Some(self.name()));
+        let are_its_own = match all.are_from_its_cluster {
+            true => self.app.is_in_cluster(),
+            false => !self.context.has_namesake(key) || is_its_own(),
+        };
+        if are_its_own { all } else { &NONE }
+    }
+
     /// A resource's annotations, if the user has added it to the dump.
     pub fn marks(&self, key: &Key) -> Option<&'a Marks> {
-        Some(&self.context.dump.resources.get(key)?.marks)
+        Some(&self.resources(key).get(key)?.marks)
     }
 
     pub fn options(&self, key: &Key) -> Options<'a> {

@@ -18,7 +18,7 @@ pub const HISTORY: InHistory = By(|case| {
 
 pub const DUMP: InDump = By(|seen, symptom| {
     let Symptom::AwaitsHookDeletion(key) = symptom else { return None };
-    let resources = &seen.context.dump.resources;
+    let resources = seen.resources(key);
     let since = match resources.get(key) {
         Some(_) => resources.holder_of(key)?.deleted?,
         // Only a finalizer keeps a claim, and a sync that has no result yet deleted it as it began.

@@ -3,6 +3,7 @@
 use rollcheck_argocd::thresholds::RESYNC_SECONDS;
 use rollcheck_argocd::{ConditionType, Differences, Message, Phase, ResultCode};
 use rollcheck_core::dump::{Cause, Finding, Patience, Seen, State, Symptom};
+use rollcheck_core::spelling::listed;
 
 use super::deletion::deletion;
 use super::health::unhealthy;
@@ -26,6 +27,16 @@ pub fn alone(seen: &Seen) -> Option<Finding> {
 
 fn not_synced(seen: &Seen) -> Finding {
     let Some(policy) = seen.view.auto_sync else {
+        if let Some(sync) =
+            seen.view.state.as_ref().filter(|sync| matches!(sync.phase, Phase::Failed | Phase::Error))
+        {
+            let failure = refusal::failed(seen, sync);
+            let message = format!(
+                "{}. Its source has changed since, which may have mended that.",
+                failure.message.trim_end_matches('.')
+            );
+            return Finding { state: State::Unknown, message, ..failure };
+        }
         return seen
             .needs_a_sync(State::Waiting, "is OutOfSync and not automated, so it waits for a person.");
     };
@@ -111,5 +122,12 @@ fn surplus(seen: &Seen) -> Finding {
 }
 
 fn awaits_a_prune(seen: &Seen, words: &str) -> Finding {
-    seen.command(seen.waits_by_design(words), "If that may be deleted, prune it:", "sync", &["--prune"])
+    let surplus = seen.view.resources.iter().filter(|resource| resource.requires_pruning);
+    let surplus = listed(surplus.map(|resource| resource.key.to_string()));
+    seen.command(
+        seen.waits_by_design(words),
+        &format!("If it may delete {surplus}, prune:"),
+        "sync",
+        &["--prune"],
+    )
 }

@@ -1,11 +1,13 @@
 //! What an application says of itself, and what makes its status unfit to go by.
 
+use rollcheck_argocd::repository::without_query;
 use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
-use rollcheck_argocd::{Condition, ConditionType, Message, Phase, SyncStatus};
+use rollcheck_argocd::{Condition, ConditionType, Excuse, Message, Phase, SyncStatus};
 use rollcheck_core::dump::{Cause, Finding, Patience, Seen, State};
+use rollcheck_core::history::Key;
 
 use super::comparison::why_not_compared;
-use super::{AT_ONCE, soon};
+use super::{AT_ONCE, refusal, soon};
 
 /// What keeps Argo CD from syncing it at all, whether or not its turn has come.
 pub fn error(seen: &Seen) -> Option<Finding> {
@@ -32,6 +34,9 @@ pub fn doubt(seen: &Seen) -> Option<Finding> {
     if let Some(abandoned) = abandoned(seen) {
         return Some(abandoned);
     }
+    if let Some(failure) = lasting_failure(seen) {
+        return Some(failure);
+    }
     let is_harmless = |kind: &ConditionType| {
         use ConditionType::*;
         // Auto-sync reports what it could not apply, even if that is excused.
@@ -53,6 +58,26 @@ pub fn doubt(seen: &Seen) -> Option<Finding> {
         "has been asked to refresh, and Argo CD has not answered, so {name} may have a change to come."
     );
     app.awaits_refresh.then(|| seen.says(State::Moving, words).since(app.compared, AT_ONCE))
+}
+
+/// A failed sync that has left its work undone, though it holds no step.
+fn lasting_failure(seen: &Seen) -> Option<Finding> {
+    let sync = seen.view.state.as_ref().filter(|sync| seen.view.operation.is_none() && sync.has_ended())?;
+    if seen.out_of_sync().any(|(_, excuse)| excuse == Some(Excuse::MissingKind)) {
+        let state = if seen.has_hung() { State::Stuck } else { State::Unknown };
+        return Some(Finding { state, ..refusal::failed(seen, sync) });
+    }
+    // A commit that does not touch the application brings no sync, so the hook has not run again.
+    let is_last = |key: &Key| seen.app.hooks.get(key.name()).is_some_and(|phase| phase == "PostSync");
+    let hook = sync.results.iter().find(|result| result.is_failed_hook() && is_last(&result.key))?;
+    let words =
+        format!("is in sync, but its hook {} failed in its last sync, and has not run since.", hook.key);
+    Some(seen.command(
+        seen.says(State::Unknown, words),
+        "Mend what the hook's log shows, and then sync:",
+        "sync",
+        &[],
+    ))
 }
 
 fn skipped(seen: &Seen) -> Option<Finding> {
@@ -79,13 +104,17 @@ fn invalid_spec(seen: &Seen) -> Option<Finding> {
     let finding = if let Some((cluster, source)) =
         cluster.zip(view.sources.first()).filter(|_| says(Message::UnknownProject))
     {
-        let (destination, source) = (format!("{cluster},{}", view.namespace), &source.repo);
+        let (destination, source) =
+            (format!("{},{}", pattern(cluster), view.namespace), &pattern(&source.repo));
         let words = "Name a project that exists, or create this one:";
         finding.run(words, &["argocd", "proj", "create", project, "--dest", &destination, "--src", source])
     } else if let Some(source) =
         repository.or(view.sources.first()).filter(|_| says(Message::RepositoryNotPermitted))
     {
-        finding.run("If it may deploy from there:", &["argocd", "proj", "add-source", project, &source.repo])
+        finding.run(
+            "If it may deploy from there:",
+            &["argocd", "proj", "add-source", project, &pattern(&source.repo)],
+        )
     } else if says(Message::UnknownCluster) {
         finding.run(
             "Mend its destination, or add that cluster by its context:",
@@ -93,12 +122,17 @@ fn invalid_spec(seen: &Seen) -> Option<Finding> {
         )
     } else if let Some(cluster) = cluster.filter(|_| says(Message::DestinationNotPermitted)) {
         let by_name = Vec::from_iter((!cluster.contains("://")).then_some("--name"));
-        let command = ["argocd", "proj", "add-destination", project, cluster, &view.namespace];
+        let command = ["argocd", "proj", "add-destination", project, &pattern(cluster), &view.namespace];
         finding.run("If it may deploy there:", &[&command[..], &by_name].concat())
     } else {
         return Some(finding.advise(format!("Mend the application's template, or the project {project}.")));
     };
     Some(finding.then(&["argocd", "app", "get", &seen.address(), "--refresh"]))
+}
+
+/// What a project must list to admit a URL, without the query, which may hold a token.
+fn pattern(url: &str) -> String {
+    if without_query(url) == url { url.to_owned() } else { format!("{}*", without_query(url)) }
 }
 
 fn comparison_error(seen: &Seen) -> Option<Finding> {

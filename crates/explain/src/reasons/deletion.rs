@@ -33,13 +33,12 @@ const HELD: Patience = Patience::StuckAfter(OVERDUE_SECONDS);
 
 /// For an application that waits for these resources to go. `words` say so.
 pub fn held(seen: &Seen, keys: &[&Key], words: &str) -> Finding {
-    let resources = &seen.context.dump.resources;
-    if let Some(object) = keys.iter().find_map(|key| resources.holder_of(key)) {
+    if let Some(object) = keys.iter().find_map(|key| seen.resources(key).holder_of(key)) {
         return finalizer(seen, words, &object.key, &object.finalizers)
             .since(object.deleted.unwrap_or_default(), HELD);
     }
     // A dump's Secrets are not read.
-    let lacking = keys.iter().filter(|key| resources.get(key).is_none() && key.kind() != "Secret");
+    let lacking = keys.iter().filter(|key| seen.resources(key).get(key).is_none() && key.kind() != "Secret");
     match Vec::from_iter(lacking.map(|key| (*key).clone())) {
         lacking if lacking.is_empty() => soon(seen, words),
         lacking => health::fetch(soon(seen, words), lacking),
@@ -54,6 +53,7 @@ fn finalizer(seen: &Seen, words: &str, key: &Key, finalizers: &[String]) -> Find
     let finding = seen.says(State::Waiting, format!("{words}, and {key} is held by the finalizer {name}."));
     if name == "kubernetes.io/pvc-protection" {
         return kubectl(
+            seen,
             finding,
             "It goes, with its data, once no pod uses it. This lists those pods:",
             &["describe"],
@@ -64,7 +64,7 @@ fn finalizer(seen: &Seen, words: &str, key: &Key, finalizers: &[String]) -> Find
     let patch =
         json!([{"op": "test", "path": path, "value": name}, {"op": "remove", "path": path}]).to_string();
     let advice = "Get that finalizer's controller running. If that has gone for good, give up its cleanup:";
-    kubectl(finding, advice, &["patch"], key, &["--type=json", "-p", &patch])
+    kubectl(seen, finding, advice, &["patch"], key, &["--type=json", "-p", &patch])
 }
 
 fn obstacle(seen: &Seen) -> Option<Finding> {
@@ -99,7 +99,7 @@ fn obstacle(seen: &Seen) -> Option<Finding> {
         ));
     }
     let hook = seen.app.live_hooks.first().filter(|_| seen.view.operation.is_none())?;
-    match seen.context.dump.resources.trouble_of(hook) {
+    match seen.resources(hook).trouble_of(hook) {
         Some(_) => {
             Some(health::awaited(seen, hook, &format!("is being deleted, and waits for its hook {hook}")))
         }

@@ -1,5 +1,6 @@
 //! Works out what holds each rollout, from its set or parent down to one application's sync or deletion.
 
+mod ailment;
 mod application;
 mod commits;
 mod comparison;
@@ -15,6 +16,7 @@ mod step;
 mod sync;
 
 use rollcheck_argocd::thresholds::{HANG_SECONDS, OVERDUE_SECONDS};
+use rollcheck_argocd::{Claim, Phase};
 use rollcheck_core::dump::{Context, Finding, Patience, Seen, State, Symptom};
 use rollcheck_core::faults::FaultId;
 use rollcheck_core::history::Key;
@@ -29,7 +31,12 @@ const AT_ONCE: Patience = Patience::UnknownAfter(OVERDUE_SECONDS);
 pub fn rollouts(context: &Context) -> Vec<Rollout> {
     let members = context.dump.members();
     let sets = members.iter().map(|(id, apps)| set::rollout(id, apps, context));
-    sets.chain(parent::rollouts(&members, context)).collect()
+    let mut rollouts = Vec::from_iter(sets.chain(parent::rollouts(&members, context)));
+    for rollout in &mut rollouts {
+        let apps = rollout.own_applications(&members, context.dump);
+        rollout.findings.extend(health::behind_a_wait(&rollout.findings, &apps, context));
+    }
+    rollouts
 }
 
 /// Asks each fault whether it causes the symptom. One that answers `unknown` is only a possibility, and is not named.
@@ -42,8 +49,15 @@ pub fn ask_faults(seen: &Seen, symptom: Symptom) -> Option<Finding> {
 
 /// A finding for what Argo CD does at once.
 fn soon(seen: &Seen, words: &str) -> Finding {
-    // A comparison is the cause only if it is fresh, since Argo CD makes one every few minutes anyway.
-    let compared = Some(seen.app.compared).filter(|at| seen.context.most_seconds_since(*at) < HANG_SECONDS);
+    // A comparison is the cause only if it is fresh and may have brought news, since Argo CD makes one every few minutes anyway.
+    let is_awaited = seen.entry.is_some_and(|entry| {
+        matches!(entry.status, Claim::Waiting | Claim::Pending)
+            && entry.target_revisions == seen.view.compared.commits
+    });
+    let is_ending =
+        seen.view.deleting || seen.view.state.as_ref().is_some_and(|sync| sync.phase == Phase::Terminating);
+    let is_news = |at: &_| !is_awaited && !is_ending && seen.context.most_seconds_since(*at) < HANG_SECONDS;
+    let compared = Some(seen.app.compared).filter(is_news);
     let since = seen.last_change().max(compared.unwrap_or_default());
     seen.says(State::Moving, format!("{words}.")).since(since, AT_ONCE)
 }
@@ -54,12 +68,27 @@ fn awaits_confirmation(seen: &Seen, act: &str) -> Finding {
     seen.command(finding, "If it may, confirm:", "confirm-deletion", &[])
 }
 
-/// Advises `kubectl VERB` on one object.
-fn kubectl(finding: Finding, words: &str, verb: &[&str], key: &Key, rest: &[&str]) -> Finding {
+/// Advises `kubectl VERB` on one of the application's resources, or on itself.
+fn kubectl(seen: &Seen, finding: Finding, words: &str, verb: &[&str], key: &Key, rest: &[&str]) -> Finding {
     let (object, namespace) =
         (format!("{}/{}", resource_type(key), key.name()), format!("--namespace={}", key.namespace()));
     let place = Vec::from_iter((!key.namespace().is_empty()).then_some(&*namespace));
-    finding.run(words, &[&["kubectl"], verb, &[&object], &place, rest].concat())
+    let arguments = [verb, &[&object], &place, rest].concat();
+    match key.is_argocd("Application") && key.name() == seen.name() {
+        true => finding.run(words, &[&["kubectl"], &arguments[..]].concat()),
+        false => at_destination(seen, finding, words, &arguments),
+    }
+}
+
+/// The user's context is probably Argo CD's own cluster, where the command could hit a namesake.
+fn at_destination(seen: &Seen, finding: Finding, words: &str, arguments: &[&str]) -> Finding {
+    match seen.app.is_in_cluster() {
+        true => finding.run(words, &[&["kubectl"], arguments].concat()),
+        false => finding.run(
+            &format!("It deploys to another cluster, whose CONTEXT you must fill in. {words}"),
+            &[&["kubectl", "--context=CONTEXT"], arguments].concat(),
+        ),
+    }
 }
 
 /// As kubectl takes it, such as `deployment.apps`.

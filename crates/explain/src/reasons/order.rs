@@ -6,27 +6,35 @@ use rollcheck_argocd::{Claim, Health, Phase, SyncStatus};
 use rollcheck_core::dump::{Finding, Overtaking, Seen, Symptom};
 
 use super::ask_faults;
+use super::commits::is_commit;
 
 /// `steps` are in order. Each application that is ahead gets one finding.
 pub fn ahead(steps: &[Vec<Seen>]) -> Vec<Finding> {
     // `lagging` maps commits to the first application that is not done with them, and its step.
-    let (mut lagging, mut findings) = (HashMap::<&[String], (usize, &Seen)>::new(), Vec::new());
+    let (mut lagging, mut findings) = (HashMap::<Vec<&str>, (usize, &Seen)>::new(), Vec::new());
     for (step, applications) in (1..).zip(steps) {
         for later in applications.iter().filter(|seen| seen.app.last_request.is_by_rollout()) {
             let Some(sync) = later.view.state.as_ref().filter(|sync| sync.phase == Phase::Succeeded) else {
                 continue;
             };
-            let Some(&(first, earlier)) = lagging.get(&sync.revision.commits[..]) else { continue };
-            let commit = sync.revision.commits.first().map_or("", String::as_str);
+            let commits = telling(&sync.revision.commits);
+            let Some(&(first, earlier)) = lagging.get(&commits) else { continue };
+            let commit = commits.first().copied().unwrap_or_default();
             let overtaking =
                 Overtaking { earlier: (first, earlier.name()), later: (step, later.name()), commit };
             findings.extend(lag(earlier, later, &overtaking));
         }
         for seen in applications.iter().filter(|seen| seen.is_current() && !seen.is_done()) {
-            lagging.entry(&seen.view.compared.commits).or_insert((step, seen));
+            lagging.entry(telling(&seen.view.compared.commits)).or_insert((step, seen));
         }
     }
     findings
+}
+
+/// Steps may pin different versions of a chart, so those count only where there is no commit.
+fn telling(revisions: &[String]) -> Vec<&str> {
+    let has_commit = revisions.iter().any(|revision| is_commit(revision));
+    revisions.iter().map(String::as_str).filter(|revision| is_commit(revision) || !has_commit).collect()
 }
 
 /// `None` if the earlier application may have been done with the commit when the later one took it.
@@ -38,8 +46,12 @@ fn lag(earlier: &Seen, later: &Seen, overtaking: &Overtaking) -> Option<Finding>
         return None;
     }
     if earlier.current_sync().is_none() {
-        let is_untouched =
-            *claim != Claim::Healthy && view.sync == SyncStatus::OutOfSync && view.operation.is_none();
+        let has_had_it =
+            view.state.iter().any(|sync| telling(&sync.revision.commits) == telling(&view.compared.commits));
+        let is_untouched = !has_had_it
+            && *claim != Claim::Healthy
+            && view.sync == SyncStatus::OutOfSync
+            && view.operation.is_none();
         return is_untouched.then(|| overtaking.finding("has not had it"));
     }
     match claim {

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rollcheck_core::dump::{App, Context, Id, Seen};
+use rollcheck_core::dump::{App, Context, Id, Seen, State};
 use rollcheck_core::history::Key;
 
 use super::application::alone;
+use super::commits;
 use super::sync::absent_child;
 use crate::{Rollout, StepRow};
 
@@ -15,7 +16,8 @@ pub fn rollouts(members: &BTreeMap<Id, Vec<&App>>, context: &Context) -> Vec<Rol
     let children = apps.clone().flat_map(|app| &app.children).filter_map(|(_, key)| context.dump.child(key));
     let covered =
         HashSet::<&Id>::from_iter(members.values().flatten().copied().chain(children).map(|app| &app.id));
-    let is_shown = |app: &&App| !app.children.is_empty() || !covered.contains(&app.id);
+    let is_shown =
+        |app: &&App| !app.children.is_empty() || app.sets().next().is_some() || !covered.contains(&app.id);
     apps.filter(is_shown).map(|app| rollout(&Seen::new(app, None, context))).collect()
 }
 
@@ -39,6 +41,16 @@ fn rollout(parent: &Seen) -> Rollout {
             }
         };
         findings.extend(finding.filter(|finding| said.insert(finding.message.clone())));
+    }
+    let is_absent = |key: &&Key| parent.context.dump.child_set(key).is_none() && !unmade.contains(key.name());
+    findings.extend(parent.app.sets().filter(is_absent).filter(|_| !parent.view.deleting).map(|key| {
+        let finding =
+            parent.says(State::Unknown, format!("has the set {}, which the dump lacks.", key.name()));
+        finding.fetch("Add the sets to the dump:", &["applicationsets,applications", "--all-namespaces"])
+    }));
+    if findings.is_empty() {
+        let children = waves.values().flatten().filter_map(|key| Some((None, parent.child(key)?)));
+        findings = commits::behind(&Vec::from_iter(children));
     }
     let step = steps.iter().position(|wave| wave.done < wave.applications.len()).map(|index| index + 1);
     Rollout { id: parent.app.id.clone(), step, steps, findings, ..Rollout::default() }

@@ -4,7 +4,7 @@ use rollcheck_argocd::{CRD, Message};
 use rollcheck_core::dump::{Cause, Finding, Seen, State};
 use rollcheck_core::history::{Key, OperationState};
 
-use super::{difference, kubectl};
+use super::{at_destination, difference, kubectl};
 
 /// Whether another attempt with the same manifests can only fail in the same way.
 pub fn is_lasting(sync: &OperationState) -> bool {
@@ -45,6 +45,7 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
         _ if says(Message::BadLastApplied) => {
             let words = "The live object's copy of its last manifest is not JSON. Take that annotation off, also in git if it is there:";
             again(kubectl(
+                seen,
                 finding,
                 words,
                 &["annotate"],
@@ -54,7 +55,8 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
         }
         _ if says(Message::UnmergeableList) => {
             let words = "Take the repeated item, such as a variable or a port, out of its list in git. Then replace it once:";
-            seen.command(finding, words, "sync", &["--replace"])
+            let only = format!("--resource={}:{}:{}", key.group(), key.kind(), key.name());
+            again(seen.command(finding, words, "sync", &["--replace", &only]))
         }
         _ if says(Message::Immutable) && holds_data(key) => mend(
             finding,
@@ -63,9 +65,10 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
         _ if says(Message::Immutable) => {
             // A StatefulSet's pods are adopted by the new one.
             let rest = Vec::from_iter((key.kind() == "StatefulSet").then_some("--cascade=orphan"));
+            let cost = if key.kind() == "Service" { "lose its address" } else { "be down meanwhile" };
             let words =
-                "That field cannot change. Revert the change or, if it may be down meanwhile, make it anew:";
-            again(kubectl(finding, words, &["delete"], key, &rest))
+                format!("That field cannot change. Revert the change or, if it may {cost}, make it anew:");
+            again(kubectl(seen, finding, &words, &["delete"], key, &rest))
         }
         _ if says(Message::NotPermitted) => {
             mend(finding, &format!("Let the project {project} admit that kind or namespace"))
@@ -82,7 +85,7 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
         }
         _ if says(Message::NoSuchNamespace) => {
             let words = "Give the application the sync option CreateNamespace=true, or create the namespace:";
-            again(finding.run(words, &["kubectl", "create", "namespace", key.namespace()]))
+            again(at_destination(seen, finding, words, &["create", "namespace", key.namespace()]))
         }
         _ if says(Message::NoSuchKind) || says(Message::KindNotFound) => mend(
             finding,
@@ -100,6 +103,6 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
 }
 
 fn holds_data(key: &Key) -> bool {
-    matches!(key.kind(), "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | CRD)
+    matches!(key.kind(), "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "Secret" | CRD)
         || !rollcheck_argocd::is_kubernetes_group(key.group())
 }

@@ -94,6 +94,10 @@ fn trouble_with_set(set: &Set, all: &[Seen], context: &Context) -> Option<Findin
             Finding::new(State::Unknown, message).fetch("Take a dump of the live objects:", &everything),
         );
     }
+    // Before 2.12 a set does not list its applications.
+    if context.dump.apps.is_empty() {
+        return Some(dump_lacks("The dump has no applications.".to_owned(), "applications"));
+    }
     if all.is_empty() {
         return Some(Finding::new(State::Done, "The set has no applications."));
     }
@@ -213,12 +217,12 @@ fn walk_steps(all: &[Seen], rollout: &mut Rollout) {
             .filter(|finding| !finding.is_unsafe)
             .map(|finding| finding.application.clone()),
     );
-    let others = all.iter().filter_map(|seen| {
-        conditions::error(seen).or_else(|| conditions::doubt(seen).filter(|_| seen.is_done()))
-    });
+    let errors = all.iter().filter_map(conditions::error);
     let is_news =
         |finding: &Finding| said.insert(finding.application.clone()) || finding.state == State::Stuck;
-    let others = Vec::from_iter(late.into_iter().chain(others).filter(is_news));
+    let mut others = Vec::from_iter(late.into_iter().chain(errors).filter(is_news));
+    let doubts = all.iter().filter(|seen| seen.is_done()).filter_map(conditions::doubt);
+    others.extend(doubts.filter(|finding| said.insert(finding.application.clone())));
     let known = HashSet::<_>::from_iter(rollout.findings.iter().map(|finding| finding.message.clone()));
     rollout.findings.extend(others.into_iter().filter(|finding| !known.contains(&finding.message)));
 

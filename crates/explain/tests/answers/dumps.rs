@@ -105,3 +105,19 @@ pub fn assert_says(list: &Value, state: State, words: &str) {
     let gravest = answer.rollouts.iter().map(|rollout| rollout.state()).min();
     assert!(gravest == Some(state) && text.contains(words), "{text}");
 }
+
+/// Replaces text throughout an object.
+pub fn replace(object: &mut Value, from: &str, to: &str) {
+    *object = object.to_string().replace(from, to).parse().unwrap();
+}
+
+/// A dump with one of its set's applications, as a plain one, and the project.
+pub fn plain(name: &str, ending: &str, edit: impl FnOnce(&mut Value)) -> Value {
+    let mut list = list(name);
+    let (project, mut app) =
+        (item(&mut list, "AppProject", "").take(), item(&mut list, "Application", ending).take());
+    app["metadata"]["ownerReferences"] = Value::Null;
+    edit(&mut app);
+    list["items"] = json!([project, app]);
+    list
+}

@@ -95,3 +95,44 @@ fn a_set_that_is_deleted_has_not_ended() {
     }
     assert_eq!(scene.outcome(), Outcome::Undecided);
 }
+
+#[rstest]
+#[case::dev_is_seen_not_to_need_it(true, Outcome::Fine)]
+#[case::dev_skips_it(false, Outcome::Undecided)]
+fn prod_may_have_a_commit_that_dev_never_synced_only_if_that_did_not_concern_dev(
+    #[case] is_seen: bool,
+    #[case] outcome: Outcome,
+) {
+    let mut scene = Scene::new(Some("bbbbbbb"));
+    if is_seen {
+        scene.gets("dev", "b", None);
+    }
+    scene.gets("prod", "b", Some((1, 2))).gets("dev", "c", Some((3, 4))).gets("prod", "c", Some((5, 6)));
+    assert_eq!(scene.outcome(), outcome);
+}
+
+#[rstest]
+#[case::by_head(r#""main""#, r#""HEAD""#)]
+#[case::by_ssh("https://git.example.invalid/", "git@git.example.invalid:")]
+#[case::never_compared(r#""revision""#, r#""none""#)]
+fn an_application_that_follows_the_branch_is_not_left_out(#[case] from: &str, #[case] to: &str) {
+    let mut scene = Scene::new(Some("bbbbbbb"));
+    let mut plain: Value =
+        item(&mut scene.1, "Application", "prod").to_string().replace(from, to).parse().unwrap();
+    plain["metadata"] = json!({"name": "plain", "namespace": "argocd"});
+    assert_eq!(scene.gets("dev", "b", Some((1, 2))).gets("prod", "b", Some((2, 3))).outcome(), Outcome::Fine);
+    scene.0.put(&plain, taken(&scene.1));
+    assert_eq!(scene.outcome(), Outcome::Undecided);
+}
+
+#[test]
+fn a_change_of_health_is_no_rollout() {
+    let mut scene = Scene::new(None);
+    let now = taken(&scene.1) + SignedDuration::from_mins(1);
+    for health in ["Progressing", "Healthy"] {
+        let prod = item(&mut scene.1, "Application", "prod");
+        prod["status"]["health"] = json!({"status": health, "lastTransitionTime": now});
+        scene.0.put(prod, now);
+    }
+    assert_eq!(scene.outcome(), Outcome::Undecided);
+}

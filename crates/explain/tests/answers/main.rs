@@ -3,7 +3,9 @@
 mod damage;
 mod dumps;
 mod earned;
+mod fixes;
 mod gate;
+mod hidden;
 
 use dumps::*;
 use rollcheck_core::faults::FaultId;

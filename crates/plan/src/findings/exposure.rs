@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rollcheck_argocd::repository::identity;
 use rollcheck_argocd::{GROUP, Projects, Release};
 use rollcheck_core::faults::FaultId;
 use rollcheck_core::faults::set::{Exposure, PlannedApp, PlannedSet};
 use rollcheck_scenario::register::Fault;
 use semver::Version;
 
-use crate::render::identity;
 use crate::set::Role;
 use crate::{Code, Finding, Member, Place, Plan, SetPlan, Standards};
 

@@ -1,11 +1,12 @@
 //! Templates that do not give the applications that they were meant to.
 
 use indexmap::IndexMap;
+use rollcheck_argocd::repository::without_query;
 use rollcheck_argocd::text;
 use serde_json::Value;
 
 use crate::names::{is_label, is_name};
-use crate::render::{steering_fields, tags, without_query};
+use crate::render::{steering_fields, tags};
 use crate::{Code, Finding, Member, Plan, SetPlan, Severity, listed};
 
 pub const GIVE_CLUSTERS: &str =

@@ -139,7 +139,7 @@ impl<'a> RehearsedSet<'a> {
                     .view
                     .clusters
                     .first()
-                    .map_or("no cluster", |cluster| crate::render::without_query(cluster))
+                    .map_or("no cluster", |cluster| rollcheck_argocd::repository::without_query(cluster))
             )
         });
         replaced.push(format!("destinations ({destinations}): one namespace of the test cluster"));

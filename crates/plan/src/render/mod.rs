@@ -13,7 +13,7 @@ mod trials;
 pub use expand::Expanded;
 pub use live::Live;
 pub use obstacles::value_file;
-pub use repositories::{Repositories, identity, without_query};
+pub use repositories::Repositories;
 pub use rewrite::{Rewriter, steering_fields, tags};
 use rollcheck_cluster::backend::Rendered;
 use semver::Version;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use rollcheck_argocd::repository::identity;
 use rollcheck_cluster::git::Git;
 
-use super::{Repositories, identity};
+use super::Repositories;
 use crate::Error;
 use crate::repository::Snapshot;
 

@@ -1,9 +1,10 @@
 //! Makes a user's set safe to hand to Argo CD's generators, and reads its applications back as the user's.
 
+use rollcheck_argocd::repository::{identity, without_query};
 use rollcheck_argocd::text;
 use serde_json::{Map, Value, json};
 
-use super::{Repositories, identity, without_query};
+use super::Repositories;
 use crate::input::OUTSIDE;
 use crate::{Cluster, Code, Finding, Manifest, Parameters};
 use rollcheck_scenario::yaml::{each_text, without_logins};

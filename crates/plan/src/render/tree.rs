@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rollcheck_argocd::repository::{identity, without_query};
 use rollcheck_argocd::{Declared, Message, Source, digest};
 use serde_json::{Map, Value, json};
 
 use super::obstacles::obstacle;
-use super::{AT_ONCE, Renderer, Repositories, identity, without_query};
+use super::{AT_ONCE, Renderer, Repositories};
 use crate::contents::FETCH;
 use crate::fetch::Fetcher;
 use crate::once::Once;

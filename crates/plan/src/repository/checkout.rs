@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rollcheck_argocd::repository::identity;
 use rollcheck_argocd::without_login;
 use rollcheck_cluster::worktree::{Listing, Worktree};
 
 use super::Snapshot;
 use crate::Error;
-use crate::render::identity;
 
 #[derive(Debug, Clone)]
 pub struct Checkout {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rollcheck_argocd::repository::identity;
 use rollcheck_argocd::{Application, Source};
 
 use super::{Reach, Remote, Snapshot};
-use crate::render::identity;
 
 #[derive(Debug, Clone, Default)]
 pub struct Reads {

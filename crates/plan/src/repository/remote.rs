@@ -1,8 +1,7 @@
 //! Something on another host that a source, a chart or a kustomization names.
 
+use rollcheck_argocd::repository::without_query;
 use rollcheck_argocd::{Source, without_login};
-
-use crate::render::without_query;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remote {

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use memchr::memmem;
+use rollcheck_argocd::repository::identity;
 use rollcheck_cluster::worktree::Listing;
 use serde_json::Value;
 
 use super::{join, lfs};
 use crate::input::files;
-use crate::render::identity;
 
 /// The working tree is always taken to be what will be merged into one of these.
 const TRUNKS: [&str; 5] = ["", "HEAD", "main", "master", "trunk"];

@@ -5,6 +5,7 @@ mod snapshots;
 
 use std::sync::LazyLock;
 
+use rollcheck_argocd::repository::identity;
 use rollcheck_scenario::suite::Expectations;
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ use semver::Version;
 
 use super::*;
 use crate::input::Selector;
-use crate::render::{Repositories, Rewriter, identity};
+use crate::render::{Repositories, Rewriter};
 
 const SET: &str = r#"apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet

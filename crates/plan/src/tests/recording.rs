@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use rollcheck_argocd::repository::identity;
 use rollcheck_cluster::backend::Rendered;
 use rollcheck_core::argocd::digest_of_text;
 use semver::Version;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::render::{Answer, Generated, Live, Renderer, Repositories, Trial, identity};
+use crate::render::{Answer, Generated, Live, Renderer, Repositories, Trial};
 use crate::repository::Snapshot;
 
 /// Stands for the address of the checkouts, which differs from run to run.

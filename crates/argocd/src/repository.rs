@@ -1,0 +1,23 @@
+//! Which repository a URL names.
+
+/// A key that is the same for a repository's HTTPS and SSH URLs, and is safe as a relative path.
+pub fn identity(url: &str) -> String {
+    let url = url.trim().to_lowercase();
+    let (has_scheme, rest) = url.split_once("://").map_or((false, &*url), |(_, rest)| (true, rest));
+    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    // Without a scheme, what follows a colon is the path's start, and with one it is a port.
+    let (host, start) =
+        host.split_once(':').map_or((host, ""), |(host, after)| (host, if has_scheme { "" } else { after }));
+    let path = path.trim_end_matches('/');
+    let parts =
+        [host, start].into_iter().chain(path.split('/')).filter(|part| !part.trim_matches('.').is_empty());
+    let joined = parts.collect::<Vec<_>>().join("/");
+    let plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./".contains(letter);
+    joined.strip_suffix(".git").unwrap_or(&joined).replace(|letter| !plain(letter), "_")
+}
+
+/// A query in a repository's URL may hold an access token.
+pub fn without_query(url: &str) -> &str {
+    url.split('?').next().unwrap_or(url)
+}
