@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use crate::tool::{Tool, succeed};
+use crate::tool::{Cost, Tool, succeed};
 use crate::{Outcome, medians, row};
 
 const URL: &str = "https://git.example.invalid/shop.git";
@@ -21,17 +21,20 @@ pub fn plan(tool: &Tool) -> Outcome {
         "--backend=local",
         &format!("--argocd={}", rollcheck_cluster::tools::default_version()),
     ])?;
-    let [helm, plan, since, tenfold] = measured?;
+    let [helm, plan, since, tenfold, one, peak_mib] = measured?;
     row("`plan` of 50 Helm applications against `helm template`", plan, helm, "s", 1.5);
     row("`plan --since` against the same", since, helm, "s", 3.0);
     row("`plan` of 500 applications against 50", tenfold, plan, "s", 12.0);
+    row("`plan --since` for a change to 1 of those 500, against the whole", one, tenfold, "s", 0.2);
+    row("Peak memory of the whole against the limit", peak_mib, 500.0, "MiB", 1.0);
     Ok(())
 }
 
-fn measure(tool: &Tool, directions: &str) -> Outcome<[f64; 4]> {
+fn measure(tool: &Tool, directions: &str) -> Outcome<[f64; 6]> {
     let (repo, helm) = (tool.dir.join("repo"), helm(directions).ok_or("the cache has no Helm")?);
     let _ = fs::remove_dir_all(&repo);
     fs::create_dir_all(repo.join("chart/templates"))?;
+    fs::create_dir_all(repo.join("values"))?;
     fs::write(repo.join("chart/Chart.yaml"), "{apiVersion: v2, name: shop, version: 1.0.0}")?;
     fs::write(repo.join("chart/templates/config.yaml"), TEMPLATE)?;
     fs::write(repo.join("50.yaml"), set(50))?;
@@ -54,18 +57,21 @@ fn measure(tool: &Tool, directions: &str) -> Outcome<[f64; 4]> {
         }
         let helm = began.elapsed().as_secs_f64();
         edit()?;
-        git("add .")?;
-        git("-c user.name=bench -c user.email=bench@example.invalid commit -m values")?;
-        let mut plan = |args: &[&str]| -> Outcome<f64> {
-            edit()?;
-            Ok(tool.measure(args)?.seconds)
+        let commit = || {
+            git("add .").and(git("-c user.name=bench -c user.email=bench@example.invalid commit -m values"))
         };
-        Ok([
-            helm,
-            plan(&["plan", "repo/50.yaml"])?,
-            plan(&["plan", "repo/50.yaml", "--since=HEAD"])?,
-            plan(&["plan", "repo/500.yaml"])?,
-        ])
+        commit()?;
+        let mut plan = |args: &[&str]| -> Outcome<Cost> {
+            edit()?;
+            tool.measure(args)
+        };
+        let (small, since) =
+            (plan(&["plan", "repo/50.yaml"])?, plan(&["plan", "repo/50.yaml", "--since=HEAD"])?);
+        let large = plan(&["plan", "repo/500.yaml"])?;
+        commit()?;
+        fs::write(repo.join("values/shop-0.yaml"), format!("round: {}", large.seconds))?;
+        let one = tool.measure(&["plan", "repo/500.yaml", "--since=HEAD"])?;
+        Ok([helm, small.seconds, since.seconds, large.seconds, one.seconds, large.peak_mib])
     })
 }
 
@@ -82,7 +88,7 @@ fn set(count: usize) -> String {
     let elements = Vec::from_iter((0..count).map(|index| json!({"name": format!("shop-{index}")})));
     let spec = json!({
         "project": "default",
-        "source": {"repoURL": URL, "path": "chart"},
+        "source": {"repoURL": URL, "path": "chart", "helm": {"valueFiles": ["../values/{{name}}.yaml"], "ignoreMissingValueFiles": true}},
         "destination": {"name": "in-cluster", "namespace": "shop"},
     });
     let template = json!({"metadata": {"name": "{{name}}"}, "spec": spec});

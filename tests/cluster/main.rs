@@ -13,6 +13,8 @@ mod kind;
 mod lifecycle;
 mod output;
 mod plan;
+mod predictions;
+mod pull_requests;
 mod releases;
 mod reports;
 mod repositories;

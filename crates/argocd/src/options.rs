@@ -126,6 +126,11 @@ impl<'a> Options<'a> {
         }
     }
 
+    /// Whether each sync deletes the resource and makes it anew.
+    pub fn recreates(&self) -> bool {
+        self.method() == Method::Replace && self.resource.is_some_and(|marks| marks.has("Force=true"))
+    }
+
     /// Whether a sync deletes the resource and makes it anew, if it cannot be changed.
     pub fn may_recreate(&self) -> bool {
         self.resource.is_some_and(|marks| {

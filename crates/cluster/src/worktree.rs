@@ -80,6 +80,19 @@ impl Worktree {
         self.ask(&args).unwrap_or_default().lines().filter_map(branch_name).collect()
     }
 
+    /// Where the branch that is checked out left `revision`, if each has commits that the other lacks.
+    pub fn fork_point(&self, revision: &str) -> Option<String> {
+        let commit = |name: &str| {
+            self.ask(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+        };
+        let (theirs, ours) = (commit(revision)?, commit("HEAD")?);
+        self.ask(&["merge-base", &theirs, &ours]).filter(|fork| *fork != theirs && *fork != ours)
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.ask(&["config", "--type=bool", "core.sparseCheckout"]).is_some_and(|value| value == "true")
+    }
+
     /// Writes the files of a revision into the new directory `into`. `None` if the repository lacks that revision.
     pub fn export(&self, revision: &str, into: &Path) -> Option<Listing> {
         let tree =

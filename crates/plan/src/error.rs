@@ -23,6 +23,10 @@ pub enum Error {
     Unlisted(PathBuf),
     #[error("--since needs files in a git working tree")]
     NoWorktree,
+    #[error(
+        "--since would take what a sparse checkout leaves out for deleted; run `git sparse-checkout disable`"
+    )]
+    Sparse,
     #[error("the repository has no revision {0:?}; in CI, fetch it too, as with `fetch-depth: 0`")]
     NoRevision(String),
     #[error(transparent)]

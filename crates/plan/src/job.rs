@@ -8,13 +8,14 @@ use rollcheck_cluster::tools::Wanted;
 use rollcheck_cluster::worktree::Worktree;
 use tokio_util::sync::CancellationToken;
 
+use crate::base::Base;
 use crate::changes::{render_all, render_what_differs};
 use crate::fetch::Fetcher;
 use crate::input::{Config, files};
 use crate::render::{BASE, Expanded, HEAD, Live, Renderer, Workshop};
 use crate::repository::{self, Checkout, Earlier, Snapshot};
-use crate::revision::Revision;
-use crate::{Error, Intent, Parameters, Plan, Schemas, Standards};
+use crate::revision::{Paths, Revision};
+use crate::{Error, Intent, Plan, Schemas, Standards};
 
 /// Where the user's input lies.
 #[derive(Debug, Default)]
@@ -39,24 +40,23 @@ pub struct Job {
     sources: Sources,
     config: Config,
     head: (Revision, Vec<Snapshot>),
-    base: Option<(Revision, Vec<Snapshot>, Earlier)>,
+    base: Option<(Revision, Base)>,
     intent: Intent,
-    parameters: Parameters,
 }
 
 impl Job {
     /// What `sources` leaves out is taken from `rollcheck.yaml`.
-    pub fn read(mut sources: Sources) -> Result<Self, Error> {
-        let mut config = Config::find(&sources.files)?;
-        let given = sources.files.clone();
-        if config.replaces(&given) {
-            sources.files = config.files.clone();
-        } else if given.is_empty() {
-            sources.files = vec![".".into()];
-        }
-        if sources.clusters.is_empty() {
-            sources.clusters = config.clusters.clone();
-        }
+    pub fn read(sources: Sources) -> Result<Self, Error> {
+        let mut config = Config::find(&sources.files, Path::new("."))?;
+        let paths = Paths {
+            files: match &sources.files {
+                given if config.replaces(given) => config.files.clone(),
+                given if given.is_empty() => vec![".".into()],
+                given => given.clone(),
+            },
+            clusters: if sources.clusters.is_empty() { &config.clusters } else { &sources.clusters }.clone(),
+            parameters: sources.parameters.clone().or(config.parameters.clone()),
+        };
         let mut intent =
             if sources.intent.is_empty() { std::mem::take(&mut config.intent) } else { Intent::default() };
         for (number, given) in (1..).zip(&sources.intent) {
@@ -67,18 +67,10 @@ impl Job {
                 intent.read_file(&origin, &text)?;
             }
         }
-        let parameters = sources
-            .parameters
-            .as_ref()
-            .or(config.parameters.as_ref())
-            .map(|path| files::read(path))
-            .transpose()?;
-        let parameters = parameters.map(|(origin, text)| Parameters::parse(&origin, &text)).transpose()?;
-
-        let mut snapshots = repository::snapshots(&sources.checkouts, &sources.files)?;
+        let mut snapshots = repository::snapshots(&sources.checkouts, &paths.files)?;
         let earlier = sources.since.as_ref().map(|revision| {
-            let has_stdin = sources.files.iter().any(|path| path == "-");
-            let tree = sources.files.iter().find_map(|path| Worktree::around(path)).filter(|_| !has_stdin);
+            let has_stdin = paths.files.iter().any(|path| path == "-");
+            let tree = paths.files.iter().find_map(|path| Worktree::around(path)).filter(|_| !has_stdin);
             Earlier::export(&tree.ok_or(Error::NoWorktree)?, revision)
         });
         let earlier = earlier.transpose()?;
@@ -96,24 +88,11 @@ impl Job {
         {
             listing.files.append(&mut listing.built);
         }
-        let head = Revision::read(&sources.files, &sources.clusters, &snapshots, false)?;
-        let base = earlier.map(|earlier| {
-            let own = earlier
-                .then(&config.dir)
-                .filter(|_| config.replaces(&given))
-                .and_then(|dir| Config::read(&dir).ok());
-            let files = match own.filter(|own| !own.files.is_empty()) {
-                Some(own) => own.files,
-                None => sources.files.iter().filter_map(|path| earlier.then(path)).collect(),
-            };
-            // A list of clusters that git does not hold is no part of the change.
-            let clusters = Vec::from_iter(
-                sources.clusters.iter().map(|path| earlier.then(path).unwrap_or(path.clone())),
-            );
-            Ok::<_, Error>((Revision::read(&files, &clusters, &twins, true)?, twins, earlier))
-        });
-        let (base, parameters) = (base.transpose()?, parameters.unwrap_or_default());
-        Ok(Self { sources, config, head: (head, snapshots), base, intent, parameters })
+        let head = Revision::read(&paths, &snapshots, false)?;
+        let base = earlier.map(|earlier| Base::new(earlier, twins, &sources));
+        let base =
+            base.map(|base| base.read(&sources, &paths).map(|revision| (revision, base))).transpose()?;
+        Ok(Self { sources, config, head: (head, snapshots), base, intent })
     }
 
     /// The versions of Argo CD that `rollcheck.yaml` names.
@@ -157,9 +136,9 @@ impl Job {
         schemas: &Schemas,
         standards: &Standards<'_>,
     ) -> Result<Plan, Error> {
-        let Self { sources, config, head: (mut head, snapshots), base, intent, parameters } = self;
-        let (mut base, earlier) = base.map(|(revision, twins, earlier)| (revision, (twins, earlier))).unzip();
-        let twins = earlier.as_ref().map_or(&[][..], |(twins, _)| twins);
+        let Self { sources, config, head: (mut head, snapshots), base, intent } = self;
+        let (mut base, earlier) = base.unzip();
+        let twins = earlier.as_ref().map_or(&[][..], |earlier| &earlier.snapshots);
         let to_plan = |revision, expanded| Plan::new(revision, expanded, intent.clone(), standards.now);
         let (mut plan, mut before) = if let Some(renderer) = renderer {
             let hosts = base.as_ref().map(|_| &sources.allowed_hosts[..]);
@@ -169,11 +148,11 @@ impl Job {
             let mut old = None;
             if let Some(mut base) = base {
                 let tree = workshop.tree(BASE, twins, &base.input).await?;
-                let expanded = Box::pin(tree.expand(&mut base, &parameters, schemas, true)).await?;
+                let expanded = Box::pin(tree.expand(&mut base, schemas, true)).await?;
                 old = Some((to_plan(base, expanded), tree));
             }
             let mut tree = workshop.tree(HEAD, &snapshots, &head.input).await?;
-            let expanded = Box::pin(tree.expand(&mut head, &parameters, schemas, old.is_some())).await?;
+            let expanded = Box::pin(tree.expand(&mut head, schemas, old.is_some())).await?;
             if !expanded.rivals.is_empty() {
                 return Err(Error::Ambiguous(expanded.rivals));
             }
@@ -203,19 +182,20 @@ impl Job {
         }
         plan.examine(standards, &snapshots);
         match (&mut before, &earlier) {
-            (Some(before), Some((_, earlier))) => {
+            (Some(before), Some(base)) => {
                 before.examine(standards, twins);
                 plan.keep_what_is_new(before);
                 plan.compare_with(before, standards.oldest(), sources.diff);
                 plan.note_unseen(before, [twins, &snapshots]);
+                plan.unchecked.extend(base.gaps(&config, &plan));
                 let places = plan.findings.iter_mut().map(|finding| &mut finding.place);
                 places
                     .chain(plan.unchecked.iter_mut().map(|unchecked| &mut unchecked.place))
-                    .for_each(|place| earlier.restore(&mut place.file));
+                    .for_each(|place| base.earlier.restore(&mut place.file));
             }
             _ => plan.note_unrendered(),
         }
-        plan.conclude(&config.ignore);
+        plan.conclude(&config);
         Ok(plan)
     }
 }

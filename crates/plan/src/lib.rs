@@ -4,6 +4,7 @@
 //! its `findings` and `changes`. `output` prints a plan, and `rehearsal` turns it into fixtures. Only `render::live` and
 //! `render::trials` talk to a cluster, and only `fetch` to another host.
 
+mod base;
 mod changes;
 mod code;
 mod contents;

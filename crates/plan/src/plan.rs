@@ -9,7 +9,7 @@ use rollcheck_scenario::suite::Expectations;
 use semver::Version;
 
 use crate::changes::Side;
-use crate::input::Ignored;
+use crate::input::Config;
 use crate::render::Expanded;
 use crate::repository::Snapshot;
 use crate::revision::Revision;
@@ -56,7 +56,7 @@ impl Standards<'_> {
 
 impl Plan {
     pub(crate) fn new(revision: Revision, expanded: Expanded, intent: Intent, at: Timestamp) -> Self {
-        let (Revision { input, findings }, Expanded { sets, entries, .. }) = (revision, expanded);
+        let (Revision { input, findings, .. }, Expanded { sets, entries, .. }) = (revision, expanded);
         Self {
             sets,
             entries,
@@ -95,10 +95,9 @@ impl Plan {
         self.old = old.filter(|finding| finding.severity != Severity::Info).count();
     }
 
-    pub(crate) fn conclude(&mut self, ignore: &[Ignored]) {
+    pub(crate) fn conclude(&mut self, config: &Config) {
         self.findings.extend(self.notes_of_unchecked());
-        self.ignored =
-            self.findings.extract_if(.., |finding| ignore.iter().any(|rule| rule.matches(finding))).count();
+        self.ignored = self.findings.extract_if(.., |finding| config.ignores(finding)).count();
         self.findings.sort_by_key(|finding| finding.severity);
     }
 

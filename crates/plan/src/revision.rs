@@ -8,22 +8,32 @@ use rollcheck_argocd::IN_CLUSTER;
 use crate::input::files::{self, Reader};
 use crate::render::value_file;
 use crate::repository::Snapshot;
-use crate::{Cluster, Error, Finding, Input};
+use crate::{Cluster, Error, Finding, Input, Parameters};
 
 pub struct Revision {
     pub input: Input,
+    pub parameters: Parameters,
     pub findings: Vec<Finding>,
+}
+
+/// Where one revision's input lies.
+pub struct Paths {
+    pub files: Vec<PathBuf>,
+    pub clusters: Vec<PathBuf>,
+    pub parameters: Option<PathBuf>,
 }
 
 impl Revision {
     /// With `is_lenient`, a file that cannot be read is left out: a change that mends it must still be planned.
-    pub fn read(
-        paths: &[PathBuf],
-        clusters: &[PathBuf],
-        snapshots: &[Snapshot],
-        is_lenient: bool,
-    ) -> Result<Self, Error> {
-        let (mut input, findings) = Reader::new(snapshots, is_lenient).read_all(paths)?;
+    pub fn read(paths: &Paths, snapshots: &[Snapshot], is_lenient: bool) -> Result<Self, Error> {
+        let Paths { files, clusters, parameters } = paths;
+        let read = |path: &PathBuf| {
+            let (origin, text) = files::read(path)?;
+            Ok::<_, Error>(Parameters::parse(&origin, &text)?)
+        };
+        let parameters = parameters.as_ref().map(read).filter(|read| read.is_ok() || !is_lenient);
+        let parameters = parameters.transpose()?.unwrap_or_default();
+        let (mut input, findings) = Reader::new(snapshots, is_lenient).read_all(files)?;
         for path in clusters {
             let read = || {
                 let (origin, text) = files::read(path)?;
@@ -42,7 +52,7 @@ impl Revision {
                 snapshots.iter().find_map(|snapshot| snapshot.relative(&path)).unwrap_or_default().into();
         }
         notice_own_chart(&mut input, snapshots);
-        Ok(Self { input, findings })
+        Ok(Self { input, parameters, findings })
     }
 
     pub fn has_work(&self) -> bool {

@@ -43,6 +43,8 @@ pub struct SetPlan {
 #[derive(Debug)]
 pub struct Member {
     pub json: Value,
+    /// A digest of the logins that its own manifest had.
+    pub logins: String,
     pub app: argocd::Application,
     /// The same application, in the form that the reference takes.
     pub view: history::Application,
@@ -73,9 +75,10 @@ impl Member {
         let app = argocd::read(&json);
         let mut view = history::Application::from(&app);
         view.name_cluster(clusters.iter().map(|cluster| [&*cluster.name, &*cluster.server]));
-        let (key, origin, reads, windows, missed_windows, refusals) = Default::default();
+        let (logins, key, origin, reads, windows, missed_windows, refusals) = Default::default();
         Self {
             json,
+            logins,
             app,
             view,
             key,
@@ -114,13 +117,14 @@ impl SetPlan {
     pub fn parent(manifest: Manifest, children: Vec<Manifest>, clusters: &[Cluster]) -> Self {
         let member = |child: Manifest| {
             let member = Member::new(child.json.clone(), clusters);
-            Member { origin: child.has_lines().then_some(child), ..member }
+            Member { logins: child.logins.clone(), origin: child.has_lines().then_some(child), ..member }
         };
         Self::with(manifest, Role::Parent, Some(children.into_iter().map(member).collect()))
     }
 
     pub fn lone(manifest: Manifest, clusters: &[Cluster]) -> Self {
-        let member = Member::new(manifest.json.clone(), clusters);
+        let member =
+            Member { logins: manifest.logins.clone(), ..Member::new(manifest.json.clone(), clusters) };
         Self::with(manifest, Role::Lone, Some(vec![member]))
     }
 

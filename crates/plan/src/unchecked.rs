@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use crate::changes::Side;
 use crate::contents::FETCH;
 use crate::repository::{Snapshot, is_manifest, join, shown};
 use crate::{Code, Contents, Finding, Input, Member, Place, Plan, SetPlan, listed};
@@ -18,6 +19,7 @@ pub enum What {
     Directory,
     File,
     Kind,
+    Revision,
 }
 
 rollcheck_core::display_as_serialized!(What);
@@ -32,23 +34,30 @@ pub struct Unchecked {
     pub place: Place,
 }
 
+impl Unchecked {
+    /// Of an application, or of a set whose applications are not known.
+    pub(crate) fn of((set, member): Side, (why, fix): (String, String)) -> Self {
+        let (what, name) = if set.is_stand_in(member) {
+            (What::Set, set.name())
+        } else {
+            (What::Application, &*member.view.name)
+        };
+        Self { what, name: name.to_owned(), why, fix, place: set.place_of(member) }
+    }
+}
+
 impl Plan {
     /// What a plan of one revision did not render.
     pub(crate) fn note_unrendered(&mut self) {
         let each = self.with_stand_ins().filter_map(|(set, member)| {
-            let (why, fix) = match (&member.contents, &member.reads.elsewhere) {
+            let gap = match (&member.contents, &member.reads.elsewhere) {
                 (Contents::Unknown { cause, fix }, _) => (cause.clone(), fix.clone()),
                 (_, Some(revision)) => {
                     (format!("it follows {revision:?}, and was rendered from these files"), FETCH.to_owned())
                 }
                 _ => return None,
             };
-            let (what, name) = if set.is_stand_in(member) {
-                (What::Set, set.name())
-            } else {
-                (What::Application, &*member.view.name)
-            };
-            Some(Unchecked { what, name: name.to_owned(), why, fix, place: set.place_of(member) })
+            Some(Unchecked::of((set, member), gap))
         });
         let all = Vec::from_iter(each.chain(self.failed_entries().map(|(_, unchecked)| unchecked)));
         self.unchecked.extend(all);
@@ -80,17 +89,10 @@ impl Plan {
         let passed = self
             .in_order()
             .filter(|(_, member)| member.reads.is_passed_by && !listed.contains(&member.view.name));
+        let why = "it follows another branch, and changes only when these files are merged there";
+        let fix = "if this change is for that branch, write --since origin/BRANCH";
         let mut all =
-            Vec::from_iter(
-                passed.map(|(set, member)| Unchecked {
-                    what: What::Application,
-                    name: member.view.name.clone(),
-                    why: "it follows another branch, and changes only when these files are merged there"
-                        .to_owned(),
-                    fix: "if this change is for that branch, write --since origin/BRANCH".to_owned(),
-                    place: set.place_of(member),
-                }),
-            );
+            Vec::from_iter(passed.map(|side| Unchecked::of(side, (why.to_owned(), fix.to_owned()))));
         all.extend(
             self.failed_entries()
                 .filter(|(member, _)| !member.reads.inputs.is_empty())
@@ -112,7 +114,10 @@ impl Plan {
                     readers.iter().any(|member| member.reads.covers(&snapshot.dir.join(path)))
                 };
                 let file = shown(&new.dir.join(path));
-                if [old, new].iter().any(|snapshot| may_be_deployed(snapshot, path, may_hide))
+                let is_left_out = |(snapshot, input): &(&Snapshot, &Input)| {
+                    may_be_deployed(snapshot, input, path, may_hide)
+                };
+                if [(old, &base.input), (new, &self.input)].iter().any(is_left_out)
                     && !is_read(old)
                     && !is_read(new)
                     && seen.insert(file.clone())
@@ -160,14 +165,14 @@ impl Plan {
     }
 }
 
-fn may_be_deployed(snapshot: &Snapshot, path: &str, may_hide: bool) -> bool {
+fn may_be_deployed(snapshot: &Snapshot, input: &Input, path: &str, may_hide: bool) -> bool {
     let mut dirs = path.match_indices('/').map(|(end, _)| &path[..end]);
     let is_in_a_source = dirs
         .any(|dir| ["Chart.yaml", "kustomization.yaml"].iter().any(|mark| snapshot.has(&join(dir, mark))));
     let is_manifest = is_manifest(path)
         && snapshot.text(path).is_some_and(|text| {
             // What the input has was planned as it is.
-            let is_planned = Input::may_concern(&text) && !is_in_a_source;
+            let is_planned = input.files.contains(&snapshot.dir.join(path)) && !is_in_a_source;
             !is_planned && (may_hide || text.contains("apiVersion") || path.contains("values"))
         });
     snapshot.listing.hollow.contains_key(path)

@@ -9,7 +9,7 @@ use crate::contents::FETCH;
 use crate::findings::{needed_by, source_error};
 use crate::identity::Scopes;
 use crate::set::Role;
-use crate::unchecked::{Unchecked, What};
+use crate::unchecked::Unchecked;
 use crate::{Code, Contents, Finding, Place, Plan, SetPlan, listed};
 
 /// Deleting one of these takes data, or other objects, with it.
@@ -20,6 +20,7 @@ pub fn all(pairs: &[Pair], base: &Plan, head: &Plan, scopes: &Scopes) -> Vec<Fin
         pairs.iter().flat_map(|pair| [deletions(pair, head), takings(pair, head, scopes)].concat()),
     );
     findings.extend(steps(pairs));
+    findings.extend(lost_projects(base, head));
     for set in head.sets.iter().filter(|set| set.role == Role::Set) {
         if set.twin_in(base).is_some_and(|old| old.strategy() != set.strategy()) {
             let message = format!(
@@ -73,17 +74,36 @@ impl Pair<'_> {
             }
             _ => None,
         });
-        let (why, fix) = gap.unwrap_or((
-            "its set or parent renders at only one of the revisions".to_owned(),
-            "mend the set or the parent".to_owned(),
-        ));
-        let (what, name) = if set.is_stand_in(member) {
-            (What::Set, set.name())
-        } else {
-            (What::Application, &*member.view.name)
+        let (why, fix) = match self.old.and(self.new) {
+            Some(_) => ("it renders no objects here, and a plugin may", "see what the plugin gives yourself"),
+            None => ("its set or parent renders at only one of the revisions", "mend the set or the parent"),
         };
-        Some(Unchecked { what, name: name.to_owned(), why, fix, place: set.place_of(member) })
+        Some(Unchecked::of((set, member), gap.unwrap_or((why.to_owned(), fix.to_owned()))))
     }
+}
+
+/// A project that leaves git while applications still name it.
+fn lost_projects(base: &Plan, head: &Plan) -> Vec<Finding> {
+    let is_kept =
+        |name: &str| name == "default" || head.input.projects.iter().any(|project| project.name() == name);
+    let lost = base.input.projects.iter().filter(|project| !is_kept(project.name()));
+    // An application that did not render may declare it still.
+    let is_certain = head.members().all(|member| {
+        member.contents.is_rendered() || !member.reads.may_be_parent || member.reads.inputs.is_empty()
+    });
+    let findings = lost.filter(|_| is_certain).filter_map(|project| {
+        let users =
+            Vec::from_iter(head.in_order().filter(|(_, member)| member.view.project == project.name()));
+        let (set, member) = users.first()?;
+        let names = listed(users.iter().map(|(_, member)| &member.view.name));
+        let message = format!("the project {} is removed, and {names} would still use it", project.name());
+        Some(set.place_of(member).finding(
+            Code::ProjectRefuses,
+            message,
+            "keep the project, or give them another",
+        ))
+    });
+    findings.collect()
 }
 
 fn deletions(pair: &Pair, head: &Plan) -> Vec<Finding> {
@@ -121,7 +141,11 @@ fn deletions(pair: &Pair, head: &Plan) -> Vec<Finding> {
             fix,
         )
     });
-    removal.into_iter().chain(pruned).collect()
+    let recreated = change.objects.recreated.iter().filter(is_precious).map(|title| {
+        let message = format!("{title} of {name} is deleted and made anew, without what it holds");
+        place.clone().finding(Code::DeletesData, message, "take the sync option `Force=true` off it")
+    });
+    removal.into_iter().chain(pruned).chain(recreated).collect()
 }
 
 /// What it deletes, and another application needs.

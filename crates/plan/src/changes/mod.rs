@@ -8,7 +8,7 @@ mod pairs;
 mod removal;
 mod render;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use rollcheck_argocd::window::outlook;
@@ -106,13 +106,15 @@ impl<'a> Comparison<'a> {
                 None => pairs.extend(self.pair(Action::Add, None, Some(new))),
                 Some(old)
                     if old.0.role != Role::Lone
-                        && !old.0.is_twin(new.0)
+                        && (!old.0.is_twin(new.0) || self.owners.is_dropped(old.0))
                         && self.owners.fate(old) == Some(Fate::Deleted) =>
                 {
                     pairs.extend(self.pair(Action::Remove, Some(old), None));
                     // A file that a parent no longer takes up is applied by nobody.
                     pairs.extend(
-                        (new.0.role != Role::Lone).then(|| self.pair(Action::Add, None, Some(new))).flatten(),
+                        (new.0.role != Role::Lone && !old.0.is_twin(new.0))
+                            .then(|| self.pair(Action::Add, None, Some(new)))
+                            .flatten(),
                     );
                 }
                 Some(old) => {
@@ -135,6 +137,9 @@ impl<'a> Comparison<'a> {
                 .rev()
                 .zip((0..head.sets.len() + base.sets.len()).rev()),
         );
+        // Copies of one application that change alike are listed once.
+        let mut listed = HashSet::new();
+        pairs.retain(|pair| listed.insert(serde_json::json!(pair.change).to_string()));
         pairs.sort_by_key(|Pair { change, .. }| {
             (
                 change.set.as_deref().map(|set| rank[set]),
@@ -160,7 +165,7 @@ impl<'a> Comparison<'a> {
             member.contents.is_rendered() && (action != Action::Update || member.reads.elsewhere.is_none())
         };
         let (rendered, fate) = (
-            sides().all(is_known),
+            sides().all(is_known) && !old.zip(new).is_some_and(|(old, new)| may_need_a_plugin(old.1, new.1)),
             old.filter(|_| action == Action::Remove).and_then(|old| self.owners.fate(old)),
         );
         let change = ApplicationChange {
@@ -191,6 +196,21 @@ impl Pair<'_> {
     }
 }
 
+/// Argo CD tries its plugins on any directory, and what only a plugin can read renders here as nothing.
+fn may_need_a_plugin(old: &Member, new: &Member) -> bool {
+    let mut inputs = old.reads.inputs.iter().chain(&new.reads.inputs);
+    let is_plain = |member: &Member| {
+        let mut named = member
+            .reads
+            .reaches
+            .iter()
+            .flat_map(|(dir, reach)| reach.named.iter().map(|path| dir.join(path)));
+        !named.any(|dir| dir.join("Chart.yaml").exists())
+    };
+    [old, new].iter().all(|member| member.contents.objects().is_empty() && is_plain(member))
+        && inputs.any(|input| !input.ends_with(".md") && !input.ends_with("keep"))
+}
+
 fn settings((old_set, old): Side, (new_set, new): Side) -> Vec<String> {
     let mut differing = Vec::new();
     for (part, wanted) in
@@ -216,6 +236,7 @@ fn settings((old_set, old): Side, (new_set, new): Side) -> Vec<String> {
     };
     let others = [
         ("set", old_set.role != new_set.role || old_set.name() != new_set.name()),
+        ("logins in URLs", old.logins != new.logins && differing.is_empty()),
         ("step", is_set && old_set.step_of(old) != new_set.step_of(new)),
         ("set's strategy", of_set("strategy")),
         ("set's syncPolicy", of_set("syncPolicy")),

@@ -90,11 +90,24 @@ fn is_chance(texts: Four<str>) -> bool {
     let has_a_shape = words[0].len() == words[1].len() && words[2].len() == words[3].len();
     let [old, old_again, new, new_again] =
         if has_a_shape { words } else { texts.map(|text| text.lines().collect()) };
-    let is_random =
-        |index: usize| old.get(index) != old_again.get(index) && new.get(index) != new_again.get(index);
+    let is_random = |index: usize| {
+        let [old, old_again, new, new_again] =
+            [&old, &old_again, &new, &new_again].map(|words| words.get(index).copied().unwrap_or_default());
+        old != old_again && new != new_again && fixed_parts(old, old_again) == fixed_parts(new, new_again)
+    };
     old.len() == new.len()
         && (0..old.len()).any(is_random)
         && (0..old.len()).all(|index| old[index] == new[index] || is_random(index))
+}
+
+/// The parts of a path or an assignment that two renderings share at their start and at their end. Base64 has those
+/// signs too, so they do not part words.
+fn fixed_parts<'a>(one: &'a str, other: &'a str) -> Vec<&'a str> {
+    let [one, other] = [one, other].map(|word| word.split(['/', '=']));
+    let is_fixed = |(one, other): &(&str, &str)| one == other;
+    let start = one.clone().zip(other.clone()).take_while(is_fixed);
+    let end = one.rev().zip(other.rev()).take_while(is_fixed);
+    start.chain(end).map(|(part, _)| part).filter(|part| !part.is_empty()).collect()
 }
 
 #[cfg(test)]
@@ -105,6 +118,9 @@ mod tests {
     #[case::random(["a1", "b2", "c3", "d4"], true)]
     #[case::random_in_a_url(["db://u:a1@one", "db://u:b2@one", "db://u:c3@one", "db://u:d4@one"], true)]
     #[case::a_new_host_beside_it(["db://u:a1@one", "db://u:b2@one", "db://u:c3@two", "db://u:d4@two"], false)]
+    #[case::a_new_path_before_it(["h/dev/a1", "h/dev/b2", "h/prod/c3", "h/prod/d4"], false)]
+    #[case::a_new_path_after_it(["a1/dev", "b2/dev", "c3/prod", "d4/prod"], false)]
+    #[case::base64(["a/1+==", "b2c/==", "/c3d==", "d4/e=="], true)]
     #[case::now_fixed(["a1", "b2", "mine", "mine"], false)]
     #[case::now_random(["mine", "mine", "c3", "d4"], false)]
     #[case::a_second_ends(["10:00:01", "10:00:02", "10:00:02", "10:00:02"], true)]

@@ -16,6 +16,9 @@ pub struct Objects {
     /// Those of `pruned` that go only once a person has confirmed it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unconfirmed: Vec<String>,
+    /// What the sync deletes and makes anew, changed or not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub recreated: Vec<String>,
     /// Objects that leave git and stay on the cluster.
     pub kept: Vec<String>,
     /// With `--diff`.
@@ -97,6 +100,17 @@ impl Comparison<'_> {
                 _ => note(|objects| &mut objects.pruned, Some(object), None),
             }
         }
-        Objects { unconfirmed, ..objects }
+        let recreated = new.filter(|_| !objects.is_empty()).into_iter().flat_map(|(_, member)| {
+            let skips_unchanged =
+                member.view.sync_options.iter().any(|option| option == "ApplyOutOfSyncOnly=true");
+            let before = &before;
+            after.iter().filter(move |(key, object)| {
+                before.get(*key).is_some_and(|old| old.json != object.json || !skips_unchanged)
+                    && object.marks.hook.is_none()
+                    && member.options(Some(object), self.owners.release).recreates()
+            })
+        });
+        let recreated = recreated.map(|(_, object)| object.title()).collect();
+        Objects { unconfirmed, recreated, ..objects }
     }
 }

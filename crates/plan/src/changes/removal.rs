@@ -23,7 +23,7 @@ pub enum Fate {
 
 pub struct Owners<'a> {
     head: &'a Plan,
-    release: Release,
+    pub release: Release,
     /// The applications that declared each Application and set at the base, by kind and name.
     declarers: HashMap<(&'a str, &'a str), Vec<(Side<'a>, &'a Declared)>>,
     after: HashMap<&'a str, Side<'a>>,
@@ -73,12 +73,25 @@ impl<'a> Owners<'a> {
         self.fate_at(old, 0)
     }
 
+    /// Whether an application declared this set and none does now, though its file may still be there.
+    pub fn is_dropped(&self, set: &SetPlan) -> bool {
+        let is_it =
+            |object: &Declared| object.head.is_argocd("ApplicationSet") && object.name() == set.name();
+        set.role == Role::Set
+            && self.declarers.contains_key(&("ApplicationSet", set.name()))
+            && !self
+                .head
+                .members()
+                .filter(|member| member.reads.may_be_parent)
+                .any(|member| member.contents.objects().iter().any(is_it))
+    }
+
     fn fate_at(&self, (set, member): Side, depth: usize) -> Option<Fate> {
         if set.role != Role::Set {
             return self.of_manifest(set, ("Application", &member.view.name), depth);
         }
         let by_policy = |is_deleted| if is_deleted { Fate::Deleted } else { Fate::Stays };
-        match set.twin_in(self.head) {
+        match set.twin_in(self.head).filter(|_| !self.is_dropped(set)) {
             Some(twin) => twin.rendered.as_ref().map(|_| by_policy(twin.set.spec.sync_policy.deletes())),
             // Kubernetes deletes what a set owns, whatever its policy, unless a finalizer lets the controller go first.
             None => match self.of_manifest(set, ("ApplicationSet", set.name()), depth)? {

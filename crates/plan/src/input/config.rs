@@ -14,17 +14,20 @@ const FORMAT: i32 = 1;
 /// It cannot allow a fetch or a host, since a pull request can change it.
 #[derive(Debug, Default)]
 pub struct Config {
-    pub dir: PathBuf,
+    dir: PathBuf,
+    origin: Option<String>,
+    /// Empty if there is no such file.
+    pub text: String,
     pub files: Vec<PathBuf>,
     pub clusters: Vec<PathBuf>,
     pub parameters: Option<PathBuf>,
     pub intent: Intent,
     pub argocd: Vec<Wanted>,
-    pub ignore: Vec<Ignored>,
+    ignore: Vec<Ignored>,
 }
 
 #[derive(Debug)]
-pub struct Ignored {
+struct Ignored {
     code: Code,
     fault: Option<String>,
     /// A file, or a directory of them.
@@ -32,7 +35,7 @@ pub struct Ignored {
 }
 
 impl Ignored {
-    pub fn matches(&self, finding: &Finding) -> bool {
+    fn matches(&self, finding: &Finding) -> bool {
         let is_within = |wanted: &PathBuf| {
             let [file, wanted] =
                 [Path::new(&finding.place.file), wanted].map(|path| path.canonicalize().ok());
@@ -45,16 +48,16 @@ impl Ignored {
 }
 
 impl Config {
-    /// From the one directory that is given, or else from the current one.
-    pub fn find(paths: &[PathBuf]) -> Result<Self, Error> {
+    /// From the one directory that is given, or else from `here`.
+    pub fn find(paths: &[PathBuf], here: &Path) -> Result<Self, Error> {
         match paths {
             [only] if only.join(NAME).is_file() => Self::read(only),
-            _ => Self::read(Path::new(".")),
+            _ => Self::read(here),
         }
     }
 
     /// Empty if the directory has none.
-    pub fn read(dir: &Path) -> Result<Self, Error> {
+    fn read(dir: &Path) -> Result<Self, Error> {
         let path = dir.join(NAME);
         if !path.is_file() {
             return Ok(Self::default());
@@ -70,6 +73,8 @@ impl Config {
             let sentence = |node: &Node| Ok((node.text()?, node.line));
             let config = Self {
                 dir: dir.to_owned(),
+                origin: Some(origin.clone()),
+                text: text.replace('\r', ""),
                 files: files.items().iter().map(within).collect::<Result<_, _>>()?,
                 clusters: clusters.items().iter().map(within).collect::<Result<_, _>>()?,
                 parameters: parameters.read(within)?,
@@ -81,6 +86,14 @@ impl Config {
         })?;
         sentences.iter().try_for_each(|(sentence, line)| config.intent.read(sentence, &origin, *line))?;
         Ok(config)
+    }
+
+    pub fn origin(&self) -> &str {
+        self.origin.as_deref().unwrap_or(NAME)
+    }
+
+    pub fn ignores(&self, finding: &Finding) -> bool {
+        self.ignore.iter().any(|rule| rule.matches(finding))
     }
 
     /// Whether its `files` stand for these paths.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rollcheck_argocd::{self as argocd, Declared};
-use rollcheck_scenario::yaml::{Content, Node, Part, without_logins};
+use rollcheck_scenario::yaml::{Content, Node, Part, each_text};
 use serde_json::Value;
 
 use crate::finding::Place;
@@ -16,13 +16,26 @@ pub struct Manifest {
     head: argocd::AnyObject,
     /// With no login in any URL.
     pub json: Value,
+    /// See [`take_logins`].
+    pub logins: String,
     /// The file or directory from which it all starts, within its repository.
     pub home: Arc<str>,
 }
 
+/// Strips the logins from its URLs. Returns a digest of the texts that had one, by which a change of one still shows.
+pub fn take_logins(json: &mut Value) -> String {
+    let mut texts = String::new();
+    each_text(json, &mut |text| {
+        let whole = std::mem::replace(text, argocd::without_login(&*text));
+        texts.extend((whole != *text).then_some(whole));
+    });
+    if texts.is_empty() { texts } else { argocd::digest_of_text(&texts) }
+}
+
 impl Manifest {
-    pub(super) fn new(file: &Arc<str>, node: &Node, json: Value) -> Self {
+    pub(super) fn new(file: &Arc<str>, node: &Node, mut json: Value) -> Self {
         Self {
+            logins: take_logins(&mut json),
             file: Arc::clone(file),
             node: Arc::new(node.clone()),
             head: argocd::read(&json),
@@ -73,7 +86,7 @@ impl Manifest {
 
     /// An object that `holder` renders. It has this one's lines if it was made from them, and else this one's first.
     pub fn rendered_as(&self, mut json: Value, is_made_from_it: bool, holder: &Self) -> Self {
-        without_logins(&mut json);
+        let logins = take_logins(&mut json);
         let node = if is_made_from_it {
             Arc::clone(&self.node)
         } else {
@@ -82,6 +95,7 @@ impl Manifest {
         Self {
             file: Arc::clone(&self.file),
             node,
+            logins,
             head: argocd::read(&json),
             json,
             home: Arc::clone(&holder.home),

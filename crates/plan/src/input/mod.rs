@@ -11,19 +11,19 @@ mod parameters;
 mod settings;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rollcheck_argocd::{self as argocd, CRD, Declared, Projects, Repository, SECRET_TYPE};
 
 pub use self::clusters::Cluster;
-pub use self::config::{Config, Ignored};
+pub use self::config::Config;
 pub use self::entries::Entry;
 pub use self::fields::Schemas;
 pub use self::intent::{Intent, Selector, Statement, Wish};
-pub use self::manifest::{Manifest, place_in};
+pub use self::manifest::{Manifest, place_in, take_logins};
 pub use self::parameters::{OUTSIDE, Parameters};
 pub use self::settings::Settings;
-use rollcheck_scenario::yaml::without_logins;
 use rollcheck_scenario::yaml::{Content, Document, Error, Node, Part};
 
 const KINDS: [&str; 4] = ["ApplicationSet", "AppProject", "Secret", "Application"];
@@ -46,8 +46,10 @@ pub struct Input {
     /// The URLs of those that are declared with `type: git`.
     pub git_repositories: Vec<String>,
     pub settings: Settings,
-    /// A digest of each object so far, since a file may be named twice, or also lie in a directory that is named.
-    seen: HashSet<String>,
+    /// The files that were read whole, by their absolute paths.
+    pub files: HashSet<PathBuf>,
+    /// The file and a digest of each object so far, since a file may be named twice, or also lie in a directory that is named.
+    seen: HashSet<(PathBuf, String)>,
     /// The texts of CRDs, which are parsed only when they are needed.
     crds: Vec<String>,
     parsed_crds: std::sync::OnceLock<Vec<Declared>>,
@@ -138,6 +140,7 @@ impl Input {
                 }
             }
         }
+        self.files.extend(std::fs::canonicalize(origin));
         Ok(())
     }
 
@@ -185,9 +188,11 @@ impl Input {
         if node.find("metadata.name").and_then(Node::as_str).is_none() {
             return refuse(node, format!("this {kind} lacks `metadata.name`; add it"));
         }
-        let mut json = node.to_json();
-        without_logins(&mut json);
-        if self.seen.insert(argocd::digest_of_text(&json.to_string())) {
+        let json = node.to_json();
+        if self.seen.insert((
+            std::fs::canonicalize(&**file).unwrap_or_default(),
+            argocd::digest_of_text(&json.to_string()),
+        )) {
             list.push(Manifest::new(file, node, json));
         }
         Ok(())

@@ -94,7 +94,11 @@ impl Plan {
                 _ => None,
             }
         });
-        each.collect()
+        let recreating = self.changes.iter().flatten().filter(|change| !change.objects.recreated.is_empty());
+        let recreated = recreating.map(|change| {
+            format!("{} of {}, to be made anew", listed(&change.objects.recreated), change.application)
+        });
+        each.chain(recreated).collect()
     }
 
     /// The findings of one kind together. A note's kind includes its fix, as does a request for input.
@@ -135,6 +139,7 @@ pub fn effects(change: &ApplicationChange) -> String {
         ("adds", &objects.added),
         ("changes", &objects.changed),
         (if change.action == Action::Remove { "deletes" } else { "prunes" }, &objects.pruned),
+        ("deletes and makes anew", &objects.recreated),
         ("waits for a person to confirm the removal of", &objects.unconfirmed),
         ("leaves behind", &objects.kept),
         ("no longer runs", &objects.dropped_hooks),

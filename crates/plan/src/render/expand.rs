@@ -11,7 +11,7 @@ use crate::input::Entry;
 use crate::repository::{KUSTOMIZATIONS, join, shown};
 use crate::revision::Revision;
 use crate::set::Role;
-use crate::{Contents, Error, Finding, Input, Manifest, Member, Parameters, Schemas, SetPlan};
+use crate::{Contents, Error, Finding, Input, Manifest, Member, Schemas, SetPlan};
 
 /// Parents of parents of parents are rare, and a chart could make new ones for ever.
 const DEEPEST: usize = 10;
@@ -24,8 +24,8 @@ pub struct Expansion<'a, R> {
     is_lazy: bool,
     /// The manifests as they are written, for their lines. `true` for those that are planned as they are.
     written: Vec<(Manifest, bool)>,
-    /// The kind, the name and the `spec` of all that has been taken up.
-    seen: HashSet<[String; 3]>,
+    /// The kind, the name, the `spec` and the home of all that has been taken up.
+    seen: HashSet<[String; 4]>,
     input: &'a mut Input,
     findings: &'a mut Vec<Finding>,
     expanded: Expanded,
@@ -49,11 +49,10 @@ impl<R: Renderer> Tree<'_, R> {
     pub async fn expand(
         &self,
         revision: &mut Revision,
-        parameters: &Parameters,
         schemas: &Schemas,
         is_lazy: bool,
     ) -> Result<Expanded, Error> {
-        let Revision { input, findings } = revision;
+        let Revision { input, parameters, findings } = revision;
         let keeps_addresses = input.sets.iter().chain(&input.listed).any(reads_addresses);
         let clusters = &input.clusters.clone();
         let rewriter = Rewriter { clusters, repositories: &self.repositories, parameters, keeps_addresses };
@@ -78,7 +77,10 @@ impl<R: Renderer> Expansion<'_, R> {
 
     fn is_new(&mut self, role: &str, manifest: &Manifest) -> bool {
         let what = digest([&manifest.json["spec"], &manifest.json["metadata"]["namespace"]]);
-        self.seen.insert([role, manifest.name(), &what].map(str::to_owned))
+        // Copies are for different Argo CDs, and a change may reach only one of them.
+        let is_apart = self.is_lazy && !matches!(role, "parent" | "AppProject");
+        let home = if is_apart { &*manifest.home } else { "" };
+        self.seen.insert([role, manifest.name(), &what, home].map(str::to_owned))
     }
 
     async fn follow(&mut self, mut manifests: Vec<Manifest>) -> Result<(), Error> {
@@ -255,7 +257,7 @@ impl<R: Renderer> Expansion<'_, R> {
             })
     }
 
-    /// An Application in a file stands alone only if no parent or set makes it.
+    /// An Application in a file stands alone unless a parent or a set makes it, from that file or from none.
     fn finish(mut self) -> Expanded {
         let key = |member: &Member| {
             let sources = member.app.spec.written_sources().iter();
@@ -266,9 +268,19 @@ impl<R: Renderer> Expansion<'_, R> {
         };
         let owned =
             self.expanded.sets.iter().filter(|plan| plan.role != Role::Lone).flat_map(SetPlan::members);
-        let owned = HashSet::<_>::from_iter(owned.map(key));
+        let mut made = HashMap::<_, Vec<_>>::new();
+        for member in owned {
+            let origin = member.origin.as_ref().map(Manifest::path);
+            made.entry(key(member)).or_default().push((origin, member.json["spec"].clone()));
+        }
         self.expanded.sets.retain(|plan| {
-            plan.role != Role::Lone || !plan.members().any(|member| owned.contains(&key(member)))
+            let is_made = |member: &Member| {
+                made.get(&key(member)).into_iter().flatten().any(|(origin, spec)| {
+                    origin.as_ref().is_none_or(|path| *path == plan.manifest.path())
+                        || !self.is_lazy && *spec == member.json["spec"]
+                })
+            };
+            plan.role != Role::Lone || !plan.members().any(is_made)
         });
         let first =
             self.expanded.sets.iter().filter(|plan| plan.role == Role::Set).map(|plan| &plan.manifest);

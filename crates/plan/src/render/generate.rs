@@ -23,13 +23,16 @@ pub async fn plan<R: Renderer>(
             Err(missing) => Err(missing),
         };
     let findings = generated.as_ref().err().cloned().unwrap_or_default();
-    let applications = generated.ok().map(|mut applications| {
-        applications.iter_mut().for_each(|application| rewriter.restore(application, &set));
-        // A merge generator returns the applications in a different order each time.
-        applications.sort_by_cached_key(|application| read::<AnyObject>(application).metadata.name);
-        applications
-    });
+    let mut applications = generated.ok();
+    // A merge generator returns the applications in a different order each time.
+    applications
+        .iter_mut()
+        .for_each(|all| all.sort_by_cached_key(|application| read::<AnyObject>(application).metadata.name));
+    let logins = Vec::from_iter(
+        applications.iter_mut().flatten().map(|application| rewriter.restore(application, &set)),
+    );
     let mut plan = SetPlan::new(set, applications, rewriter.clusters);
+    plan.rendered.iter_mut().flatten().zip(logins).for_each(|(member, logins)| member.logins = logins);
     let gap = match findings.first() {
         Some(finding) => Some(Contents::unknown(&finding.message, &finding.fix)),
         None => (plan.asks_for_clusters() && !has_fleet).then(|| {

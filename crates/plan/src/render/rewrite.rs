@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::Repositories;
 use crate::input::OUTSIDE;
 use crate::{Cluster, Code, Finding, Manifest, Parameters};
-use rollcheck_scenario::yaml::{each_text, without_logins};
+use rollcheck_scenario::yaml::each_text;
 
 const IN_CLUSTER: &str = rollcheck_argocd::IN_CLUSTER[1];
 /// Argo CD renders no set whose project is absent or templated, so the real project goes in this annotation.
@@ -164,8 +164,8 @@ impl Rewriter<'_> {
         Some(Ok(json!({"elements": Vec::from_iter(supplied.iter().map(element))})))
     }
 
-    /// Puts the user's project and addresses back.
-    pub fn restore(&self, application: &mut Value, set: &Manifest) {
+    /// Puts the user's project and addresses back. Returns a digest of the logins that it had.
+    pub fn restore(&self, application: &mut Value, set: &Manifest) -> String {
         if let Some(labels) = application.pointer_mut("/metadata/labels").and_then(Value::as_object_mut) {
             labels.retain(|key, _| !key.starts_with("rollcheck.dev/"));
         }
@@ -180,12 +180,13 @@ impl Rewriter<'_> {
         }
         each_text(application, &mut |text| *text = self.with_real_addresses(text));
         // A checkout's files can give URLs too.
-        without_logins(application);
+        let logins = crate::input::take_logins(application);
         for field in steering_fields(application) {
             if let Some(value) = application.pointer_mut(&field) {
                 each_text(value, &mut hide_collection);
             }
         }
+        logins + &set.logins
     }
 
     pub fn with_real_addresses(&self, text: &str) -> String {

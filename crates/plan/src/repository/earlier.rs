@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rollcheck_argocd::text;
 use rollcheck_cluster::worktree::{Listing, Worktree};
 
 use super::snapshot::under;
-use super::{Snapshot, join, lfs};
+use super::{Reach, Snapshot, join, lfs};
 use crate::Error;
 
 /// In a check of a pull request, GitHub and GitLab name its target branch in these.
@@ -20,15 +21,23 @@ pub struct Earlier {
     old: PathBuf,
     listing: Listing,
     branches: Vec<String>,
+    /// The revision that was asked for, if it has gone on since the branch left it. The export is then of that point.
+    pub ahead: Option<String>,
     _scratch: tempfile::TempDir,
 }
 
 impl Earlier {
     pub fn export(tree: &Worktree, revision: &str) -> Result<Self, Error> {
+        if tree.is_sparse() {
+            return Err(Error::Sparse);
+        }
         let unwritable = |cause| Error::Unwritable(std::env::temp_dir(), cause);
         let scratch = tempfile::tempdir().map_err(unwritable)?;
         let old = scratch.path().canonicalize().map_err(unwritable)?;
-        let listing = tree.export(revision, &old).ok_or_else(|| Error::NoRevision(revision.to_owned()))?;
+        let fork = tree.fork_point(revision);
+        let listing = tree
+            .export(fork.as_deref().unwrap_or(revision), &old)
+            .ok_or_else(|| Error::NoRevision(revision.to_owned()))?;
         let of_ci =
             TARGETS.iter().filter_map(|name| std::env::var(name).ok()).filter(|name| !name.is_empty());
         let own = tree.branch_of("HEAD");
@@ -38,7 +47,14 @@ impl Earlier {
         if branches.is_empty() && !own.is_some_and(|own| Snapshot::default().follows(&own)) {
             branches = tree.branches_at(revision);
         }
-        Ok(Self { top: tree.top.clone(), old, listing, branches, _scratch: scratch })
+        Ok(Self {
+            top: tree.top.clone(),
+            old,
+            listing,
+            branches,
+            ahead: fork.map(|_| revision.to_owned()),
+            _scratch: scratch,
+        })
     }
 
     /// `None` for a path that did not exist then. One outside the working tree is taken as it is now.
@@ -76,6 +92,8 @@ impl Earlier {
                 let mut then = Snapshot::new(self.old.join(&dir), listing);
                 now.branches.extend(self.branches.iter().cloned());
                 now.differing = differing(&then, now);
+                now.listing.built =
+                    now.listing.built.iter().filter(|packed| !is_stale(now, packed)).cloned().collect();
                 lend_built_charts(now, &mut then);
                 then
             }
@@ -101,6 +119,20 @@ fn differing(then: &Snapshot, now: &Snapshot) -> BTreeSet<String> {
     let submodules = old.hollow.keys().chain(new.hollow.keys());
     let moved = submodules.filter(|path| old.hollow.get(*path) != new.hollow.get(*path));
     old.files.symmetric_difference(&new.files).chain(changed).chain(moved).cloned().collect()
+}
+
+/// Whether a chart was packed from a `file://` dependency that differs between the revisions.
+fn is_stale(now: &Snapshot, packed: &str) -> bool {
+    let dir = join(packed, "../..");
+    let lists = DEPENDENCIES.iter().filter_map(|file| now.document(&join(&dir, file)));
+    let dependencies = lists.flat_map(|list| list["dependencies"].as_array().cloned().unwrap_or_default());
+    dependencies.into_iter().any(|dependency| {
+        let path = dependency["repository"].as_str().and_then(|url| url.strip_prefix("file://"));
+        packed.starts_with(&join(&dir, &format!("charts/{}-", text(&dependency["name"]))))
+            && path.is_some_and(|path| {
+                !Reach::of_directory(now, &join(&dir, path)).among(&now.differing).is_empty()
+            })
+    })
 }
 
 /// A chart whose dependencies have not changed renders with the same packed charts at both revisions.

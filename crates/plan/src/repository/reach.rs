@@ -60,7 +60,9 @@ impl Reach {
         let mut walk = Walk { snapshot, reach: Self::default() };
         if let Some(path) = source.chart().or(source.path()).or((all.len() == 1).then_some("")) {
             walk.source(path, source);
-            let has_jsonnet = snapshot.files_in(&join("", path)).any(|file| file.ends_with(".jsonnet"));
+            let has_jsonnet = snapshot
+                .files_in(&snapshot.real(&join("", path)).unwrap_or(join("", path)))
+                .any(|file| file.ends_with(".jsonnet"));
             if source.has_plugin() && !generate_paths.is_empty() {
                 generate_paths.iter().for_each(|path| walk.read(before_pattern(path)));
             } else if source.has_plugin() || has_jsonnet || source.reads_its_commit() {
@@ -136,8 +138,12 @@ impl Walk<'_> {
             marks.for_each(|file| self.enter(&join(file, "..")));
             self.reach.named.clear();
         }
-        for file in source.helm_files().filter(|file| !file.contains("://")) {
-            self.read(&join(&dir, before_pattern(file)));
+        for file in
+            source.helm_files().filter(|file| !file.starts_with("http://") && !file.starts_with("https://"))
+        {
+            // A plugin of Helm's takes a file after its scheme, or a key and then a file: `secrets+age-import://KEY?FILE`.
+            let paths = file.split_once("://").map_or(vec![file], |(_, rest)| rest.split('?').collect());
+            paths.into_iter().for_each(|path| self.read(&join(&dir, before_pattern(path))));
         }
         self.follow(&dir, &source.0["kustomize"]);
         let overrides = self.snapshot.files_in(&dir).filter(|file| file.contains(".argocd-source"));
@@ -183,11 +189,17 @@ impl Walk<'_> {
             Value::String(word)
                 if !word.is_empty() && !word.contains(['\n', ':']) && !word.starts_with('/') =>
             {
-                let path = join(dir, word.rsplit('=').next().unwrap_or_default());
-                if self.snapshot.has(&path) {
-                    self.enter(&path);
-                } else if word.contains("..") {
-                    self.read(&path);
+                // A generator's file may be written `KEY=PATH`.
+                for word in word.split_once('=').map(|(_, path)| path).into_iter().chain([&**word]) {
+                    let path = join(dir, word);
+                    let is_linked = || {
+                        self.snapshot.links().iter().any(|(link, _)| path.starts_with(&format!("{link}/")))
+                    };
+                    if self.snapshot.has(&path) {
+                        self.enter(&path);
+                    } else if word.contains("..") || is_linked() {
+                        self.read(&path);
+                    }
                 }
             }
             _ => {}

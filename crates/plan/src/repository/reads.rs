@@ -30,14 +30,21 @@ fn is_pinned(revision: &str) -> bool {
 }
 
 /// A working tree may be a fork or a mirror, whose remotes do not have the URL that its applications name.
-fn may_be(snapshot: &Snapshot, source: &Source) -> bool {
+fn may_be(snapshot: &Snapshot, source: &Source, all: &[Source]) -> bool {
+    let lends = |prefix: String| {
+        let mut lent = all
+            .iter()
+            .flat_map(Source::helm_files)
+            .filter_map(|file| file.strip_prefix(&prefix)?.strip_prefix('/'));
+        snapshot.urls.is_empty() || lent.any(|file| snapshot.has(file) || snapshot.differing.contains(file))
+    };
     let name = |url: &str| identity(url).rsplit('/').next().map(str::to_owned);
     source.chart().is_none()
         && (source.repo_url().contains("{{")
             || source.path().is_some_and(|path| {
                 path.contains(char::is_alphanumeric) && snapshot.has(&super::join("", path))
             })
-            || snapshot.urls.is_empty() && source.reference().is_some()
+            || source.reference().is_some_and(lends)
             || snapshot.urls.iter().any(|url| name(url) == name(source.repo_url())))
 }
 
@@ -57,7 +64,9 @@ impl Reads {
                 _ => reads.take(&Remote::of_source(source), can_fetch),
             }
             let likely = || {
-                snapshots.iter().find(|snapshot| !snapshot.differing.is_empty() && may_be(snapshot, source))
+                snapshots
+                    .iter()
+                    .find(|snapshot| !snapshot.differing.is_empty() && may_be(snapshot, source, sources))
             };
             let Some(snapshot) = own.or_else(likely) else { continue };
             let reach = Reach::of(snapshot, source, sources, &application.generate_paths());

@@ -56,8 +56,10 @@ fn plan(text: &str, applications: &str, wishes: &[&str], version: &str) -> Plan 
         json!({"metadata": {"name": name, "labels": {"env": env}}, "spec": set.json["spec"]["template"]["spec"]})
     });
     let sets = vec![SetPlan::new(set.clone(), Some(rendered.collect()), &[])];
-    let (revision, expanded) =
-        (revision::Revision { input, findings }, render::Expanded { sets, ..Default::default() });
+    let (revision, expanded) = (
+        revision::Revision { input, findings, parameters: Default::default() },
+        render::Expanded { sets, ..Default::default() },
+    );
     let mut plan = Plan::new(revision, expanded, intent, NOW.parse().unwrap());
     plan.members_mut().for_each(|member| member.contents = Contents::Rendered([].into()));
     plan.examine(&standards(&versions), &[]);
