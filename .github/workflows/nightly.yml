@@ -115,6 +115,19 @@ jobs:
           tools: check
       - run: scripts/explain-check explained
 
+  plan:
+    name: plan against real syncs
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    env:
+      SEEDS: 0..200
+    steps:
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/setup
+        with:
+          tools: check
+      - run: "cargo test --locked --test cluster predictions:: -- --nocapture"
+
   install:
     name: Install from git and from packages
     runs-on: ubuntu-24.04

@@ -45,7 +45,7 @@ codes! {
     /// A kind is used in an earlier step, phase or wave than the one that installs its CRD on that cluster. A warning
     /// within one step.
     CrdOrder: Error,
-    /// The application's project is in the input, and does not admit a source, a destination or a kind.
+    /// The application's project is in the input, and does not admit a source, a destination or a kind. With `--since`, also a project that is removed while in use.
     ProjectRefuses: Error,
     /// The input has Argo CD's settings, and nothing in it switches progressive syncs on.
     ProgressiveSyncsOff: Error,

@@ -23,7 +23,7 @@ use crate::{Private, read_json};
 const URL: &str = "https://git.example.invalid/shop.git";
 
 fn seeds() -> Vec<u64> {
-    let given = std::env::var("SEEDS").unwrap_or("0..10".to_owned());
+    let given = std::env::var("SEEDS").unwrap_or("0..8".to_owned());
     let each = given.split(',').flat_map(|part| match part.split_once("..") {
         Some((first, end)) => first.parse().unwrap()..end.parse().unwrap(),
         None => part.parse().map(|seed| seed..seed + 1).unwrap(),
@@ -111,5 +111,5 @@ fn what_plan_says_of_a_pull_request_is_what_argo_cd_does() {
     println!("{} pull requests on {version}: {counts:#?}", all.len());
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
     let is_compared = |what: &str| counts.get(what) > Some(&0);
-    assert!(all.len() < 10 || ["deletions", "apply-refused", "project-refuses"].into_iter().all(is_compared));
+    assert!(all.len() < 8 || ["deletions", "apply-refused", "project-refuses"].into_iter().all(is_compared));
 }
