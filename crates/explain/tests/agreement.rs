@@ -21,6 +21,8 @@ struct Replay<'a> {
     dump: [Dump; 1],
     /// The latest state of every object. The dump has only Argo CD's own, until an answer asks for another.
     objects: BTreeMap<Key, Value>,
+    /// The newest `resourceVersion` in the dump.
+    rv: u64,
     register: Register,
 }
 
@@ -33,6 +35,7 @@ impl<'a> Replay<'a> {
             changes,
             dump: Default::default(),
             objects: BTreeMap::new(),
+            rv: 0,
             register: Register::parse([]).unwrap(),
         }
     }
@@ -55,6 +58,8 @@ impl<'a> Replay<'a> {
                 true => self.dump[0].remove(&object.kind, &Id::of(&object.metadata)),
                 false => drop(self.dump[0].add(&change["object"])),
             }
+            let rv = change["object"]["metadata"]["resourceVersion"].as_str();
+            self.rv = self.rv.max(rv.unwrap().parse().unwrap());
             has_changed = true;
         }
         has_changed
@@ -142,11 +147,14 @@ impl Score {
                 }
                 Event::BarrierBegan { .. } => is_hearing = true,
                 Event::BarrierEnded => is_heard = is_hearing,
-                Event::Object(object) if let Some((at, said)) = &said_done => {
+                Event::Object(object) if let Some((at, said, rv)) = &said_done => {
+                    // A kind's objects are recorded only once the kind is found, which can be well after they were written.
+                    let is_later = object.key.is_remote() || object.rv > *rv;
                     let is_write =
                         trace.objects.writes(&object.key).last().is_some_and(|write| write.at.line == *line);
                     // A set may repeat a sync that was not owed, and with it the hooks.
                     if is_write
+                        && is_later
                         && object.marks.hook.is_none()
                         && object.manager.as_deref() == Some("argocd-controller")
                     {
@@ -161,7 +169,7 @@ impl Score {
                 self.count("moments");
                 let is_done = !said.is_empty() && said.iter().all(|rollout| rollout.state() == State::Done);
                 said_done = (is_done && is_heard && trace.lags.is_empty())
-                    .then(|| (*line, said.clone()))
+                    .then(|| (*line, said.clone(), replay.rv))
                     .or(said_done);
                 let is_stuck = |said: &[Rollout]| said.iter().any(|rollout| rollout.state() == State::Stuck);
                 let stuck = [said, replay.ask(now, false)].into_iter().find(|said| is_stuck(said));

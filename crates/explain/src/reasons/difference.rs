@@ -1,6 +1,6 @@
 //! An application that is OutOfSync though its sync of the same change succeeded.
 
-use rollcheck_argocd::thresholds::STALL_SECONDS;
+use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, STALL_SECONDS};
 use rollcheck_argocd::{ConditionType, Differences, Health, Message, Phase};
 use rollcheck_core::dump::{Finding, Seen, State};
 
@@ -19,9 +19,9 @@ pub fn remains(seen: &Seen) -> Option<Finding> {
     let is_self_heal = app.last_request.initiated_by.automated && app.was_selective();
     let (key, _) = seen.out_of_sync().find(|(_, excuse)| excuse.is_none())?;
     let result = app.result_of(key).filter(|_| !app.last_request.sync.dry_run)?;
-    // Argo CD's cache may not have had the sync's writes at first.
+    // Argo CD's cache may not have had the sync's writes at first, and it compares again when it gets them.
     let after = u64::try_from(app.compared.as_second() - app.ended.as_second()).ok()?;
-    if after < STALL_SECONDS && seen.idle() < STALL_SECONDS {
+    if after < STALL_SECONDS && seen.idle() < OVERDUE_SECONDS {
         return None;
     }
     if let Some(warning) = seen.view.condition(&ConditionType::SharedResourceWarning) {

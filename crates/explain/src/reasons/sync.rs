@@ -34,18 +34,23 @@ pub fn running(seen: &Seen) -> Finding {
     };
     let is_going =
         |result: &&SyncResultEntry| Message::names(&sync.message, result.key.kind(), result.key.name());
+    let held_hook = |hook: &Key| ask_faults(seen, Symptom::AwaitsHookDeletion(hook));
     let finding = match sync.results.iter().find(is_awaited) {
         _ if says(Message::AwaitsDeletion) => {
             let going = Vec::from_iter(sync.results.iter().filter(is_going).map(|result| &result.key));
             let is_named = |key: &&Key| Message::names(&sync.message, key.kind(), key.name());
             let hooks = Vec::from_iter(seen.app.live_hooks.iter().filter(is_named));
-            let fault = hooks.iter().find_map(|hook| ask_faults(seen, Symptom::AwaitsHookDeletion(hook)));
+            let fault = hooks.iter().copied().find_map(held_hook);
             let going = if going.is_empty() { hooks } else { going };
             let words = format!("is syncing, and Argo CD says \"{}\"", sync.message);
             fault.or_else(|| Some(deletion::held(seen, &going, &words)))
         }
         Some(hook) if says(Message::AwaitsHook) => Some(awaited_hook(seen, hook)),
         Some(resource) if says(Message::AwaitsHealth) => awaited_resource(seen, &resource.key),
+        // Older releases do not say that they wait for a hook's deletion, but nothing else runs with no result.
+        None if says(Message::UnderWay) && sync.results.is_empty() => {
+            seen.app.live_hooks.iter().find_map(held_hook)
+        }
         _ => None,
     };
     finding.unwrap_or_else(|| syncing(seen, sync))

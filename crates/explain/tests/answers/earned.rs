@@ -206,3 +206,25 @@ fn a_sync_that_never_ended_is_not_done(#[values("Running", "Terminating")] phase
     let list = done_but("Application", "prod", |app| app["status"]["operationState"]["phase"] = json!(phase));
     assert_says(&list, State::Unknown, "");
 }
+
+#[rstest]
+#[case::for_a_while(10, State::Moving, "")]
+#[case::for_too_long(200, State::Stuck, "no sync removes")]
+fn a_comparison_just_after_a_sync_may_lag_behind_it(
+    #[case] seconds: i64,
+    #[case] state: State,
+    #[case] words: &str,
+) {
+    let mut list = later(list("waits-after-drift"), seconds);
+    let status = &mut item(&mut list, "Application", "web")["status"];
+    status["reconciledAt"] = status["operationState"]["finishedAt"].clone();
+    assert_says(&list, state, words);
+}
+
+#[test]
+fn a_held_hook_is_named_where_argo_cd_does_not_say_what_it_waits_for() {
+    let mut list = list("held-hook-blocks-sync");
+    item(&mut list, "Application", "web")["status"]["operationState"]["message"] =
+        json!("one or more tasks are running");
+    assert_says(&list, State::Stuck, "held-hook-blocks-sync");
+}
