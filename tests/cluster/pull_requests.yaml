@@ -64,6 +64,21 @@ cases:
       claim db/claim.yaml "argocd.argoproj.io/sync-options: 'Force=true,Replace=true'"; map db/map.yaml one; app db.yaml db "$(from db)"
     change: map db/map.yaml two
     says: ["PersistentVolumeClaim/data of db is deleted and made anew"]
+  binding-gets-another-role:
+    base: |
+      put web/binding.yaml "apiVersion: rbac.authorization.k8s.io/v1" "kind: RoleBinding" "metadata: {name: web}" \
+        "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}"
+      app web.yaml web "$(from web)"
+    change: sed -i s/reader/writer/ web/binding.yaml
+    says: ["RoleBinding/web of web, to be made anew"]
+    hides: [apply-refused]
+  pruned-set-races-for-its-applications:
+    base: |
+      claim db/claim.yaml; map apps/map.yaml one; app root.yaml root "$(from apps)"
+      appset apps/set.yaml "{list: {elements: [{name: db}]}}" "{{name}}" "$(from db)"
+      sed -i 's/^spec: {/&syncPolicy: {applicationsSync: create-update}, /; s/name: all,/& finalizers: [resources-finalizer.argocd.argoproj.io],/' apps/set.yaml
+    change: rm apps/set.yaml
+    says: ["the application db may be deleted along with its set"]
   own-parameters:
     base: |
       claim db/claim.yaml; appset set.yaml "{scmProvider: {github: {organization: shop}}}" "{{repository}}" "$(from db)"

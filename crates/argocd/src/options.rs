@@ -1,8 +1,9 @@
 //! The sync options that hold for one resource, and what they make of its prune or its deletion.
 
 use jiff::Timestamp;
+use semver::Version;
 
-use crate::{CRD, Feature, Marks, Release};
+use crate::{CRD, Declared, Feature, Marks, Release};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options<'a> {
@@ -129,6 +130,22 @@ impl<'a> Options<'a> {
     /// Whether each sync deletes the resource and makes it anew.
     pub fn recreates(&self) -> bool {
         self.method() == Method::Replace && self.resource.is_some_and(|marks| marks.has("Force=true"))
+    }
+
+    /// Whether it is a binding that gets another role. Before an apply, `kubectl auth reconcile` deletes that and makes it anew.
+    pub fn rebinds(&self, old: &Declared, new: &Declared, version: &Version) -> bool {
+        let reconciles = match self.method() {
+            Method::ClientSide => true,
+            // The change that ended this was backported, so the patch matters.
+            Method::ServerSide => {
+                let version = (version.major, version.minor, version.patch);
+                version < (3, 3, 13) || ((3, 4, 0)..(3, 4, 5)).contains(&version)
+            }
+            Method::Replace => false,
+        };
+        reconciles
+            && new.head.api_version == "rbac.authorization.k8s.io/v1"
+            && ["kind", "name"].iter().any(|field| old.json["roleRef"][field] != new.json["roleRef"][field])
     }
 
     /// Whether a sync deletes the resource and makes it anew, if it cannot be changed.

@@ -152,10 +152,11 @@ impl Plan {
                 let is_respected =
                     member.view.sync_options.iter().any(|option| option == "RespectIgnoreDifferences=true")
                         && member.app.spec.ignored_fields_of(object).next().is_some();
-                let before = earlier
-                    .as_ref()
-                    .filter(|_| !options.may_recreate() && !is_respected)
-                    .map(|old| old.object);
+                let rebinds =
+                    |old| self.renderer.as_ref().is_some_and(|version| options.rebinds(old, object, version));
+                let before = old
+                    .filter(|(_, old)| !options.may_recreate() && !rebinds(old) && !is_respected)
+                    .map(|(_, old)| &old.json);
                 let trial = Trial { object: &object.json, before, method: options.method(), crd };
                 writes.push(Write { set, member, object, trial, earlier });
             }

@@ -70,6 +70,8 @@ pub fn compare(plan: &Value, outcome: &Outcome, counts: &mut Counts) -> Vec<Stri
         let itself = (change["fate"] == "deleted").then(|| format!("Application/{app}"));
         let objects = texts(&change["pruned"]).chain(texts(&change["recreated"])).map(str::to_owned);
         let is_refused = outcome.refused_by_server.contains(app) || outcome.refused_by_project.contains(app);
+        let is_a_race = items(&plan["findings"])
+            .any(|finding| finding["message"].as_str().unwrap().contains(&format!("{app} may be deleted")));
         for title in objects.chain(itself) {
             // Of two applications, whichever syncs first decides.
             let is_taken_over = added.iter().any(|(other, by)| *other == title && *by != app);
@@ -78,13 +80,18 @@ pub fn compare(plan: &Value, outcome: &Outcome, counts: &mut Counts) -> Vec<Stri
                 false if is_refused || is_held(app) || is_taken_over => {
                     count("deletions that no sync came to", 1)
                 }
+                false if is_a_race => count("deletions that were said to be a race, and did not come", 1),
                 false => mistakes.push(format!("{title} of {app} is named, and not deleted")),
             }
             named.insert(title);
         }
         count("objects kept", texts(&change["kept"]).count());
     }
-    mistakes
-        .extend(outcome.deleted.difference(&named).map(|title| format!("{title} is deleted, and not named")));
+    for title in outcome.deleted.difference(&named) {
+        match outcome.remade.contains(title) {
+            true => count("new objects that a repeated sync made anew", 1),
+            false => mistakes.push(format!("{title} is deleted, and not named")),
+        }
+    }
     mistakes
 }

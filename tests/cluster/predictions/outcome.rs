@@ -12,6 +12,8 @@ pub struct Outcome {
     pub written: BTreeSet<String>,
     /// As `Kind/name`.
     pub deleted: BTreeSet<String>,
+    /// What the base lacks, and is there again after its last deletion. A set can sync twice for one change.
+    pub remade: BTreeSet<String>,
     /// The applications that tried to sync as the pull request has them.
     pub synced: BTreeSet<String>,
     pub refused_by_server: BTreeSet<String>,
@@ -28,7 +30,7 @@ impl Outcome {
         let named = |name: &str| name.replace(&history.header.id, "shop");
         let (mut apps, mut digests) = (BTreeMap::<&str, &Application>::new(), BTreeMap::<&Key, &str>::new());
         let (mut base, mut touched, mut outcome) = (None, BTreeSet::new(), Self::default());
-        let mut sync_results = BTreeSet::new();
+        let (mut sync_results, mut of_base) = (BTreeSet::new(), BTreeSet::new());
         for (_, record) in &history.records {
             match (&record.event, &base) {
                 (Event::Commit { name, sha, .. }, _) if name == "B" => {
@@ -52,9 +54,16 @@ impl Outcome {
                 (Event::Object(object), _) => {
                     let is_written = digests.insert(&object.key, &object.digest) != Some(&object.digest);
                     touched.extend((is_written && base.is_some()).then(|| object.key.to_string()));
+                    let title = named(&object.key.to_string());
+                    if base.is_none() {
+                        of_base.insert(title);
+                    } else if !of_base.contains(&title) && outcome.deleted.contains(&title) {
+                        outcome.remade.insert(title);
+                    }
                 }
                 (Event::Gone { key, .. }, Some(_)) => {
                     touched.insert(key.to_string());
+                    outcome.remade.remove(&named(&key.to_string()));
                     outcome.deleted.insert(named(&key.to_string()));
                     if key.is_argocd("Application") {
                         apps.remove(key.name());

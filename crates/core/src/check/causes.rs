@@ -8,7 +8,7 @@ use crate::trace::{ApplicationHistory, Trace};
 
 /// The error of the set with this name.
 pub fn of_set(trace: &Trace, name: &str) -> String {
-    let error = trace.sets.get(name).and_then(|set| set.error.as_deref());
+    let error = trace.error_of_set(name);
     let quoted =
         error.map(|error| format!("; the set {} says: {}", trace.header.short(name), quote::brief(error)));
     quoted.unwrap_or_default()

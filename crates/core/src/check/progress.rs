@@ -149,8 +149,7 @@ fn stalled(trace: &Trace, proof: Threshold) -> Vec<Violation> {
 
 /// A set rightly waits for an application that it generates and cannot make. The history does not say in which step that is.
 fn may_lack_an_earlier_application(trace: &Trace, set: &str, step: usize) -> bool {
-    let error = trace.sets.get(set).and_then(|set| set.error.as_deref());
-    step > 0 && error.is_some_and(|error| Message::InvalidApplication.is_in(error))
+    step > 0 && trace.error_of_set(set).is_some_and(|error| Message::InvalidApplication.is_in(error))
 }
 
 /// Whether all that is OutOfSync is just as a successful sync of the newest change wrote it, as when the API server

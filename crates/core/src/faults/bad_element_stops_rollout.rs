@@ -3,8 +3,7 @@
 use super::prelude::*;
 
 pub const HISTORY: InHistory = By(|case| {
-    let set = case.app.view.set.as_ref().and_then(|name| case.then.sets.get(name));
-    let error = set.and_then(|set| set.error.as_deref());
+    let error = case.app.view.set.as_ref().and_then(|name| case.then.error_of_set(name));
     case.breaks(progress::STARTS) && error.is_some_and(|error| Message::BadTemplate.is_in(error))
 });
 

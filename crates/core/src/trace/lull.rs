@@ -103,7 +103,10 @@ impl Trace {
             self.lulls.woken.push(Woken {
                 application: name.to_owned(),
                 // A set that has an error tries again after three minutes.
-                has_timer: !was_due || set.is_none_or(|set| set.polls || set.error.is_some()),
+                has_timer: !was_due
+                    || set.is_none_or(|set| {
+                        set.polls || set.error.is_some() || self.cleared_errors.contains_key(&set.name)
+                    }),
                 lull: lull.proof,
                 moments: [lull.since, lull.nudge, self.now],
             });

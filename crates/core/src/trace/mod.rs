@@ -79,6 +79,8 @@ pub struct Trace {
     pub objects: Objects,
     pub applications: BTreeMap<String, ApplicationHistory>,
     pub sets: BTreeMap<String, Set>,
+    /// Each set's error that has gone, with when it went, until a whole round has passed without it.
+    cleared_errors: BTreeMap<String, (Moment, String)>,
     /// Each strategy that each set has had, with when it was recorded.
     pub strategies: BTreeMap<String, Vec<(Moment, Strategy)>>,
     pub claims: BTreeMap<String, Claim>,
@@ -112,6 +114,7 @@ impl Trace {
             objects: Objects::default(),
             applications: BTreeMap::new(),
             sets: BTreeMap::new(),
+            cleared_errors: BTreeMap::new(),
             strategies: BTreeMap::new(),
             claims: BTreeMap::new(),
             periods: Vec::new(),
@@ -134,6 +137,12 @@ impl Trace {
         let mut trace = Self::new(history.header.clone());
         history.records.iter().for_each(|(line, record)| trace.push(*line, record));
         trace
+    }
+
+    /// A set's controller can clear an error and write it again in each pass, so one that has only just gone still counts.
+    pub fn error_of_set(&self, name: &str) -> Option<&str> {
+        let cleared = self.cleared_errors.get(name).map(|(_, error)| error);
+        self.sets.get(name)?.error.as_ref().or(cleared).map(String::as_str)
     }
 
     pub fn push(&mut self, line: usize, record: &Record) {
@@ -204,6 +213,7 @@ impl Trace {
                 if let Some(began) = self.stall_detector.end_round(at).filter(|_| self.lags.is_empty()) {
                     self.projects.confirm(began, at);
                     self.rounds.push((began, at));
+                    self.cleared_errors.retain(|_, (cleared, _)| *cleared > began);
                 }
                 if self.has_synced_in_period {
                     self.end_period(self.application_rv);
@@ -220,7 +230,11 @@ impl Trace {
                 if strategies.last().is_none_or(|(_, last)| *last != set.strategy) {
                     strategies.push((at, set.strategy.clone()));
                 }
-                self.sets.insert(set.name.clone(), set.clone());
+                if let Some(error) =
+                    self.sets.insert(set.name.clone(), set.clone()).and_then(|before| before.error)
+                {
+                    self.cleared_errors.insert(set.name.clone(), (at, error));
+                }
             }
             Event::Claim { application, status } => {
                 self.lulls.stir(at);

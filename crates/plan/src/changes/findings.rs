@@ -125,10 +125,18 @@ fn deletions(pair: &Pair, head: &Plan) -> Vec<Finding> {
         Some(Fate::AwaitsPrune) => Some(" once somebody prunes its parent"),
         _ => None,
     };
+    let (verb, fix) = match set.role == Role::Set && !set.set.spec.sync_policy.deletes() {
+        true => (
+            "may be deleted along with its set",
+            "if it should stay, give the set the finalizer `resources-finalizer.argocd.argoproj.io`, and any parent the sync \
+             option `PrunePropagationPolicy=background`, in an earlier commit",
+        ),
+        false => ("is deleted", fix),
+    };
     let removal = when.map(|when| {
         place.clone().finding(
             Code::DeletesApplication,
-            format!("the application {name} is deleted{when}{with}"),
+            format!("the application {name} {verb}{when}{with}"),
             fix,
         )
     });

@@ -105,9 +105,16 @@ impl Comparison<'_> {
                 member.view.sync_options.iter().any(|option| option == "ApplyOutOfSyncOnly=true");
             let before = &before;
             after.iter().filter(move |(key, object)| {
-                before.get(*key).is_some_and(|old| old.json != object.json || !skips_unchanged)
-                    && object.marks.hook.is_none()
-                    && member.options(Some(object), self.owners.release).recreates()
+                let options = member.options(Some(object), self.owners.release);
+                object.marks.hook.is_none()
+                    && before.get(*key).is_some_and(|old| {
+                        self.owners
+                            .head
+                            .renderer
+                            .as_ref()
+                            .is_some_and(|version| options.rebinds(old, object, version))
+                            || options.recreates() && (old.json != object.json || !skips_unchanged)
+                    })
             })
         });
         let recreated = recreated.map(|(_, object)| object.title()).collect();

@@ -22,7 +22,7 @@ pub enum Fate {
 }
 
 pub struct Owners<'a> {
-    head: &'a Plan,
+    pub head: &'a Plan,
     pub release: Release,
     /// The applications that declared each Application and set at the base, by kind and name.
     declarers: HashMap<(&'a str, &'a str), Vec<(Side<'a>, &'a Declared)>>,
@@ -93,15 +93,23 @@ impl<'a> Owners<'a> {
         let by_policy = |is_deleted| if is_deleted { Fate::Deleted } else { Fate::Stays };
         match set.twin_in(self.head).filter(|_| !self.is_dropped(set)) {
             Some(twin) => twin.rendered.as_ref().map(|_| by_policy(twin.set.spec.sync_policy.deletes())),
-            // Kubernetes deletes what a set owns, whatever its policy, unless a finalizer lets the controller go first.
             None => match self.of_manifest(set, ("ApplicationSet", set.name()), depth)? {
-                Fate::Deleted => Some(by_policy(
-                    set.set.spec.sync_policy.deletes()
-                        || !Finalizer::Resources.is_among(&set.set.metadata.finalizers),
-                )),
+                Fate::Deleted => Some(by_policy(set.set.spec.sync_policy.deletes() || !self.can_disown(set))),
                 other => Some(other),
             },
         }
+    }
+
+    /// Kubernetes deletes what a set owns, whatever its policy, unless the set's controller disowns it first. That is sure
+    /// only with a finalizer and a deletion in the background, which is kubectl's way and not Argo CD's.
+    fn can_disown(&self, set: &SetPlan) -> bool {
+        let is_in_background = |((_, parent), _): &(Side, _)| {
+            self.after.get(&*parent.key).is_some_and(|(_, parent)| {
+                parent.view.sync_options.iter().any(|option| option == "PrunePropagationPolicy=background")
+            })
+        };
+        Finalizer::Resources.is_among(&set.set.metadata.finalizers)
+            && self.declarers.get(&("ApplicationSet", set.name())).into_iter().flatten().all(is_in_background)
     }
 
     /// What no application declares is taken to be applied, and pruned, by something else.

@@ -1,7 +1,9 @@
 use rstest::rstest;
 
-use super::scene::{NAMESPACE, Scene, by, by_rollout, config, limited, outcome, step, synced};
-use crate::history::{Controller, Ending, Event, Fate, Key, Purpose, Request, Rule, Verdict, Work};
+use super::scene::{NAMESPACE, SET, Scene, by, by_rollout, config, limited, outcome, step, synced};
+use crate::history::{
+    Controller, Ending, Event, Fate, Key, Purpose, Request, Rule, Set, Strategy, Verdict, Work,
+};
 use crate::trace::{ClusterState, Trace};
 
 /// `dev` is done, and nothing holds `prod`.
@@ -186,4 +188,25 @@ fn a_round_may_skip_only_what_an_earlier_one_saw_as_it_is() {
     assert_eq!(dormant(Scene::second_commit().claim("prod", "Waiting").rounds(1, 100)), ["prod"]);
     assert!(dormant(prod_is_due().rounds(1, 100).write(&config("dev"))).is_empty());
     assert!(dormant(prod_is_due().rounds(1, 100).commit("C", &[])).is_empty());
+}
+
+#[rstest]
+#[case::comes_and_goes(true)]
+#[case::has_gone_for_good(false)]
+fn a_set_may_wait_for_an_application_that_it_cannot_make_while_its_error(#[case] returns: bool) {
+    let mut scene = prod_is_due();
+    let strategy = Strategy { steps: vec![step(&["dev"]), step(&["prod"])], reverse_deletion: false };
+    let says = |error: Option<&str>| {
+        let (strategy, error) = (strategy.clone(), error.map(str::to_owned));
+        Event::Set(Set { name: SET.into(), strategy, error, ..Set::default() })
+    };
+    for _ in 0..if returns { 8 } else { 1 } {
+        scene.push(Event::BarrierBegan { purpose: Purpose::Nudge }).wait(1_500);
+        scene.push(says(Some("application references project absent which does not exist")));
+        scene.push(says(None)).push(Event::BarrierEnded);
+    }
+    match returns {
+        true => assert_eq!(scene.finish_after(0, 0).violations.len(), 0),
+        false => scene.finish().assert_breaks(Rule::Progress, "prod"),
+    }
 }
