@@ -45,7 +45,8 @@ codes! {
     /// A kind is used in an earlier step, phase or wave than the one that installs its CRD on that cluster. A warning
     /// within one step.
     CrdOrder: Error,
-    /// The application's project is in the input, and does not admit a source, a destination or a kind. With `--since`, also a project that is removed while in use.
+    /// The application's project is in the input, and does not admit a source, a destination or a kind.
+    /// With `--since`, also a project that is removed while in use.
     ProjectRefuses: Error,
     /// The input has Argo CD's settings, and nothing in it switches progressive syncs on.
     ProgressiveSyncsOff: Error,
@@ -101,7 +102,8 @@ codes! {
     NeverHealthy: Warning,
     /// Two applications declare one object or, with `--since`, one deletes what another needs.
     SharedObject: Warning,
-    /// With `--since`, an application is deleted.
+    /// With `--since`, an application is deleted. If its set goes and has a policy that deletes nothing, that is a race,
+    /// and it "may be deleted".
     DeletesApplication: Warning,
     /// With `--since`, a volume, its claim, a Namespace or a CRD is deleted.
     DeletesData: Warning,
