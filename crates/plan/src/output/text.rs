@@ -155,11 +155,17 @@ impl PlanText<'_> {
                 f,
                 &format!("AppProject {}: {}", project.metadata.name, counted(windows.len(), "sync window")),
             )?;
+            let members = self.plan.sets.iter().flat_map(SetPlan::members);
+            let own = Vec::from_iter(members.filter(|member| member.view.project == project.metadata.name));
             for window in &windows {
                 let by_hand = if window.manual_sync { "; a sync by hand is let through" } else { "" };
                 let alone = if windows.len() > 1 { "By this window alone: " } else { "" };
-                let prospect = self.prospect(std::slice::from_ref(window));
-                self.row(f, "window", &format!("{}{by_hand}. {alone}{prospect}", schedule(window)))?;
+                let prospect = if own.is_empty() || own.iter().any(|member| member.windows.contains(window)) {
+                    format!("{alone}{}", self.prospect(std::slice::from_ref(window)))
+                } else {
+                    "It covers none of this project's planned applications.".to_owned()
+                };
+                self.row(f, "window", &format!("{}{by_hand}. {prospect}", schedule(window)))?;
             }
             writeln!(f)?;
         }
