@@ -11,10 +11,8 @@ pub const DUMP: InDump = By(|seen, symptom| {
     let Symptom::AwaitsHealth(key) = symptom else { return None };
     let resource =
         seen.view.resources.iter().find(|resource| resource.key == *key && !key.is_argocd("Application"))?;
-    // A live resource that is not yet healthy would make the application Progressing, unless its health is ignored.
-    // Before 3.4, the resources of later waves make it Missing either way, and only the annotation tells.
-    let is_ignored =
-        seen.marks(key).map_or(seen.view.health == Health::Healthy, |marks| marks.ignores_health)
+    // Only the annotation tells. A Healthy application's sync also waits, for a moment, for what is healthy already.
+    let is_ignored = seen.marks(key)?.ignores_health
             && resource.sync != SyncStatus::OutOfSync
             && resource.health != Health::Healthy;
     let words =

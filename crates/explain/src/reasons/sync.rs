@@ -111,7 +111,7 @@ fn awaited_resource(seen: &Seen, key: &Key) -> Option<Finding> {
     }
     if !key.is_argocd("Application") {
         let words = format!("waits for {key} to be healthy");
-        return (seen.view.health != Health::Healthy)
+        return (seen.view.health != Health::Healthy || seen.has_hung())
             .then(|| health::awaited(seen, key, &words).cause(Cause::Unready));
     }
     match seen.child(key) {

@@ -131,6 +131,14 @@ fn a_resource_s_prune_option_overrides_its_application_s(
 }
 
 #[test]
+fn ignored_health_is_not_guessed_from_a_healthy_application() {
+    let mut list = list("ignored-health-blocks-wave");
+    items(&mut list).retain(|item| item["kind"] != "Deployment");
+    assert_says(&list, State::Waiting, "kubectl get");
+    assert_says(&later(list, 3_600), State::Unknown, "kubectl get");
+}
+
+#[test]
 fn a_hydrator_s_application_is_done_until_its_source_is_edited() {
     let mut list = list("done-with-a-hydrator");
     assert_says(&list, State::Done, "Done");
