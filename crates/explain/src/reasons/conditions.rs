@@ -94,11 +94,13 @@ fn invalid_spec(seen: &Seen) -> Option<Finding> {
     let (view, project) = (seen.view, &*seen.view.project);
     let message = view.condition(&ConditionType::InvalidSpecError)?;
     let says = |wanted: Message| wanted.is_in(message);
-    let may_be_outdated = seen.context.project(seen.app).is_some() || seen.idle() < STALL_SECONDS;
-    if says(Message::UnknownProject) && may_be_outdated {
+    if says(Message::UnknownProject) && seen.context.project(seen.app).is_some() {
         return Some(soon(seen, &format!("is about to learn of its project {project}, which did not exist")));
     }
-    let finding = seen.says(State::Stuck, format!("is refused by Argo CD: {message}"));
+    // A project that is applied along with the application can come a moment after it.
+    let may_yet_come = says(Message::UnknownProject) && seen.idle() < STALL_SECONDS;
+    let state = if may_yet_come { State::Unknown } else { State::Stuck };
+    let finding = seen.says(state, format!("is refused by Argo CD: {message}"));
     let (cluster, repository) =
         (view.clusters.first(), view.sources.iter().find(|source| message.contains(&source.repo)));
     let finding = if let Some((cluster, source)) =

@@ -130,3 +130,22 @@ fn a_parent_s_children_must_agree_on_the_commit() {
     items(&mut list).push(parent("root", "Application", &["shop-dev", "shop-prod"]));
     assert_says(&list, State::Unknown, "on the same branch");
 }
+
+#[rstest]
+#[case::not_yet_made("nosuch", 0, State::Unknown, "argocd proj create nosuch")]
+#[case::never_made("nosuch", 60, State::Stuck, "argocd proj create nosuch")]
+#[case::made_since("shop", 0, State::Moving, "about to learn")]
+fn a_missing_project_is_not_moving_however_new(
+    #[case] project: &str,
+    #[case] seconds: i64,
+    #[case] state: State,
+    #[case] words: &str,
+) {
+    let now = list("done")["taken"].take();
+    let message = format!("Application referencing project {project} which does not exist");
+    let list = plain("done", "dev", |app| {
+        (app["metadata"]["creationTimestamp"], app["spec"]["project"]) = (now.clone(), json!(project));
+        app["status"] = json!({"conditions": [{"type": "InvalidSpecError", "message": message, "lastTransitionTime": now}]});
+    });
+    assert_says(&later(list, seconds), state, words);
+}
