@@ -83,14 +83,12 @@ impl SetStatus {
 }
 
 impl SetCondition {
-    /// Whether it says nothing that [`SetStatus::error`] does not.
+    /// Whether it says nothing that [`SetStatus::error`] does not. A lost refresh may have overwritten a real error.
     pub fn is_routine(&self) -> bool {
         match self.r#type.as_str() {
             "ErrorOccurred" | "RolloutProgressing" => true,
             "ParametersGenerated" | "ResourcesUpToDate" => {
-                self.status == "True"
-                    || self.reason == "ErrorOccurred"
-                    || self.reason == "RefreshApplicationError"
+                self.status == "True" || self.reason == "ErrorOccurred"
             }
             _ => self.status == "False",
         }
