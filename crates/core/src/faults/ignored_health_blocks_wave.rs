@@ -13,8 +13,8 @@ pub const DUMP: InDump = By(|seen, symptom| {
         seen.view.resources.iter().find(|resource| resource.key == *key && !key.is_argocd("Application"))?;
     // Only the annotation tells. A Healthy application's sync also waits, for a moment, for what is healthy already.
     let is_ignored = seen.marks(key)?.ignores_health
-            && resource.sync != SyncStatus::OutOfSync
-            && resource.health != Health::Healthy;
+        && resource.sync != SyncStatus::OutOfSync
+        && resource.health != Health::Healthy;
     let words =
         format!("does not count the health of {key}, and its sync still waits for that to be healthy.");
     let advice = format!("Make {key} healthy, or move it to the application's last sync wave.");
