@@ -7,10 +7,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rollcheck_core::history::{Event, Want};
 use rollcheck_core::quote;
+use rollcheck_scenario::fixture::SHORTEST_SECRET;
 use serde_json::json;
-
-/// A shorter value occurs in a fixture's steps by chance. Messages lose it all the same, as they lose any value.
-const SHORTEST: usize = 6;
 
 /// What must not be saved of one attempt. The default is for a bundled fixture on a cluster of ours: nothing.
 #[derive(Debug, Clone, Default)]
@@ -28,9 +26,9 @@ impl Secrets {
         for value in values {
             let decoded =
                 BASE64_STANDARD.decode(value.trim()).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-            for text in decoded.into_iter().chain([value]).filter(|text| text.len() >= SHORTEST) {
+            for text in decoded.into_iter().chain([value]).filter(|text| text.len() >= SHORTEST_SECRET) {
                 forms.insert(BASE64_STANDARD.encode(&text));
-                for line in text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST) {
+                for line in text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_SECRET) {
                     // A log line in JSON can quote a patch in JSON.
                     forms.extend(escaped(line).iter().flat_map(|once| escaped(once)));
                     forms.extend(escaped(line).into_iter().chain([line.to_owned()]));

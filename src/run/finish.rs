@@ -28,6 +28,7 @@ pub struct Finish<'a> {
 
 impl Finish<'_> {
     /// The logs go into the cluster's private directory first, and only what may be kept of them goes to `dir`.
+    /// A kept cluster's logs are written by another process, which is not told the secrets.
     pub(super) async fn save_logs(
         &self,
         marks: &LogMarks,

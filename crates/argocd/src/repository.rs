@@ -21,3 +21,8 @@ pub fn identity(url: &str) -> String {
 pub fn without_query(url: &str) -> &str {
     url.split('?').next().unwrap_or(url)
 }
+
+/// A URL's login and its query may each hold a token.
+pub fn without_secrets(url: &str) -> String {
+    without_query(&crate::without_login(url)).to_owned()
+}

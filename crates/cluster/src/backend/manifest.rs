@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rollcheck_argocd::encoding::decode;
+use rollcheck_argocd::repository::without_secrets;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::Value;
@@ -36,7 +37,7 @@ impl Manifest {
         bytes
             .map_err(Problem::Unreadable)
             .and_then(|bytes| Self::parse(location, &bytes))
-            .map_err(|problem| Error::Manifest { location: shown(location), problem })
+            .map_err(|problem| Error::Manifest { location: without_secrets(location), problem })
     }
 
     pub async fn upstream(version: &Version, cache: &Cache) -> Result<Self, Error> {
@@ -74,7 +75,7 @@ impl Manifest {
         if let Some(manifest) = std::fs::read(copy).ok().and_then(|bytes| Self::parse(url, &bytes).ok()) {
             return Ok(manifest);
         }
-        let unusable = |problem| Error::Manifest { location: shown(url), problem };
+        let unusable = |problem| Error::Manifest { location: without_secrets(url), problem };
         let bytes = download(url)
             .await
             .map_err(|error| unusable(Problem::NotFetched(causes(&error.without_url()))))?;
@@ -109,7 +110,7 @@ impl Manifest {
             }
         }
         objects.retain(Value::is_object);
-        let manifest = Self { location: shown(location), objects };
+        let manifest = Self { location: without_secrets(location), objects };
         let defines = |name: &str| manifest.crds().any(|crd| crd["metadata"]["name"] == name);
         match REQUIRED_CRDS.into_iter().find(|name| !defines(name)) {
             Some(missing) => Err(Problem::MissingCrd(missing)),
@@ -129,11 +130,6 @@ fn file_name(version: &Version) -> String {
 
 pub fn upstream_url(version: &Version) -> String {
     format!("https://raw.githubusercontent.com/argoproj/argo-cd/v{version}/manifests/install.yaml")
-}
-
-/// A URL's login and its query may each hold a token.
-fn shown(location: &str) -> String {
-    rollcheck_argocd::without_login(location).split('?').next().unwrap_or_default().to_owned()
 }
 
 async fn read_file(path: &str) -> std::io::Result<Vec<u8>> {
