@@ -6,6 +6,8 @@ use serde_json::Value;
 use crate::lenient::objects;
 use crate::{Application, Automated, Claim, Expression, LabelSelector, Metadata, TAKEN_OVER};
 
+const LOST_REFRESH: &str = "RefreshApplicationError";
+
 objects! {
     ApplicationSet { metadata: Metadata, spec: SetSpec, status: SetStatus }
     SetSpec {
@@ -71,24 +73,30 @@ impl ApplicationSet {
 }
 
 impl SetStatus {
-    /// A refresh that loses a write conflict shows as `RefreshApplicationError`. That is no fault of the set.
-    pub fn error(&self) -> Option<&str> {
-        let is_error = |condition: &&SetCondition| {
-            condition.r#type == "ErrorOccurred"
-                && condition.status == "True"
-                && condition.reason != "RefreshApplicationError"
-        };
-        Some(&self.conditions.iter().find(is_error)?.message)
+    /// A refresh that loses a write conflict shows as an error too. That is no fault of the set, and is left out.
+    pub fn error(&self) -> Option<&SetCondition> {
+        self.errors().find(|error| error.reason != LOST_REFRESH)
+    }
+
+    /// The controller could not take off the refresh annotation. Saying so overwrites any error that the set has.
+    pub fn lost_refresh(&self) -> Option<&SetCondition> {
+        self.errors().find(|error| error.reason == LOST_REFRESH)
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &SetCondition> {
+        self.conditions
+            .iter()
+            .filter(|condition| condition.r#type == "ErrorOccurred" && condition.status == "True")
     }
 }
 
 impl SetCondition {
-    /// Whether it says nothing that [`SetStatus::error`] does not. A lost refresh may have overwritten a real error.
+    /// Whether it says nothing that [`SetStatus::error`] and [`SetStatus::lost_refresh`] do not.
     pub fn is_routine(&self) -> bool {
         match self.r#type.as_str() {
             "ErrorOccurred" | "RolloutProgressing" => true,
             "ParametersGenerated" | "ResourcesUpToDate" => {
-                self.status == "True" || self.reason == "ErrorOccurred"
+                self.status == "True" || self.reason == "ErrorOccurred" || self.reason == LOST_REFRESH
             }
             _ => self.status == "False",
         }

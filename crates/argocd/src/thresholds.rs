@@ -10,6 +10,8 @@ pub const OVERDUE_SECONDS: u64 = 120;
 pub const PATIENCE_SECONDS: u64 = 170;
 /// Argo CD looks at git this often, by default, counting its jitter.
 pub const RESYNC_SECONDS: u64 = 180;
+/// A set that has an error tries again after this.
+pub const SET_RETRY_SECONDS: u64 = 180;
 /// A volume, an address, a node or a pod's dependency usually comes within this.
 pub const PROVISION_SECONDS: u64 = 180;
 /// A sync or a hook usually ends within this. So does a Deployment's rollout, which by default fails after 600 s.

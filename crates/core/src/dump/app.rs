@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use rollcheck_argocd::quote::Withheld;
-use rollcheck_argocd::repository::{identity, without_query};
-use rollcheck_argocd::{self as argocd, Finalizer, Hydration, IN_CLUSTER, Message, Operation, without_login};
+use rollcheck_argocd::repository::{identity, without_secrets};
+use rollcheck_argocd::{self as argocd, Finalizer, Hydration, IN_CLUSTER, Message, Operation};
 
 use super::Id;
 use crate::history::{self, Health, Key, Phase, ResultCode, SyncResultEntry};
@@ -61,9 +61,9 @@ pub struct Branch {
 }
 
 impl Branch {
-    fn new(url: &str, target: &str) -> Self {
+    pub(super) fn new(url: &str, target: &str) -> Self {
         let name = if target.is_empty() { "HEAD" } else { target.trim_start_matches("refs/heads/") };
-        Self { repository: identity(without_query(&without_login(url))), name: name.to_owned() }
+        Self { repository: identity(&without_secrets(url)), name: name.to_owned() }
     }
 
     /// A dump does not say which branch `HEAD` is, and it usually is one of these.

@@ -126,6 +126,10 @@ impl<'a> Context<'a> {
             .get_or_insert_with(|| "Check that Argo CD's controllers run, and read their logs.".to_owned());
     }
 
+    pub fn projects(&self) -> impl Iterator<Item = &AppProject> {
+        self.projects.all.iter()
+    }
+
     pub fn project(&self, app: &App) -> Option<&AppProject> {
         self.projects.named(&app.id.namespace, &app.view.project).first().copied()
     }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rollcheck_argocd::quote::Withheld;
 use rollcheck_argocd::{ApplicationSet, SetEntry};
 
-use super::Id;
+use super::{Branch, Id};
 use crate::history;
 
 /// Its messages are safe to print.
@@ -19,7 +19,13 @@ pub struct Set {
     pub deleted: Option<Timestamp>,
     /// When it was made, or its status last changed.
     pub last_activity: Timestamp,
+    /// When it got its error, or the epoch.
+    pub complained: Timestamp,
     pub awaits_refresh: bool,
+    /// Why its controller could not answer a refresh.
+    pub lost_refresh: Option<String>,
+    /// Those that its git generators read, as in a [`Branch`].
+    pub repositories: Vec<String>,
     /// Its `applicationsSync` lets it change its applications.
     pub updates: bool,
     pub has_conditions: bool,
@@ -37,6 +43,9 @@ impl Set {
         view.error = view.error.map(|message| withheld.brief(&message));
         let ApplicationSet { metadata, spec, status } = set;
         let odd = status.conditions.iter().find(|condition| !condition.is_routine());
+        let complained = status.error().and_then(|error| error.last_transition_time).unwrap_or_default();
+        let lost_refresh = status.lost_refresh().map(|error| withheld.brief(&error.message));
+        let from_git = spec.all_generators().into_iter().filter_map(|generator| generator.git.as_ref());
         let entries = status.application_status.into_iter();
         let entries = BTreeMap::from_iter(entries.map(|entry| (entry.application.clone(), entry)));
         let made = status.resources.into_iter().map(|application| application.name);
@@ -50,7 +59,10 @@ impl Set {
             created,
             deleted: metadata.deletion_timestamp,
             last_activity: changes.flatten().fold(created, Timestamp::max),
+            complained,
             awaits_refresh: metadata.awaits_refresh(),
+            lost_refresh,
+            repositories: from_git.map(|git| Branch::new(&git.repo_url, "").repository).collect(),
             updates: spec.sync_policy.updates(),
             has_conditions: !status.conditions.is_empty(),
             odd_condition: odd.map(|odd| format!("{}: {}", odd.r#type, withheld.brief(&odd.message))),

@@ -134,7 +134,7 @@ impl From<&argocd::ApplicationSet> for Set {
             selector_keys: keys.cloned().collect(),
             has_empty_steps: strategy.has_empty_steps(),
             polls: set.spec.polls(),
-            error: set.status.error().map(str::to_owned),
+            error: set.status.error().map(|error| error.message.clone()),
         }
     }
 }

@@ -12,6 +12,7 @@ mod order;
 mod parent;
 mod refusal;
 mod set;
+mod set_error;
 mod step;
 mod sync;
 

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rollcheck_argocd::Claim;
 use rollcheck_argocd::thresholds::{HANG_SECONDS, STALL_SECONDS};
-use rollcheck_argocd::{Claim, Message};
 use rollcheck_core::dump::{App, Context, Finding, Id, Seen, Set, State, Symptom};
 use rollcheck_core::reference::Plan;
 
 use super::application::{alone, obstacle};
 use super::deletion::deletion;
-use super::{AT_ONCE, ask_faults, commits, conditions, order, step, sync};
+use super::{AT_ONCE, ask_faults, commits, conditions, order, set_error, step, sync};
 use crate::{Rollout, StepRow};
 
 const ENABLE_PROGRESSIVE_SYNCS: &str =
@@ -70,18 +70,7 @@ fn dump_lacks(message: String, kinds: &str) -> Finding {
 /// What is wrong with the set as a whole, or with the dump of it.
 fn trouble_with_set(set: &Set, all: &[Seen], context: &Context) -> Option<Finding> {
     if let Some(error) = &set.view.error {
-        let due =
-            all.iter().find(|seen| seen.entry.is_some() && !seen.is_done() && seen.view.operation.is_none());
-        if let Some(fault) = due.and_then(|seen| ask_faults(seen, Symptom::SetError(error))) {
-            return Some(fault);
-        }
-        let state = if Message::WriteConflict.is_in(error) { State::Moving } else { State::Stuck };
-        let finding = Finding::new(state, format!("The set has an error: {error}"));
-        return Some(
-            finding
-                .since(set.last_activity, AT_ONCE)
-                .advise("Mend what it names in the set's generators or template."),
-        );
+        return Some(set_error::finding(set, error, all, context));
     }
     let present = HashSet::<&str>::from_iter(all.iter().map(Seen::name));
     if let Some(name) = set.listed.iter().find(|name| !present.contains(name.as_str())) {
@@ -171,6 +160,9 @@ fn doubt_of_set(set: &Set, state: State) -> Option<Finding> {
             Finding::new(State::Unknown, format!("The set has the condition {condition}"))
                 .advise("Mend what it names."),
         );
+    }
+    if let Some(cause) = &set.lost_refresh {
+        return Some(set_error::lost_refresh(set, cause));
     }
     let message = "The set has been asked to refresh, and its controller has not answered.";
     (set.awaits_refresh && state == State::Done)

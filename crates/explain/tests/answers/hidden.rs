@@ -149,12 +149,3 @@ fn a_missing_project_is_not_moving_however_new(
     });
     assert_says(&later(list, seconds), state, words);
 }
-
-#[test]
-fn a_lost_refresh_may_hide_a_set_s_error() {
-    let mut list = list("done");
-    let condition = |kind, status| json!({"type": kind, "status": status, "reason": "RefreshApplicationError", "message": "has been modified"});
-    item(&mut list, "ApplicationSet", "")["status"]["conditions"] =
-        json!([condition("ErrorOccurred", "True"), condition("ResourcesUpToDate", "False")]);
-    assert_says(&list, State::Unknown, "has been modified");
-}

@@ -6,6 +6,7 @@ mod earned;
 mod fixes;
 mod gate;
 mod hidden;
+mod set_errors;
 
 use dumps::*;
 use rollcheck_core::faults::FaultId;
