@@ -137,6 +137,8 @@ impl Score {
         // No dump shows an act that Argo CD has yet to hear of, so "done" is judged only once a round has followed it.
         let (mut is_heard, mut is_hearing) = (false, false);
         let (mut said_done, mut said_stuck) = (None, None);
+        // Whether Argo CD has written to a resource since the last answer that was "stuck".
+        let mut has_written = false;
         self.count("runs");
         for (line, record) in &history.records {
             trace.push(*line, record);
@@ -147,16 +149,16 @@ impl Score {
                 }
                 Event::BarrierBegan { .. } => is_hearing = true,
                 Event::BarrierEnded => is_heard = is_hearing,
-                Event::Object(object) if let Some((at, said, rv)) = &said_done => {
-                    // A kind's objects are recorded only once the kind is found, which can be well after they were written.
-                    let is_later = object.key.is_remote() || object.rv > *rv;
+                Event::Object(object) if object.manager.as_deref() == Some("argocd-controller") => {
                     let is_write =
                         trace.objects.writes(&object.key).last().is_some_and(|write| write.at.line == *line);
+                    has_written |= is_write;
+                    // A kind's objects are recorded only once the kind is found, which can be well after they were written.
                     // A set may repeat a sync that was not owed, and with it the hooks.
-                    if is_write
-                        && is_later
+                    if let Some((at, said, rv)) = &said_done
+                        && is_write
+                        && (object.key.is_remote() || object.rv > *rv)
                         && object.marks.hook.is_none()
-                        && object.manager.as_deref() == Some("argocd-controller")
                     {
                         wrong("done, and then written to", *at, &Vec::clone(said));
                     }
@@ -172,14 +174,20 @@ impl Score {
                     .then(|| (*line, said.clone(), replay.rv))
                     .or(said_done);
                 let is_stuck = |said: &[Rollout]| said.iter().any(|rollout| rollout.state() == State::Stuck);
+                let is_unknown = said.iter().any(|rollout| rollout.state() == State::Unknown);
                 let stuck = [said, replay.ask(now, false)].into_iter().find(|said| is_stuck(said));
+                has_written &= stuck.is_none();
+                // An answer that has only lost its evidence shows no movement, and the earlier one stays on trial.
+                let has_gone_on = has_written || !is_unknown;
                 // A scenario may get a rollout stuck, and then mend it. What frees itself was never stuck.
                 match (&stuck, &said_stuck) {
                     (Some(_), None) if is_heard => said_stuck = stuck.map(|said| (*line, said)),
-                    (None, Some(_)) if judgement.verdict == Verdict::Pass && is_settled => said_stuck
-                        .take()
-                        .into_iter()
-                        .for_each(|(at, said)| wrong("stuck, and then went on", at, &said)),
+                    (None, Some(_)) if judgement.verdict == Verdict::Pass && is_settled && has_gone_on => {
+                        said_stuck
+                            .take()
+                            .into_iter()
+                            .for_each(|(at, said)| wrong("stuck, and then went on", at, &said))
+                    }
                     _ => {}
                 }
             }
