@@ -74,7 +74,6 @@ messages! {
     AnnotationTooLong: "metadata.annotations: Too long",
     /// kubectl could not read the copy of the last manifest that it keeps in an annotation.
     BadLastApplied: "creating patch with" & "invalid JSON" | "creating patch with" & "invalid character",
-    Immutable: "immutable" | "updates to statefulset spec" | "pod updates may not change" | "cannot change roleRef",
     WebhookUnreachable: "failed calling webhook",
     Denied: "denied the request" | "denied request" | "violates PodSecurity",
     OverQuota: "exceeded quota" | "failed quota",
@@ -93,6 +92,8 @@ messages! {
     DestinationNotPermitted: "application destination" & "project",
     NamespaceNotPermitted: "is not permitted to use project",
     UnknownCluster: "unable to find destination server" | "cluster" & "not found" | "no clusters with this name",
+    /// One kind that cannot be listed keeps Argo CD from reading its whole cluster.
+    ConversionFailed: "conversion webhook for",
     /// What failed was the look at the destination, and not at the source.
     OfLiveState: "load live state" | "error synchronizing cache state" | "failed to get cluster"
         | "failed to get server version" | "error getting cluster",
@@ -114,18 +115,24 @@ messages! {
         | "i/o timeout" | "TLS handshake timeout",
     /// kubectl deleted an object to make it anew, and did not wait for its finalizers. Any request's error names a URL.
     ForcedDeletionUnfinished: "failed to apply, reason: context deadline exceeded",
-    /// A source could not be reached, and may be at the next refresh.
+    /// A server could not be reached or was too busy, and may answer the next time.
     MayPass: "deadline exceeded" | "connection refused" | "i/o timeout" | "connection reset" | "no such host"
-        | "Unavailable",
+        | "no route to host" | "network is unreachable" | "server misbehaving" | "TLS handshake timeout" | "\": EOF"
+        | "code = Unavailable" | "Service Unavailable" | "Bad Gateway" | "Gateway Timeout" | "status code: 50"
+        | "etcdserver: request timed out" | "etcdserver: leader changed"
+        | "rate limit" | "Too Many Requests" | "toomanyrequests" | "QPS exceeded",
 
     // Of a set.
     /// The controller lost a race for a write, and tries again.
     WriteConflict: "has been modified" | "already exists",
     /// It has rendered an application that Argo CD would refuse, and goes on with the others.
     InvalidApplication: "application references project" | "application destination spec is invalid",
+    /// A git generator looks for the project before any application is made.
+    SetLacksProject: "references project" & "which does not exist" | "error getting project" & "not found",
     RepositoryNotFound: "repository not found",
     BadTemplatePatch: "templatePatch" | "converting template to json",
-    BadTemplate: "template",
+    BadTemplate: "failed to parse template" | "failed to execute go template" | "invalid template" | "templatePatch"
+        | "converting template to json" | "template is empty",
     /// The stack of a controller that a RollingSync with no steps has crashed.
     NoStepsPanic: "index out of range [0] with length 0" & "ApplicationSetApplicationStatusProgress",
 

@@ -1,4 +1,4 @@
-//! Which repository a URL names.
+//! Which repository a URL names, and what a revision of it is.
 
 /// A key that is the same for a repository's HTTPS and SSH URLs, and is safe as a relative path.
 pub fn identity(url: &str) -> String {
@@ -25,4 +25,15 @@ pub fn without_query(url: &str) -> &str {
 /// A URL's login and its query may each hold a token.
 pub fn without_secrets(url: &str) -> String {
     without_query(&crate::without_login(url)).to_owned()
+}
+
+/// As against a chart's version or an image's digest.
+pub fn is_commit(revision: &str) -> bool {
+    revision.len() >= 40 && revision.chars().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// A commit or a digest as people quote it, and a version whole.
+pub fn short(revision: &str) -> &str {
+    let hash = revision.trim_start_matches("sha256:");
+    if is_commit(hash) { &hash[..7] } else { revision }
 }

@@ -91,6 +91,10 @@ impl SetStatus {
 }
 
 impl SetCondition {
+    pub fn is_of_a_generator(&self) -> bool {
+        self.reason == "ApplicationGenerationFromParamsError"
+    }
+
     /// Whether it says nothing that [`SetStatus::error`] and [`SetStatus::lost_refresh`] do not.
     pub fn is_routine(&self) -> bool {
         match self.r#type.as_str() {
@@ -130,6 +134,25 @@ impl SetSpec {
                 && generator.matrix.is_none()
                 && generator.merge.is_none()
         })
+    }
+
+    /// How many applications it must make, going by its plain lists alone.
+    pub fn least_applications(&self) -> usize {
+        let plain = self.generators.iter().flatten().filter(|generator| generator.selector.is_none());
+        plain.filter_map(|generator| generator.list.as_ref()?.elements.as_ref()).map(Vec::len).sum()
+    }
+
+    /// The `targetRevision` of each of its template's sources, where that is the same for every application.
+    pub fn fixed_revisions(&self) -> Vec<Option<String>> {
+        let has_template = |generator: &&Generator| {
+            let of_list = generator.list.iter().map(|list| &list.template);
+            let nested = generator.matrix.iter().chain(&generator.merge).map(|nested| &nested.template);
+            of_list.chain(nested).flatten().any(|template| !template.spec.sources().is_empty())
+        };
+        let is_overridden = self.template_patch.is_some() || self.all_generators().iter().any(has_template);
+        let is_fixed = |revision: &String| !is_overridden && !revision.is_empty() && !revision.contains("{{");
+        let sources = self.template.spec.sources();
+        sources.iter().map(|source| Some(source.target_revision().to_owned()).filter(is_fixed)).collect()
     }
 
     /// Also those within a matrix or a merge.

@@ -235,6 +235,18 @@ fn a_kept_surplus_is_excused(
     Message::WriteConflict,
     "the object has been modified; please apply your changes to the latest version"
 )]
+#[case(Message::MayPass, r#"failed to list refs: Get "https://git.invalid/a.git/info/refs": EOF"#)]
+#[case(Message::MayPass, r#"unexpected requesting "https://git.invalid/a.git" status code: 502"#)]
+#[case(Message::MayPass, "lookup git.invalid on 10.96.0.10:53: server misbehaving")]
+#[case(Message::MayPass, "dial tcp 10.0.0.1:6443: connect: no route to host")]
+#[case(Message::MayPass, "net/http: TLS handshake timeout")]
+#[case(Message::MayPass, "403 API rate limit exceeded")]
+#[case(Message::MayPass, "etcdserver: leader changed")]
+#[case(Message::MayPass, "pull QPS exceeded")]
+#[case(Message::OfLiveState, "error synchronizing cache state : failed")]
+#[case(Message::ConversionFailed, "conversion webhook for example.com/v1, Kind=Widget failed")]
+#[case(Message::SetLacksProject, r#"error getting project shop: AppProject.argoproj.io "shop" not found"#)]
+#[case(Message::BadTemplate, "failed to execute go template {{.env}}: template: base:1:2: executing")]
 #[case(Message::PathNotFound, "web: app path does not exist")]
 fn a_message_is_known_before_and_after_it_is_quoted(#[case] message: Message, #[case] text: &str) {
     assert!(message.is_in(text) && !message.is_in("successfully synced (all tasks run)"));

@@ -53,7 +53,7 @@ pub struct App {
     results: HashMap<Key, usize>,
 }
 
-/// What a source follows.
+/// What a source follows: a branch, a tag, or a range of a chart's versions.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Branch {
     pub repository: String,
@@ -61,11 +61,6 @@ pub struct Branch {
 }
 
 impl Branch {
-    pub(super) fn new(url: &str, target: &str) -> Self {
-        let name = if target.is_empty() { "HEAD" } else { target.trim_start_matches("refs/heads/") };
-        Self { repository: identity(&without_secrets(url)), name: name.to_owned() }
-    }
-
     /// A dump does not say which branch `HEAD` is, and it usually is one of these.
     pub fn likely(&self) -> Self {
         let name = if ["main", "master", "trunk"].contains(&&*self.name) { "HEAD" } else { &self.name };
@@ -73,7 +68,11 @@ impl Branch {
     }
 
     fn of(source: &argocd::Source) -> Self {
-        Self::new(source.repo_url(), source.target_revision())
+        let (url, target) = (identity(&without_secrets(source.repo_url())), source.target_revision());
+        let name = if target.is_empty() { "HEAD" } else { target.trim_start_matches("refs/heads/") };
+        // The charts of one repository have versions of their own.
+        let repository = source.chart().map(|chart| format!("{url}/{chart}")).unwrap_or(url);
+        Self { repository, name: name.to_owned() }
     }
 }
 
@@ -136,11 +135,11 @@ impl App {
                 ended: deployed.deployed_at.unwrap_or_default(),
             }
         };
-        let branches = view.sources.iter().map(|source| Branch::new(&source.repo, &source.target_revision));
+        let sources = spec.sources();
         let hooks = state.sync_result.resources.into_iter();
         Self {
             id: Id::of(&metadata),
-            branches: branches.chain(dry_branch.clone()).collect(),
+            branches: sources.iter().map(Branch::of).chain(dry_branch.clone()).collect(),
             view,
             created: created.unwrap_or_default(),
             compared: status.reconciled_at.unwrap_or_default(),

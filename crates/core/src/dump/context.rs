@@ -113,13 +113,20 @@ impl<'a> Context<'a> {
         let is_certain = is_dated && self.seconds_since(since) >= usual;
         let is_explained = matches!(patience, Patience::StuckAfter(_));
         finding.state = if is_certain && is_explained { State::Stuck } else { State::Unknown };
-        let (age, usual) = (duration(age), duration(usual));
+        let age = duration(age);
+        let usual = if usual == 0 {
+            String::new()
+        } else {
+            format!(", and is usually over within {}", duration(usual))
+        };
+        // It may end in a quotation.
+        finding.message = format!("{}.", finding.message.trim_end_matches('.'));
         finding.message += &match (is_dated, is_certain) {
             (false, _) => " The dump does not say since when.".to_owned(),
-            (true, true) => format!(" That has been so for {age}, and is usually over within {usual}."),
-            (true, false) => format!(
-                " That may have been so for {age}, and is usually over within {usual}; --at says when the dump was taken."
-            ),
+            (true, true) => format!(" That has been so for {age}{usual}."),
+            (true, false) => {
+                format!(" That may have been so for {age}{usual}; --at says when the dump was taken.")
+            }
         };
         finding
             .fix

@@ -138,7 +138,11 @@ impl Resources {
             .filter_map(|claim| self.objects.get(&name("PersistentVolumeClaim", key.namespace(), claim)));
         let troubled = objects.iter().copied().chain(claims).filter(|object| object.deleted.is_none());
         let troubles = troubled.filter_map(|object| Some((object, self.with_warning(object)?)));
-        troubles.min_by_key(|(_, trouble)| trouble.ailment)
+        // These replace a pod that has failed, as by an eviction, and leave it lying.
+        let is_replaced = |trouble: &Trouble| {
+            trouble.ailment == Ailment::Failed && (key.group() == "apps" || key.kind() == "Rollout")
+        };
+        troubles.filter(|(_, trouble)| !is_replaced(trouble)).min_by_key(|(_, trouble)| trouble.ailment)
     }
 
     /// An event can say what a status does not.

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use rollcheck_argocd::quote::Withheld;
-use rollcheck_argocd::{ApplicationSet, SetEntry};
+use rollcheck_argocd::repository::{identity, without_secrets};
+use rollcheck_argocd::{ApplicationSet, SetCondition, SetEntry};
 
-use super::{Branch, Id};
+use super::Id;
 use crate::history;
 
 /// Its messages are safe to print.
@@ -24,8 +25,11 @@ pub struct Set {
     pub awaits_refresh: bool,
     /// Why its controller could not answer a refresh.
     pub lost_refresh: Option<String>,
-    /// Those that its git generators read, as in a [`Branch`].
-    pub repositories: Vec<String>,
+    /// If its error is a generator's, what its git generators read, as in a [`super::Branch`].
+    pub suspect_repositories: Vec<String>,
+    pub least_applications: usize,
+    /// What its template has every application follow, for each source.
+    pub fixed_revisions: Vec<Option<String>>,
     /// Its `applicationsSync` lets it change its applications.
     pub updates: bool,
     pub has_conditions: bool,
@@ -45,6 +49,7 @@ impl Set {
         let odd = status.conditions.iter().find(|condition| !condition.is_routine());
         let complained = status.error().and_then(|error| error.last_transition_time).unwrap_or_default();
         let lost_refresh = status.lost_refresh().map(|error| withheld.brief(&error.message));
+        let has_failed_generator = status.error().is_some_and(SetCondition::is_of_a_generator);
         let from_git = spec.all_generators().into_iter().filter_map(|generator| generator.git.as_ref());
         let entries = status.application_status.into_iter();
         let entries = BTreeMap::from_iter(entries.map(|entry| (entry.application.clone(), entry)));
@@ -62,7 +67,12 @@ impl Set {
             complained,
             awaits_refresh: metadata.awaits_refresh(),
             lost_refresh,
-            repositories: from_git.map(|git| Branch::new(&git.repo_url, "").repository).collect(),
+            suspect_repositories: from_git
+                .filter(|_| has_failed_generator)
+                .map(|git| identity(&without_secrets(&git.repo_url)))
+                .collect(),
+            least_applications: spec.least_applications(),
+            fixed_revisions: spec.fixed_revisions(),
             updates: spec.sync_policy.updates(),
             has_conditions: !status.conditions.is_empty(),
             odd_condition: odd.map(|odd| format!("{}: {}", odd.r#type, withheld.brief(&odd.message))),

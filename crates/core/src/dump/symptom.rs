@@ -57,8 +57,10 @@ impl Overtaking<'_> {
     /// `words` say how far the earlier application has got.
     pub fn finding(&self, words: &str) -> Finding {
         let Self { earlier: (first, earlier), later: (step, later), commit } = self;
-        let message =
-            format!("{later} (step {step}) has {commit:.7}, though {earlier} (step {first}) {words}.");
+        let message = format!(
+            "{later} (step {step}) has {}, though {earlier} (step {first}) {words}.",
+            rollcheck_argocd::repository::short(commit)
+        );
         let finding = Finding::new(State::Done, message)
             .advise(format!("Check that the change is safe in {later}, or revert it."));
         Finding { application: Some((*later).to_owned()), is_unsafe: true, ..finding }

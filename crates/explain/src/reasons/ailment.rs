@@ -1,5 +1,6 @@
 //! What is said of a resource that is not healthy, and what mends it.
 
+use rollcheck_argocd::Message;
 use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, PROVISION_SECONDS, WORK_SECONDS};
 use rollcheck_core::dump::{Ailment, Finding, LiveObject, Patience, Seen, State, Trouble};
 use rollcheck_core::history::Key;
@@ -15,7 +16,10 @@ pub fn ailing(seen: &Seen, words: &str, key: &Key, object: &LiveObject, trouble:
         && !seen.resources(key).is_mounted(own);
     let (what, patience) = match trouble.ailment {
         Ailment::Paused => ("is paused until someone resumes it".to_owned(), Patience::ByDesign),
-        Ailment::ImageNotPulled => (format!("cannot pull the image of its container {container}"), at_once),
+        Ailment::ImageNotPulled => {
+            let patience = if Message::MayPass.is_in(&trouble.message) { provision } else { at_once };
+            (format!("cannot pull the image of its container {container}"), patience)
+        }
         Ailment::BadConfig => (format!("lacks what its container {container} is configured from"), provision),
         Ailment::PodsRefused => ("may not make its pods".to_owned(), at_once),
         Ailment::UnboundClaim if is_unused => {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rollcheck_argocd::repository::short;
 use rollcheck_argocd::thresholds::{OVERDUE_SECONDS, RESYNC_SECONDS};
 use rollcheck_core::dump::{Branch, Finding, Patience, Seen, State};
 
@@ -12,18 +13,18 @@ struct Follower<'a> {
     commit: &'a str,
 }
 
-/// Charts of one repository have versions of their own, which say nothing of each other.
-pub fn is_commit(revision: &str) -> bool {
-    revision.len() >= 40 && revision.chars().all(|digit| digit.is_ascii_hexdigit())
-}
-
 /// One finding for each application that is behind another. Each comes with its step, if it has one.
 pub fn behind(all: &[(Option<usize>, Seen)]) -> Vec<Finding> {
     let mut followers = HashMap::<Branch, Vec<Follower>>::new();
     for (step, seen) in all.iter().filter(|(_, seen)| seen.is_current()) {
         // A hydrator passes over a commit that is outside the paths that the application names.
         let counted = if seen.view.generate_paths.is_empty() { usize::MAX } else { seen.view.sources.len() };
-        for (branch, commit) in seen.app.commits().take(counted).filter(|(_, commit)| is_commit(commit)) {
+        for (branch, commit) in seen
+            .app
+            .commits()
+            .take(counted)
+            .filter(|(branch, commit)| !commit.is_empty() && *commit != branch.name)
+        {
             followers.entry(branch.likely()).or_default().push(Follower {
                 step: *step,
                 seen,
@@ -62,11 +63,12 @@ pub fn behind(all: &[(Option<usize>, Seen)]) -> Vec<Finding> {
             *commit != newest && (*branch == led || since <= RESYNC_SECONDS.cast_signed())
         };
         for Follower { step, seen, commit, .. } in followers.iter().filter(is_behind) {
+            let (commit, newest) = (short(commit), short(newest));
             let finding = match (step, furthest) {
                 (Some(step), Some((Some(later), ahead))) if later > *step => {
                     let (ahead, name) = (ahead.name(), seen.name());
                     let message = format!(
-                        "{ahead} (step {later}) has {newest:.7}, though {name} (step {step}) has not looked at that commit yet."
+                        "{ahead} (step {later}) has {newest}, though {name} (step {step}) has not looked at that commit yet."
                     );
                     Finding {
                         application: Some(name.to_owned()),
@@ -76,7 +78,7 @@ pub fn behind(all: &[(Option<usize>, Seen)]) -> Vec<Finding> {
                 }
                 _ => {
                     let words = format!(
-                        "is at {commit:.7}, while {} has seen {newest:.7} on the same branch.",
+                        "is at {commit}, while {} has seen {newest} on the same branch.",
                         leader.name()
                     );
                     let patience = Patience::UnknownAfter(RESYNC_SECONDS + OVERDUE_SECONDS);

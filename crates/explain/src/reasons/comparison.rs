@@ -10,6 +10,10 @@ pub fn why_not_compared(message: &str) -> (&'static str, &'static str) {
             "has a resource where Argo CD may not act",
             "Move the resource, or widen `namespaces` or `clusterResources` in the cluster's Secret",
         ),
+        _ if says(Message::ConversionFailed) => (
+            "cannot read its cluster, where a CRD's conversion webhook fails",
+            "Get that webhook's service running, or take the conversion out of the CRD",
+        ),
         _ if says(Message::OfLiveState) && says(Message::MayPass) => {
             ("cannot reach its cluster", "Mend the way to it, which `argocd cluster list` tests")
         }
@@ -70,6 +74,18 @@ mod tests {
     #[case("failed to calculate diff: .status.terminating: field not declared in schema", "schema lacks")]
     #[case("Failed to compare desired state to live state: something new", "its live objects")]
     #[case(r#"Failed to load live state: namespace "a" for Deployment "b" is not managed"#, "may not act")]
+    #[case(
+        "Error: template: web/templates/a.yaml:8:2: at <.Values.maxUnavailable>: nil pointer",
+        "compared with its source"
+    )]
+    #[case(
+        "Failed to load live state: dial tcp 10.0.0.1:6443: connect: no route to host",
+        "cannot reach its cluster"
+    )]
+    #[case(
+        "Failed to load live state: conversion webhook for a.io/v1 failed: connection refused",
+        "conversion webhook"
+    )]
     fn a_cause_is_known_from_its_quotation(#[case] message: &str, #[case] words: &str) {
         let (cause, _) = super::why_not_compared(&brief(message));
         assert!(cause.contains(words), "{}: {cause}", brief(message));

@@ -68,8 +68,12 @@ fn lasting_failure(seen: &Seen) -> Option<Finding> {
         return Some(Finding { state, ..refusal::failed(seen, sync) });
     }
     // A commit that does not touch the application brings no sync, so the hook has not run again.
-    let is_last = |key: &Key| seen.app.hooks.get(key.name()).is_some_and(|phase| phase == "PostSync");
-    let hook = sync.results.iter().find(|result| result.is_failed_hook() && is_last(&result.key))?;
+    // A PreSync hook that fails lets nothing be applied, so then the change has been reverted.
+    let came_with_the_change = |key: &Key| {
+        seen.app.hooks.get(key.name()).is_some_and(|phase| matches!(&**phase, "Sync" | "PostSync"))
+    };
+    let hook =
+        sync.results.iter().find(|result| result.is_failed_hook() && came_with_the_change(&result.key))?;
     let words =
         format!("is in sync, but its hook {} failed in its last sync, and has not run since.", hook.key);
     Some(seen.command(

@@ -21,17 +21,18 @@ pub fn remains(seen: &Seen) -> Option<Finding> {
     let result = app.result_of(key).filter(|_| !app.last_request.sync.dry_run)?;
     // Argo CD's cache may not have had the sync's writes at first, and it compares again when it gets them.
     let after = u64::try_from(app.compared.as_second() - app.ended.as_second()).ok()?;
-    if after < STALL_SECONDS && seen.idle() < OVERDUE_SECONDS {
+    let may_lag = after < STALL_SECONDS && seen.idle() < OVERDUE_SECONDS;
+    let is_futile = app.last_request.sync.auto_heal_attempts_count >= FUTILE_SELF_HEALS
+        || is_self_heal && Message::Unchanged.is_in(&result.message);
+    if may_lag && !is_futile {
         return None;
     }
+    let state = if may_lag && !seen.has_hung() { State::Unknown } else { State::Stuck };
     if let Some(warning) = seen.view.condition(&ConditionType::SharedResourceWarning) {
-        let finding =
-            seen.says(State::Stuck, format!("has lost a resource to another application: {warning}"));
+        let finding = seen.says(state, format!("has lost a resource to another application: {warning}"));
         return Some(seen.command(finding, &format!("{DECLARE_IT_ONCE}, and then sync:"), "sync", &[]));
     }
     let heals = seen.view.auto_sync.is_some_and(|policy| policy.self_heal);
-    let is_futile = app.last_request.sync.auto_heal_attempts_count >= FUTILE_SELF_HEALS
-        || is_self_heal && Message::Unchanged.is_in(&result.message);
     let finding = match () {
         _ if heals && !is_self_heal => return None,
         _ if !heals && seen.view.health == Health::Missing => {
@@ -45,7 +46,7 @@ pub fn remains(seen: &Seen) -> Option<Finding> {
                 "is OutOfSync for {key} just after a sync applied that. Unless something has changed it since, the \
                  difference is one that no sync removes, such as a default or a field that a controller sets."
             );
-            seen.says(State::Stuck, words)
+            seen.says(state, words)
         }
         _ => {
             let words = format!(

@@ -42,27 +42,38 @@ pub fn unhealthy(seen: &Seen) -> Finding {
     explain(seen, &format!("is {health}"), &suspects, unexplained).cause(cause)
 }
 
-/// A wait for a person or a window is good news, and must not hide an application that is Degraded meanwhile.
+/// A wait for a person or a window is good news, and must not hide an application that is not healthy meanwhile.
 pub fn behind_a_wait(findings: &[Finding], apps: &[&App], context: &Context) -> Vec<Finding> {
     let is_by_design = |finding: &Finding| {
         finding.state >= State::Waiting && finding.wait.is_none_or(|wait| wait.patience == Patience::ByDesign)
     };
-    let degraded = apps.iter().filter(|app| app.view.health == Health::Degraded);
-    let findings = degraded
-        .filter(|_| findings.iter().all(is_by_design))
-        .map(|app| unhealthy(&Seen::new(app, None, context)));
+    // A parent is Progressing for as long as a child waits, and each child answers for itself.
+    let is_parent = |app: &App| !app.children.is_empty() || app.sets().next().is_some();
+    let ailing = apps.iter().filter(|app| {
+        app.view.health == Health::Degraded || app.view.health == Health::Progressing && !is_parent(app)
+    });
     // The sync that waits may be what mends it, so it is never stuck.
-    let unsure = |finding: Finding| {
+    let unsure = |app: &&App| {
+        let finding = unhealthy(&Seen::new(app, None, context));
+        let usual = match finding.wait.map(|wait| wait.patience) {
+            Some(Patience::StuckAfter(usual) | Patience::UnknownAfter(usual))
+                if app.view.health == Health::Progressing =>
+            {
+                usual
+            }
+            _ => OVERDUE_SECONDS,
+        };
         let since = finding.wait.map(|wait| wait.since).unwrap_or_default();
-        finding.since(since, Patience::UnknownAfter(OVERDUE_SECONDS))
+        finding.since(since, Patience::UnknownAfter(usual))
     };
-    findings.map(unsure).collect()
+    if findings.iter().all(is_by_design) { ailing.map(unsure).collect() } else { Vec::new() }
 }
 
 /// For a sync that waits for one resource or hook. `words` say so.
 pub fn awaited(seen: &Seen, key: &Key, words: &str) -> Finding {
     let unexplained = || match seen.view.health {
-        Health::Suspended => {
+        // A hook has no part in its application's health.
+        Health::Suspended if !seen.app.is_hook(key) => {
             seen.waits_by_design(format!("{words}, and is Suspended until someone resumes it."))
         }
         _ => waits(seen, &[key], format!("{words}."), WORK_SECONDS),

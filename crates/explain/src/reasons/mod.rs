@@ -13,6 +13,7 @@ mod parent;
 mod refusal;
 mod set;
 mod set_error;
+mod set_trouble;
 mod step;
 mod sync;
 

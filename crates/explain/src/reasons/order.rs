@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use rollcheck_argocd::repository::is_commit;
 use rollcheck_argocd::{Claim, Health, Phase, SyncStatus};
 use rollcheck_core::dump::{Finding, Overtaking, Seen, Symptom};
 
 use super::ask_faults;
-use super::commits::is_commit;
 
 /// `steps` are in order. Each application that is ahead gets one finding.
 pub fn ahead(steps: &[Vec<Seen>]) -> Vec<Finding> {

@@ -6,12 +6,15 @@ use rollcheck_core::history::{Key, OperationState};
 
 use super::{at_destination, difference, kubectl};
 
+pub const REVIVE_THE_WEBHOOK: &str = "Get that webhook's service running, or remove its configuration";
+
 /// Whether another attempt with the same manifests can only fail in the same way.
 pub fn is_lasting(sync: &OperationState) -> bool {
-    let lasting =
-        [Message::AnnotationTooLong, Message::BadLastApplied, Message::Immutable, Message::UnmergeableList];
+    let lasting = [Message::AnnotationTooLong, Message::BadLastApplied, Message::UnmergeableList];
     let mut failures = sync.results.iter().filter(|result| result.has_failed());
-    failures.any(|result| lasting.iter().any(|message| message.is_in(&result.message)))
+    failures.any(|result| {
+        is_immutable(&result.message) || lasting.iter().any(|message| message.is_in(&result.message))
+    })
 }
 
 pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
@@ -58,24 +61,10 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
             let only = format!("--resource={}:{}:{}", key.group(), key.kind(), key.name());
             again(seen.command(finding, words, "sync", &["--replace", &only]))
         }
-        _ if says(Message::Immutable) && holds_data(key) => mend(
-            finding,
-            "That field cannot change, and making it anew would destroy data. Revert the change, or use a new name",
-        ),
-        _ if says(Message::Immutable) => {
-            // A StatefulSet's pods are adopted by the new one.
-            let rest = Vec::from_iter((key.kind() == "StatefulSet").then_some("--cascade=orphan"));
-            let cost = if key.kind() == "Service" { "lose its address" } else { "be down meanwhile" };
-            let words =
-                format!("That field cannot change. Revert the change or, if it may {cost}, make it anew:");
-            again(kubectl(seen, finding, &words, &["delete"], key, &rest))
-        }
         _ if says(Message::NotPermitted) => {
             mend(finding, &format!("Let the project {project} admit that kind or namespace"))
         }
-        _ if says(Message::WebhookUnreachable) => {
-            mend(finding, "Get that webhook's service running, or remove its configuration")
-        }
+        _ if says(Message::WebhookUnreachable) => mend(finding, REVIVE_THE_WEBHOOK),
         _ if says(Message::Denied) => {
             mend(finding, "Make the manifest meet that policy, or have it exempted")
         }
@@ -98,8 +87,26 @@ pub fn failed(seen: &Seen, sync: &OperationState) -> Finding {
         _ if says(Message::Forbidden) => {
             mend(finding, "Grant that right to Argo CD's account on the cluster")
         }
+        _ if is_immutable(message) && holds_data(key) => mend(
+            finding,
+            "That field cannot change, and making it anew would destroy data. Revert the change, or use a new name",
+        ),
+        _ if is_immutable(message) => {
+            // A StatefulSet's pods are adopted by the new one.
+            let rest = Vec::from_iter((key.kind() == "StatefulSet").then_some("--cascade=orphan"));
+            let cost = if key.kind() == "Service" { "lose its address" } else { "be down meanwhile" };
+            let words =
+                format!("That field cannot change. Revert the change or, if it may {cost}, make it anew:");
+            again(kubectl(seen, finding, &words, &["delete"], key, &rest))
+        }
         _ => mend(finding, "Mend the manifest or the cause"),
     }
+}
+
+/// A policy or a name may have the same words, and then an object that is deleted cannot be made anew.
+fn is_immutable(message: &str) -> bool {
+    let others = [Message::Denied, Message::WebhookUnreachable, Message::OverQuota, Message::Forbidden];
+    Message::RefusedChange.is_in(message) && !others.iter().any(|other| other.is_in(message))
 }
 
 fn holds_data(key: &Key) -> bool {

@@ -6,6 +6,7 @@ use rollcheck_argocd::{ConditionType, Message};
 use rollcheck_core::dump::{Context, Finding, Patience, Seen, Set, State, Symptom};
 
 use super::comparison::why_not_compared;
+use super::refusal::REVIVE_THE_WEBHOOK;
 use super::{AT_ONCE, ask_faults};
 
 /// What keeps a generator from a repository as a whole.
@@ -27,10 +28,13 @@ pub fn finding(set: &Set, error: &str, all: &[Seen], context: &Context) -> Findi
     if Message::WriteConflict.is_in(error) {
         return Finding::new(State::Moving, message).since(set.last_activity, AT_ONCE);
     }
-    let is_of_access = !set.repositories.is_empty() && OF_ACCESS.iter().any(|cause| cause.is_in(error));
-    let mend = match is_of_access {
-        true => why_not_compared(error).1,
-        false => "Mend what it names in the set's generators or template",
+    let is_of_access =
+        !set.suspect_repositories.is_empty() && OF_ACCESS.iter().any(|cause| cause.is_in(error));
+    let mend = match () {
+        _ if is_of_access => why_not_compared(error).1,
+        _ if Message::WebhookUnreachable.is_in(error) => REVIVE_THE_WEBHOOK,
+        _ if Message::MayPass.is_in(error) => "Mend the server that it names, or the way to it",
+        _ => "Mend what it names in the set's generators or template",
     };
     let reader = all.iter().find(|seen| is_of_access && has_read_since(seen, set));
     let hope = reader
@@ -65,14 +69,14 @@ fn has_read_since(seen: &Seen, set: &Set) -> bool {
     seen.app.compared >= set.complained
         && seen.view.is_compared()
         && seen.view.condition(&ConditionType::ComparisonError).is_none()
-        && seen.app.branches.iter().any(|branch| set.repositories.contains(&branch.repository))
+        && seen.app.branches.iter().any(|branch| set.suspect_repositories.contains(&branch.repository))
 }
 
 /// A set does not watch projects, so it learns of a new one only at its next try.
 fn project_made(set: &Set, error: &str, context: &Context) -> Option<(String, Timestamp)> {
-    let is_missed =
-        |name: &str| Message::UnknownProject.is_in(error) && error.contains(&format!("project {name} "));
-    let project = context.projects().find(|project| is_missed(&project.metadata.name))?;
+    let (_, after) = error.rsplit_once(" project ").filter(|_| Message::SetLacksProject.is_in(error))?;
+    let name = after.split([' ', ':']).next()?;
+    let project = context.projects().find(|project| project.metadata.name == name)?;
     let since = project.metadata.creation_timestamp.unwrap_or_default().max(set.complained);
     Some(("That project exists by now".to_owned(), since))
 }

@@ -13,6 +13,8 @@ const OTHER: &str = "https://prod.example.invalid";
 #[case("Deployment", "field is immutable", OWN, "kubectl delete deployment/web")]
 #[case("Deployment", "field is immutable", OTHER, "kubectl '--context=CONTEXT' delete deployment/web")]
 #[case("Service", "field is immutable", OWN, "lose its address")]
+#[case("Service", "spec.clusterIPs[0]: may not change once set", OWN, "lose its address")]
+#[case("Deployment", "admission webhook denied the request: use an immutable tag", OWN, "meet that policy")]
 #[case("Secret", "field is immutable", OWN, "would destroy data")]
 #[case("Service", "The order in patch list", OWN, "--replace '--resource=:Service:web'")]
 fn a_fix_says_what_it_destroys_and_where(
@@ -76,4 +78,34 @@ fn what_is_paused_does_not_hide_what_fails() {
     list["items"][1]["status"]["resources"].as_array_mut().unwrap().push(paused);
     items(&mut list).push(deployment("paused", json!({"paused": true}), json!({})));
     assert_says(&list, State::Stuck, "may not make its pods");
+}
+
+/// Its Deployment has been rolling out for some seconds, and has a pod with this status.
+fn rolling_out(seconds: i64, status: Value) -> Value {
+    let mut list =
+        later(plain("done", "prod", |app| app["status"]["health"]["status"] = json!("Progressing")), seconds);
+    let owner = json!([{"kind": "ReplicaSet", "name": "prod-web-abc"}]);
+    let metadata = json!({"name": "pod", "namespace": "shop", "labels": {"pod-template-hash": "abc"}, "ownerReferences": owner});
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "status": status});
+    items(&mut list).extend([deployment("prod-web", json!({"replicas": 1}), json!({})), pod]);
+    list
+}
+
+#[test]
+fn a_pod_that_has_been_replaced_is_not_blamed() {
+    assert_says(
+        &rolling_out(150, json!({"phase": "Failed", "reason": "Evicted"})),
+        State::Waiting,
+        "has not finished",
+    );
+}
+
+#[rstest]
+#[case("pull QPS exceeded", 5, State::Waiting)]
+#[case("pull QPS exceeded", 200, State::Stuck)]
+#[case("not found", 5, State::Stuck)]
+fn a_busy_registry_is_given_time(#[case] message: &str, #[case] seconds: i64, #[case] state: State) {
+    let container =
+        json!({"name": "main", "state": {"waiting": {"reason": "ErrImagePull", "message": message}}});
+    assert_says(&rolling_out(seconds, json!({"containerStatuses": [container]})), state, "cannot pull");
 }

@@ -14,7 +14,9 @@ impl Scene {
     fn new(revision: Option<&str>) -> Self {
         let mut list = list("done");
         items(&mut list).retain(|item| item["metadata"]["name"] != "shop-staging");
-        let status = &mut item(&mut list, "ApplicationSet", "")["status"];
+        let set = item(&mut list, "ApplicationSet", "");
+        set["spec"]["generators"][0]["list"]["elements"].as_array_mut().unwrap().remove(1);
+        let status = &mut set["status"];
         status["resources"] = json!([]);
         status["applicationStatus"]
             .as_array_mut()

@@ -44,15 +44,69 @@ fn a_missing_kind_is_not_done_where_it_holds_no_step() {
     assert_says(&later(plain("missing-crd-blocks-step", "dev", |_| {}), 60), State::Stuck, "Install the CRD");
 }
 
+#[rstest]
+#[case("Degraded", DAY, State::Unknown)]
+#[case("Progressing", DAY, State::Unknown)]
+#[case("Progressing", 200, State::Waiting)]
+fn a_gate_does_not_hide_ill_health(#[case] health: &str, #[case] seconds: i64, #[case] state: State) {
+    let mut list = later(list("waits-at-a-gate"), seconds);
+    item(&mut list, "Application", "prod")["status"]["health"]["status"] = json!(health);
+    assert_says(&list, state, &format!("shop-prod is {health}"));
+}
+
 #[test]
-fn a_gate_does_not_hide_degraded_health() {
-    let mut list = later(list("waits-at-a-gate"), DAY);
-    item(&mut list, "Application", "prod")["status"]["health"]["status"] = json!("Degraded");
-    assert_says(&list, State::Unknown, "shop-prod is Degraded");
+fn what_is_paused_does_not_excuse_a_hook() {
+    let mut list = later(list("waits-for-a-hook"), DAY);
+    item(&mut list, "Application", "dev")["status"]["health"]["status"] = json!("Suspended");
+    assert_says(&list, State::Unknown, "waits for its hook");
+}
+
+#[rstest]
+#[case::that_may_have_helped(1, 60, State::Moving)]
+#[case::just_now(40, 3, State::Unknown)]
+#[case::within_its_back_off(40, 60, State::Stuck)]
+fn self_heals_that_never_help_are_not_moving(#[case] count: u64, #[case] seconds: i64, #[case] state: State) {
+    let now = list("done")["taken"].take();
+    let list = plain("done", "dev", |app| {
+        app["spec"]["syncPolicy"] = json!({"automated": {"selfHeal": true}});
+        let status = &mut app["status"];
+        let sync =
+            json!({"autoHealAttemptsCount": count, "resources": [{"kind": "Deployment", "name": "dev-web"}]});
+        status["operationState"]["operation"] = json!({"initiatedBy": {"automated": true}, "sync": sync});
+        status["operationState"]["syncResult"]["resources"][0]["message"] = json!("configured");
+        (status["operationState"]["finishedAt"], status["reconciledAt"]) = (now.clone(), now);
+        (status["sync"]["status"], status["resources"][0]["status"]) =
+            (json!("OutOfSync"), json!("OutOfSync"));
+    });
+    assert_says(&later(list, seconds), state, "");
+}
+
+#[test]
+fn a_list_s_element_without_an_application_is_not_done() {
+    let mut list = later(list("done"), DAY);
+    let generator = &mut item(&mut list, "ApplicationSet", "")["spec"]["generators"][0];
+    generator["list"]["elements"].as_array_mut().unwrap().push(json!({"env": "qa"}));
+    assert_says(&list, State::Unknown, "4 elements, and it has made 3");
+    item(&mut list, "ApplicationSet", "")["spec"]["generators"][0]["selector"] =
+        json!({"matchLabels": {"a": "b"}});
+    assert_says(&list, State::Done, "");
+}
+
+#[rstest]
+#[case("v2", State::Unknown, "follows main where its template says v2")]
+#[case("main", State::Done, "")]
+#[case("{{.revision}}", State::Done, "")]
+fn create_only_keeps_a_new_revision_out(#[case] revision: &str, #[case] state: State, #[case] words: &str) {
+    let mut list = list("done");
+    let spec = &mut item(&mut list, "ApplicationSet", "")["spec"];
+    spec["syncPolicy"] = json!({"applicationsSync": "create-only"});
+    spec["template"]["spec"]["source"]["targetRevision"] = json!(revision);
+    assert_says(&list, state, words);
 }
 
 #[rstest]
 #[case::a_hook("Synced", json!({"kind": "Job", "name": "smoke", "hookType": "PostSync", "hookPhase": "Failed"}), "has not run since")]
+#[case::a_hook_beside_the_change("Synced", json!({"kind": "Job", "name": "migrate", "hookType": "Sync", "hookPhase": "Failed"}), "has not run since")]
 #[case::a_resource("OutOfSync", json!({"kind": "Service", "name": "web", "status": "SyncFailed"}), "has failed to sync")]
 fn a_later_commit_does_not_hide_a_failed_sync(
     #[case] sync: &str,
@@ -109,6 +163,27 @@ fn prod_is_ahead_however_it_spells_its_source_and_whoever_looked_last(#[case] fr
     replace(item(&mut list, "Application", "prod"), from, to);
     item(&mut list, "Application", "dev")["status"]["reconciledAt"] = json!(taken(&list));
     assert_eq!(ask(&list).outcome(), Outcome::StuckOrUnsafe);
+}
+
+#[rstest]
+#[case::a_range("web", "1.2.0", "1.10.100", State::Unknown, "has 1.10.100, though")]
+#[case::a_tag("web", &format!("sha256:{:a<64}", ""), &format!("sha256:{:b<64}", ""), State::Unknown, "has bbbbbbb, though")]
+#[case::another_chart("db", "1.2.0", "1.10.100", State::Done, "")]
+fn prod_is_ahead_with_a_chart_too(
+    #[case] chart: &str,
+    #[case] old: &str,
+    #[case] new: &str,
+    #[case] state: State,
+    #[case] words: &str,
+) {
+    let mut list = prod_ahead();
+    let commit =
+        item(&mut list, "Application", "dev")["status"]["sync"]["revision"].as_str().unwrap().to_owned();
+    replace(&mut list, &commit, old);
+    replace(&mut list, &"b".repeat(40), new);
+    replace(&mut list, r#""targetRevision":"main""#, r#""targetRevision":"*","chart":"web""#);
+    replace(item(&mut list, "Application", "prod"), r#""chart":"web""#, &format!(r#""chart":"{chart}""#));
+    assert_says(&list, state, words);
 }
 
 #[test]

@@ -17,8 +17,7 @@ fn with_error(message: &str) -> Value {
     let at = taken(&list) - SignedDuration::from_secs(60);
     let set = item(&mut list, "ApplicationSet", "");
     set["spec"]["generators"] = json!([{"git": {"repoURL": url}}]);
-    set["status"]["conditions"] =
-        json!([{"type": "ErrorOccurred", "status": "True", "message": message, "lastTransitionTime": at}]);
+    set["status"]["conditions"] = json!([{"type": "ErrorOccurred", "status": "True", "reason": "ApplicationGenerationFromParamsError", "message": message, "lastTransitionTime": at}]);
     list
 }
 
@@ -26,6 +25,10 @@ fn with_error(message: &str) -> Value {
 #[case::git_is_back(NOT_FOUND, "has been compared with that repository since")]
 #[case::an_outage(TIMEOUT, "tries again by itself")]
 #[case::a_new_project("application references project shop which does not exist", "exists by now")]
+#[case::one_that_a_generator_missed(
+    r#"error getting project shop: AppProject.argoproj.io "shop" not found"#,
+    "exists by now"
+)]
 fn an_error_that_may_be_over_is_stuck_once_it_outlasts_a_try(#[case] message: &str, #[case] words: &str) {
     assert_says(&with_error(message), State::Unknown, words);
     assert_says(&later(with_error(message), 300), State::Stuck, "The set has an error");
@@ -66,4 +69,21 @@ fn a_lost_refresh_may_hide_an_error(#[values("RefreshApplicationError", "ErrorOc
         condition("ResourcesUpToDate", "False", reason),
     ]);
     assert_says(&list, State::Unknown, "hides any other error that it has: has been modified");
+}
+
+#[test]
+fn only_a_generator_s_error_is_laid_to_the_repository() {
+    let mut list = later(with_error(r#"failed calling webhook "a.example.com": connection refused"#), 300);
+    item(&mut list, "ApplicationSet", "")["status"]["conditions"][0]["reason"] =
+        json!("UpdateApplicationError");
+    assert_says(&list, State::Stuck, "Get that webhook's service running");
+}
+
+#[test]
+fn a_name_with_the_word_template_is_no_bad_element() {
+    let mut list = list("bad-element-stops-rollout");
+    let message = "ApplicationSet shop-web contains applications with duplicate name: shop-template";
+    let conditions = item(&mut list, "ApplicationSet", "")["status"]["conditions"].as_array_mut().unwrap();
+    conditions.iter_mut().for_each(|condition| condition["message"] = json!(message));
+    assert_says(&list, State::Stuck, "The set has an error");
 }
