@@ -43,7 +43,7 @@ pub fn remains(seen: &Seen) -> Option<Finding> {
         }
         _ if is_futile || !heals && after <= AFTER_A_SYNC_SECONDS => {
             let words = format!(
-                "is OutOfSync for {key} just after a sync applied that. Unless something has changed it since, the \
+                "is OutOfSync for {key} just after a sync applied that. Unless that or the destination has changed since, the \
                  difference is one that no sync removes, such as a default or a field that a controller sets."
             );
             seen.says(state, words)
