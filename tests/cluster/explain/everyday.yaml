@@ -37,7 +37,9 @@ prelude: |
   ANYWHERE='destinations: [{server: "*", namespace: "*"}]'
   sync() { edit application '{"operation": {"sync": {}}}'; }
   synced() { sync; kubectl wait --namespace=argocd "application/$APP" --for='jsonpath={.status.operationState.phase}=Succeeded' --timeout=120s; }
-  poll() { for _ in $(seq 120); do "$@" && return; sleep 1; done; false; }
+  # The cluster is gone by the time that someone reads the failure.
+  evidence() { kubectl get --namespace=argocd "application/$APP" -o 'jsonpath={.operation}{.status}'; here get events | grep -e "$NAME" -e job/; }
+  poll() { for _ in $(seq 120); do "$@" && return; sleep 1; done; evidence; false; }
   pods() { here get pods --selector="case=$NAME" -o name | grep .; }
   status() { poll pods; for pod in $(pods); do here patch "$pod" --subresource=status --type=merge -p "{\"status\": $1}"; done; }
   waiting() { status "{\"containerStatuses\": [{\"name\": \"main\", \"state\": {\"waiting\": {\"reason\": \"$1\"}}, \"lastState\": {$2}}]}"; }

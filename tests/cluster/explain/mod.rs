@@ -3,16 +3,20 @@
 mod access;
 mod everyday;
 mod gate;
+mod reminder;
 
 use std::process::Output;
 
 use serde_json::Value;
 
+use self::reminder::Reminder;
 use crate::plan::rollcheck as within;
 use crate::{Private, path_with, read_json, unconfigured};
 
 /// A kept cluster, in which a fixture has been left as it ended.
 struct Stage {
+    /// It comes first, so that it stops before the cluster does.
+    _reminder: Reminder,
     private: Private,
     kubeconfig: String,
     /// Has the cluster's `argocd` command.
@@ -39,7 +43,14 @@ impl Stage {
                 .unwrap();
         let header: Value = history.lines().next().unwrap().parse().unwrap();
         let [id, repository] = ["id", "repo"].map(|field| header[field].as_str().unwrap().to_owned());
-        Self { kubeconfig: kubeconfig.to_owned(), private, path, id, repository }
+        Self {
+            _reminder: Reminder::start(dir, kubeconfig),
+            kubeconfig: kubeconfig.to_owned(),
+            private,
+            path,
+            id,
+            repository,
+        }
     }
 
     fn explain(&self, more: &str) -> assert_cmd::Command {
@@ -51,12 +62,17 @@ impl Stage {
 
     /// Runs lines as a user would paste them. `$ID` is the run's id, and kubectl's cluster is this one.
     fn attempt(&self, script: &str) -> Output {
-        let mut shell = unconfigured("bash", self.private.dir.path());
+        let mut shell = unconfigured("timeout", self.private.dir.path());
         shell
             .env("PATH", &self.path)
             .env("KUBECONFIG", &self.kubeconfig)
             .env("HOME", self.private.dir.path());
-        shell.env("ID", &self.id).env("REPOSITORY", &self.repository).args(["-ec", script]).output().unwrap()
+        shell
+            .env("ID", &self.id)
+            .env("REPOSITORY", &self.repository)
+            .args(["300", "bash", "-ec", script])
+            .output()
+            .unwrap()
     }
 
     #[track_caller]
