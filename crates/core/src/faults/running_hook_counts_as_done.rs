@@ -27,6 +27,24 @@ mod tests {
     use crate::faults::tests::*;
 
     #[test]
+    fn is_named_for_a_sync_from_before_the_first_comparison_that_has_no_result_yet() {
+        let (mut scene, hook) = (Scene::new(), Key::new("", "Pod", NAMESPACE, "seed"));
+        let steps = vec![step(&["dev"]), step(&["prod"])];
+        scene.commit("A", &["dev", "prod"]).set(SET, Strategy { steps, reverse_deletion: false });
+        scene.create("prod", Some(SET)).create("dev", Some(SET));
+        // That takes back its first comparison.
+        scene.history.records.pop();
+        scene.update("dev", |view| {
+            (view.compared, view.sync, view.operation) = (Revision::default(), "".into(), Some(by_rollout()))
+        });
+        scene.compare("dev", "OutOfSync", "Missing").start("dev", by_rollout()).write(&config("dev"));
+        scene.healthy("dev").claim("dev", "Healthy").deliver("prod");
+        scene.write_with(&hook, |object| object.marks.hook = Some("PostSync".into()));
+        let judgement = scene.report("dev", "Succeeded", &[synced(&config("dev")), synced(&hook)]).finish();
+        assert_eq!(fault(&judgement), Some("running-hook-counts-as-done"));
+    }
+
+    #[test]
     fn is_not_named_if_the_running_sync_has_no_hook() {
         near_miss(
             FaultId::RunningHookCountsAsDone,

@@ -18,7 +18,9 @@ pub fn takes_a_newer_change(sync: &Operation) -> bool {
 
 /// The set calls the suspect Healthy, as it is Synced and Healthy with the change, and asks nothing of its sync.
 pub fn is_taken_for_done(case: &Case) -> bool {
-    let is_tried = case.app.operations.last().is_some_and(|last| last.attempted() >= case.generation_due());
+    // Only its later results say what a sync applies that was asked for before the first comparison.
+    let last = running(case).filter(|sync| sync.aimed_at == 0).or(case.app.operations.last());
+    let is_tried = last.is_some_and(|last| last.attempted() >= case.generation_due());
     (case.is(Rule::Order) && is_tried
         || case.is(Rule::MaxUpdate) && !running(case).is_some_and(takes_a_newer_change))
         && is_called_healthy(case)
