@@ -133,8 +133,9 @@ impl<'a> Context<'a> {
             .get_or_insert_with(|| "Check that Argo CD's controllers run, and read their logs.".to_owned());
     }
 
-    pub fn projects(&self) -> impl Iterator<Item = &AppProject> {
-        self.projects.all.iter()
+    /// In whichever namespace it is.
+    pub fn project_named(&self, name: &str) -> Option<&AppProject> {
+        self.projects.named("", name).first().copied()
     }
 
     pub fn project(&self, app: &App) -> Option<&AppProject> {

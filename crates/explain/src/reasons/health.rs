@@ -47,6 +47,9 @@ pub fn behind_a_wait(findings: &[Finding], apps: &[&App], context: &Context) -> 
     let is_by_design = |finding: &Finding| {
         finding.state >= State::Waiting && finding.wait.is_none_or(|wait| wait.patience == Patience::ByDesign)
     };
+    if !findings.iter().all(is_by_design) {
+        return Vec::new();
+    }
     // A parent is Progressing for as long as a child waits, and each child answers for itself.
     let is_parent = |app: &App| !app.children.is_empty() || app.sets().next().is_some();
     let ailing = apps.iter().filter(|app| {
@@ -66,7 +69,7 @@ pub fn behind_a_wait(findings: &[Finding], apps: &[&App], context: &Context) -> 
         let since = finding.wait.map(|wait| wait.since).unwrap_or_default();
         finding.since(since, Patience::UnknownAfter(usual))
     };
-    if findings.iter().all(is_by_design) { ailing.map(unsure).collect() } else { Vec::new() }
+    ailing.map(unsure).collect()
 }
 
 /// For a sync that waits for one resource or hook. `words` say so.

@@ -76,7 +76,7 @@ fn has_read_since(seen: &Seen, set: &Set) -> bool {
 fn project_made(set: &Set, error: &str, context: &Context) -> Option<(String, Timestamp)> {
     let (_, after) = error.rsplit_once(" project ").filter(|_| Message::SetLacksProject.is_in(error))?;
     let name = after.split([' ', ':']).next()?;
-    let project = context.projects().find(|project| project.metadata.name == name)?;
+    let project = context.project_named(name)?;
     let since = project.metadata.creation_timestamp.unwrap_or_default().max(set.complained);
     Some(("That project exists by now".to_owned(), since))
 }

@@ -112,16 +112,19 @@ pub fn doubt_of_set(set: &Set, all: &[Seen], state: State) -> Option<Finding> {
     if state != State::Done {
         return None;
     }
-    let owed = match set.least_applications {
-        _ if set.awaits_refresh => {
-            "The set has been asked to refresh, and its controller has not answered.".to_owned()
-        }
-        least if least > all.len() => {
-            format!("The set's lists have {least} elements, and it has made {} applications.", all.len())
-        }
-        _ => return all.iter().filter(|_| !set.updates).find_map(|seen| left_on_an_old_revision(set, seen)),
-    };
-    Some(Finding::new(State::Moving, owed).since(set.last_activity, AT_ONCE))
+    let owed = |message: String| Finding::new(State::Moving, message).since(set.last_activity, AT_ONCE);
+    if set.awaits_refresh {
+        return Some(owed(
+            "The set has been asked to refresh, and its controller has not answered.".to_owned(),
+        ));
+    }
+    let (least, made) = (set.least_applications, all.len());
+    if least > made {
+        return Some(owed(format!(
+            "The set's lists have {least} elements, and it has made {made} applications."
+        )));
+    }
+    all.iter().filter(|_| !set.updates).find_map(|seen| left_on_an_old_revision(set, seen))
 }
 
 /// That may be meant, since such a set leaves its applications to be edited by hand.
